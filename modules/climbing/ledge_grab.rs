@@ -1,0 +1,259 @@
+use bevy::prelude::*;
+use bevy_character_modules::authoring::*;
+
+use super::{
+    grip,
+    ledge::{self, Search},
+    route::{Leg, Route},
+};
+
+/// Turns a jump that falls just short into a hang.
+///
+/// It catches while the character falls, moving or steering into a wall within 60° of head-on:
+/// the low probe meets the wall, the high probe meets nothing, and a flat top lies between them.
+/// It never catches another character or a collider marked `NoGrab`, and a dynamic body only if
+/// it is marked `Grabbable`.
+///
+/// From the hang, jump climbs fast and crouch lets go. After Stick Delay, the stick toward the
+/// wall climbs slowly and away from it lets go. A climb needs room to stand on top.
+#[derive(Component, Reflect, Clone, Debug, PartialEq)]
+#[reflect(Component, Default)]
+pub struct LedgeGrab {
+    /// Of the eligible modules in its slot, the highest runs.
+    pub priority: i32,
+    /// Off, it never runs and provides nothing.
+    pub enabled: bool,
+    /// The height over the feet of the probe that has to meet a wall.
+    #[reflect(@Field::METRES.group("Finding a ledge"))]
+    pub low_probe: f32,
+    /// The height over the feet of the probe that has to meet nothing.
+    #[reflect(@Field::METRES)]
+    pub high_probe: f32,
+    /// The lowest top, over the feet, that is caught.
+    #[reflect(@Field::METRES)]
+    pub min_ledge_height: f32,
+    /// The length of the probes beyond the body's side.
+    #[reflect(@Field::METRES)]
+    pub reach: f32,
+    /// The steepest top that is held.
+    #[reflect(@Field::DEGREES)]
+    pub max_ledge_slope: f32,
+    /// How far the feet are under the top while hanging.
+    #[reflect(@Field::METRES.group("Hanging"))]
+    pub hang_depth: f32,
+    /// The time on the ledge before the stick counts.
+    #[reflect(@Field::SECONDS)]
+    pub stick_delay: f32,
+    /// With ground under the hang nearer to the top than this, it climbs unasked.
+    #[reflect(@Field::METRES)]
+    pub auto_climb_drop: f32,
+    /// The speed away from the wall on letting go.
+    #[reflect(@Field::SPEED)]
+    pub let_go_speed: f32,
+    /// No ledge is caught for this long after letting go.
+    #[reflect(@Field::SECONDS)]
+    pub regrab_delay: f32,
+    /// The length of the climb that jump starts.
+    #[reflect(@Field::SECONDS.min(0.01).group("Climbing"))]
+    pub fast_climb_time: f32,
+    /// The length of the climb that the stick starts.
+    #[reflect(@Field::SECONDS.min(0.01))]
+    pub slow_climb_time: f32,
+    /// From this far into the slow climb, the stick or jump completes it at once.
+    #[reflect(@Field::SECONDS)]
+    pub slow_climb_cancel: f32,
+    /// Where the feet end, in from the edge.
+    #[reflect(@Field::METRES)]
+    pub climb_inset: f32,
+}
+
+impl Default for LedgeGrab {
+    fn default() -> Self {
+        Self { priority: 26, enabled: true, low_probe: 0.34, high_probe: 1.69, min_ledge_height: 1.125, reach: 0.15, max_ledge_slope: 25.0, hang_depth: 1.5, stick_delay: 0.333, auto_climb_drop: 1.125, let_go_speed: 2.7, regrab_delay: 0.5, fast_climb_time: 0.533, slow_climb_time: 1.133, slow_climb_cancel: 0.933, climb_inset: 0.27 }
+    }
+}
+
+#[derive(Clone, Default)]
+pub struct Memory {
+    let_go_at: Moment,
+    caught_at: Moment,
+    /// How fast the body may close on its hang: no slower than it came.
+    ease_speed: f32,
+    climb: Option<Climb>,
+}
+
+#[derive(Clone)]
+struct Climb {
+    route: Route,
+    started: Moment,
+    is_slow: bool,
+}
+
+impl Module for LedgeGrab {
+    const INFO: ModuleInfo = ModuleInfo::state("LedgeGrab", "Turns a jump that falls just short into a hang.").family("Climbing").needs(&["AirMove"]).holding();
+    type State = Memory;
+    type Found = Hold;
+
+    fn can_start(&self, memory: &Memory, ctx: &Context) -> Result<Hold, Reason> {
+        if ctx.is_grounded() {
+            return Err("on the ground");
+        }
+        if let Some(handed_back) = ctx.hold().filter(|hold| hold.kind == ledge::KIND) {
+            return Ok(handed_back);
+        }
+        if ctx.upward_speed() > 0.0 {
+            return Err("still rising");
+        }
+        if !ctx.flight().allows(Flight::HANG) {
+            return Err("this flight allows no hang");
+        }
+        if ctx.since(memory.let_go_at) < self.regrab_delay {
+            return Err("within Regrab Delay");
+        }
+        let moving = Some(ctx.level_velocity()).filter(|velocity| velocity.length() > 0.1);
+        let mut found = Err("not moving or steering into a wall");
+        for direction in [ctx.stick_direction(), moving].into_iter().flatten() {
+            found = self.find_in_fall(ctx, direction);
+            if found != Err(NO_WALL) {
+                break;
+            }
+        }
+        found
+    }
+
+    fn enter(&self, memory: &mut Memory, hold: Hold, ctx: &mut Context) {
+        if ctx.hold().is_none() {
+            memory.caught_at = ctx.now();
+            ctx.consume(IntentButton::JUMP);
+        }
+        memory.ease_speed = ctx.velocity().length().max(grip::SETTLE_SPEED);
+        memory.climb = None;
+        ctx.set_hold(hold);
+    }
+
+    fn tick(&self, memory: &mut Memory, ctx: &mut Context) -> Status {
+        let Some(hold) = ctx.hold().filter(|hold| ledge::top_at(ctx, hold).is_some()) else {
+            return self.let_go(memory, 0.0, ctx);
+        };
+        if memory.climb.is_none() {
+            let offset = ctx.feet() - hold.point;
+            let is_torn_off = ctx.level(offset).length() > 2.0 * ctx.girth() + self.reach + self.climb_inset
+                || -offset.dot(ctx.up()) > self.hang_depth.max(self.high_probe) + 0.5;
+            let stick = ctx.stick_direction().filter(|_| ctx.since(memory.caught_at) >= self.stick_delay);
+            let pushes_in = stick.map(|stick| stick.dot(hold.normal) <= 1e-3);
+            if is_torn_off {
+                return self.let_go(memory, 0.0, ctx);
+            }
+            let is_fast = ctx.take_press(IntentButton::JUMP) || self.is_near_ground(&hold, ctx);
+            if ctx.take_press(IntentButton::CROUCH) || (pushes_in == Some(false) && !is_fast) {
+                return self.let_go(memory, self.let_go_speed, ctx);
+            }
+            if is_fast || pushes_in == Some(true) {
+                let route = Route::onto_ledge(ctx, &hold, self.climb_inset).ok();
+                memory.climb = route.map(|route| Climb { route, started: ctx.now(), is_slow: !is_fast });
+            }
+        }
+        match &mut memory.climb {
+            Some(climb) => match self.climb(climb, &hold, ctx) {
+                Leg::Arrived => return Status::Done,
+                Leg::Blocked | Leg::Abandoned => memory.climb = None,
+                Leg::Moved => {}
+            },
+            None => {
+                ctx.move_through([ctx.feet() + grip::ease(ctx, self.hang_spot(&hold, ctx) - ctx.feet(), memory.ease_speed)]);
+                ctx.turn_toward(-hold.normal, grip::TURN_RATE);
+                ctx.set_phase("hang", 0.0);
+            }
+        }
+        Status::Running
+    }
+
+    fn draw(&self, memory: &Memory, ctx: &Context) {
+        let Some(hold) = ctx.hold() else {
+            let probe = ctx.facing() * (ctx.motor().radius + self.reach);
+            for (height, label) in [(self.low_probe, "Low Probe"), (self.high_probe, "High Probe")] {
+                ctx.ray(ctx.at_height(height), probe);
+                ctx.label_probe(label);
+            }
+            let lowest = ctx.at_height(self.min_ledge_height);
+            return ctx.draw(lowest, lowest + probe, "Min Ledge Height");
+        };
+        let hang = self.hang_spot(&hold, ctx);
+        ctx.draw(hang + ctx.up() * self.hang_depth, hang, "Hang Depth");
+        let route = memory.climb.as_ref().map(|climb| climb.route).or_else(|| Route::onto_ledge(ctx, &hold, self.climb_inset).ok());
+        route.inspect(|route| route.draw(ctx, &hold, "Climb Inset"));
+    }
+
+    fn warning(&self) -> Option<&'static str> {
+        if self.low_probe >= self.high_probe {
+            Some("Low Probe is not under High Probe, so no ledge is ever caught")
+        } else if self.min_ledge_height >= self.high_probe {
+            Some("Min Ledge Height is not under High Probe, so no ledge is ever caught")
+        } else {
+            (self.slow_climb_cancel > self.slow_climb_time).then_some("Slow Climb Cancel is past Slow Climb Time, so it has no effect")
+        }
+    }
+}
+
+const NO_WALL: Reason = "low probe meets no wall";
+
+impl LedgeGrab {
+    /// A fast fall covers more in a tick than the window in which a ledge is caught, so this
+    /// tries the whole span of the tick.
+    fn find_in_fall(&self, ctx: &Context, direction: Vec3) -> Result<Hold, Reason> {
+        let half_window = ((self.high_probe - self.min_ledge_height.max(self.low_probe)) / 2.0).max(0.01);
+        let mut span = -ctx.upward_speed() * ctx.dt();
+        if span > half_window {
+            span = ctx.sweep(-ctx.up() * span).map_or(span, |floor| floor.distance);
+        }
+        let tries = (span / half_window).ceil().clamp(1.0, 16.0);
+        let mut found = Err(NO_WALL);
+        for fallen in (0..tries as u32).map(|index| span * index as f32 / tries) {
+            let wall = ctx.wall(direction, self.low_probe - fallen, self.reach, grip::HEAD_ON);
+            ctx.label_probe("Low Probe");
+            let Some(wall) = wall else { continue };
+            let search = Search {
+                outward: wall.outward,
+                distance: wall.distance,
+                reach: ctx.motor().radius + self.reach,
+                lowest: self.min_ledge_height - fallen,
+                highest: self.high_probe - fallen,
+                max_slope: self.max_ledge_slope,
+            };
+            found = search.find(ctx);
+            if found.is_ok() {
+                break;
+            }
+        }
+        found
+    }
+
+    fn hang_spot(&self, hold: &Hold, ctx: &Context) -> Vec3 {
+        hold.point + ctx.level(hold.normal).normalize_or_zero() * ctx.girth() - ctx.up() * self.hang_depth
+    }
+
+    fn is_near_ground(&self, hold: &Hold, ctx: &Context) -> bool {
+        let from = self.hang_spot(hold, ctx) + ctx.up() * self.hang_depth;
+        ctx.ray(from, -ctx.up() * self.auto_climb_drop).is_some_and(|ground| ground.distance > 0.0 && ctx.is_floor(ground.normal))
+    }
+
+    /// The slow climb has the body on top by Slow Climb Cancel. The rest is recovery.
+    fn climb(&self, climb: &mut Climb, hold: &Hold, ctx: &mut Context) -> Leg {
+        let duration = if climb.is_slow { self.slow_climb_cancel.min(self.slow_climb_time) } else { self.fast_climb_time };
+        let leg = climb.route.pull_up(ctx, hold, duration);
+        let is_cancelled = ctx.take_press(IntentButton::JUMP) || ctx.stick_direction().is_some();
+        let time = ctx.since(climb.started);
+        if leg == Leg::Arrived && climb.is_slow && time < self.slow_climb_time && !is_cancelled && ctx.is_grounded() {
+            ctx.walk(Vec3::ZERO);
+            ctx.set_phase("recover", (time - duration) / (self.slow_climb_time - duration).max(1e-3));
+            return Leg::Moved;
+        }
+        leg
+    }
+
+    fn let_go(&self, memory: &mut Memory, speed: f32, ctx: &mut Context) -> Status {
+        memory.let_go_at = ctx.now();
+        grip::let_go(ctx, speed);
+        Status::Done
+    }
+}

@@ -1,0 +1,100 @@
+//! `modules --docs`: a reference page for each module, from its metadata and doc comments.
+
+use std::path::Path;
+
+use heck::{ToKebabCase, ToSnakeCase, ToTitleCase};
+
+use super::{Failure, write_file};
+use crate::{
+    field::{FieldInfo, Schema, Setting},
+    file::Findings,
+    module::{ModuleRegistry, RegisteredModule},
+    preset::{Preset, Resolved},
+    presets,
+};
+
+const NOTICE: &str = "<!-- Written by `character-modules modules --docs` from the source. Edit that, not this. -->";
+
+pub(super) fn write_pages(registry: &ModuleRegistry, folder: &Path) -> Result<(), Failure> {
+    let open = |name: &str| Resolved::open(Path::new(name), registry, &Findings::default(), &mut Vec::new());
+    let presets: Vec<_> = presets::names().into_iter().filter_map(open).map(|resolved| resolved.preset).collect();
+    let modules = registry.iter().map(|module| (file_name(module.info().name), page(module, registry, &presets)));
+    let motor = format!("# Character Motor\n\n{}\n\n{}", registry.motor().doc(), fields(registry.motor()));
+    let pages: Vec<_> = modules.chain([("README.md".to_owned(), index(registry)), ("character-motor.md".to_owned(), motor)]).collect();
+
+    let is_foreign = |path: &Path| std::fs::read(path).is_ok_and(|bytes| !bytes.starts_with(NOTICE.as_bytes()));
+    if let Some(path) = pages.iter().map(|(name, _)| folder.join(name)).find(|path| is_foreign(path)) {
+        return Err(Failure::Other(format!("{}: is not a page that this command wrote; choose another folder", path.display())));
+    }
+    std::fs::create_dir_all(folder).map_err(|cause| Failure::Other(format!("{}: cannot be made: {cause}", folder.display())))?;
+    pages.iter().try_for_each(|(name, text)| write_file(&folder.join(name), &format!("{NOTICE}\n{text}")))
+}
+
+fn file_name(module: &str) -> String {
+    format!("{}.md", module.to_kebab_case())
+}
+
+fn cell(text: &str) -> String {
+    text.replace('|', "\\|").replace('<', "&lt;").replace('\n', " ")
+}
+
+fn links(names: &[&str], registry: &ModuleRegistry) -> String {
+    let link = |name: &&str| match registry.get(name) {
+        Some(_) => format!("[{}]({})", name.to_title_case(), file_name(name)),
+        None => name.to_title_case(),
+    };
+    or_none(names.iter().map(link).collect())
+}
+
+fn or_none(items: Vec<String>) -> String {
+    if items.is_empty() { "none".to_owned() } else { items.join(", ") }
+}
+
+fn index(registry: &ModuleRegistry) -> String {
+    let row = |module: &RegisteredModule| {
+        let info = module.info();
+        let (link, needs) = (links(&[info.name], registry), links(info.needs, registry));
+        format!("| {link} | {} | {} | {needs} | {} |\n", info.slot.kind(), module.default_priority(), cell(info.summary))
+    };
+    let rows: String = registry.by_rank().into_iter().map(row).collect();
+    format!(
+        "# Modules\n\nEvery character has a [Character Motor](character-motor.md). Its modules are asked in this order.\n\n\
+         | Module | Kind | Priority | Needs | What it does |\n|---|---|---|---|---|\n{rows}"
+    )
+}
+
+fn page(module: &RegisteredModule, registry: &ModuleRegistry, presets: &[Preset]) -> String {
+    let info = module.info();
+    let traits = [(info.is_committed, ", committed"), (info.is_interrupt, ", an interrupt"), (info.vetoes_stances, ", allows no stance")];
+    let kind: String = [info.slot.kind()].into_iter().chain(traits.into_iter().filter(|(has, _)| *has).map(|(_, text)| text)).collect();
+    let users = presets.iter().filter(|preset| preset.module(info.name).is_some()).map(|preset| cell(preset.name()));
+    let provides = if info.provides.is_empty() { String::new() } else { format!("| Stands in for | {} |\n", links(info.provides, registry)) };
+    let doc = module.schema().doc();
+    let (what, how) = doc.split_once("\n\n").unwrap_or((info.summary, &doc));
+    format!(
+        "# {}\n\n{what}\n\n| Name in files | `{}` |\n|---|---|\n| Kind | {kind} |\n| Family | {} |\n| Priority | {} |\n| Needs | {} |\n{provides}| Presets | {} |\n\n\
+         ## How it works\n\n{how}\n\n{}",
+        info.title(),
+        info.name,
+        cell(info.family),
+        module.default_priority(),
+        links(info.needs, registry),
+        or_none(users.collect()),
+        fields(module.schema()),
+    )
+}
+
+fn fields(schema: &Schema) -> String {
+    let row = |field: &FieldInfo| {
+        let (default, range) = match field.default {
+            Setting::Number(number) => (format!("{number} {}", field.unit).replace(" °", "°"), field.range()),
+            Setting::Whole(whole) => (format!("{whole} {}", field.unit), field.range()),
+            Setting::Layers(0) => ("0 (none)".to_owned(), "a bit mask".to_owned()),
+            Setting::Layers(u32::MAX) => ("all".to_owned(), "a bit mask".to_owned()),
+            ref other => (format!("`{other}`"), field.choices.iter().map(|choice| format!("`\"{}\"`", choice.to_snake_case())).collect::<Vec<_>>().join(", ")),
+        };
+        format!("| {} | `{}` | {} | {range} | {} |\n", cell(field.group.unwrap_or_default()), field.name, cell(default.trim_end()), cell(&field.doc))
+    };
+    let rows: String = schema.fields().iter().filter(|field| !field.is_common()).map(row).collect();
+    format!("## Fields\n\n| Group | Field | Default | Range | Meaning |\n|---|---|---|---|---|\n{rows}")
+}

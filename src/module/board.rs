@@ -1,0 +1,156 @@
+//! What the modules of one character tell each other.
+
+use bevy::prelude::*;
+use smallvec::SmallVec;
+
+use super::{CharacterEvent, Flight, Gravity, IntentButton, ModuleInfo};
+
+/// A time on a character's own clock. The default is "never", infinitely long ago.
+#[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
+pub struct Moment(pub(crate) f64);
+
+impl Default for Moment {
+    fn default() -> Self {
+        Self(f64::NEG_INFINITY)
+    }
+}
+
+/// The spot that a climber hangs on. A carrier moves it with its collider.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Hold {
+    /// What it is: `"ledge"`, `"wall"`, `"ladder"`, or a game's own.
+    pub kind: &'static str,
+    /// The collider that it is on.
+    pub collider: Entity,
+    /// Between the hands, in world space.
+    pub point: Vec3,
+    /// Out of the wall.
+    pub normal: Vec3,
+}
+
+impl Hold {
+    /// A hold on a collider.
+    pub fn new(kind: &'static str, collider: Entity, point: Vec3, normal: Vec3) -> Self {
+        Self { kind, collider, point, normal }
+    }
+}
+
+/// The end of a flight on the ground.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Landing {
+    /// When it happened.
+    pub at: Moment,
+    /// The name of the flight that it ended.
+    pub flight: &'static str,
+    /// How fast the body came down.
+    pub speed: f32,
+}
+
+/// A wall, a steep slope or a ceiling that stopped the body.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct WallHit {
+    /// When it happened.
+    pub at: Moment,
+    /// What was hit.
+    pub collider: Entity,
+    /// Out of the surface.
+    pub normal: Vec3,
+    /// The body's velocity just before.
+    pub velocity: Vec3,
+}
+
+/// A command that throws a character with a velocity. It needs a module that takes it up, such
+/// as Knockback.
+#[derive(Clone, Copy, Debug)]
+pub struct Knock(pub Vec3);
+
+impl EntityCommand for Knock {
+    type Out = ();
+
+    fn apply(self, mut entity: EntityWorldMut) {
+        match entity.get_mut::<Board>() {
+            Some(mut board) => board.knock = Some(board.knock.unwrap_or_default() + self.0),
+            None => warn!("{} cannot be knocked: it has no CharacterMotor", entity.id()),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Running {
+    pub info: &'static ModuleInfo,
+    pub since: Moment,
+}
+
+#[derive(Component, Clone, Debug)]
+pub(crate) struct Board {
+    pub now: Moment,
+    pub stick: Vec3,
+    pub look: Vec3,
+    /// The last press of each button, until it is consumed.
+    pub presses: SmallVec<[(IntentButton, Moment); 2]>,
+    pub warned_of_intent: bool,
+    pub running: [Option<Running>; 3],
+    pub gravity: Gravity,
+    pub speed_scale: f32,
+    pub stance_height: Option<f32>,
+    pub tightness: f32,
+    pub flight: Flight,
+    pub flight_start: Moment,
+    /// Height gained since the flight began.
+    pub risen: f32,
+    pub grounded_at: Moment,
+    pub landing: Landing,
+    /// The first hit of the latest contact.
+    pub wall_hit: Option<WallHit>,
+    /// What stopped the body in the last tick.
+    pub blocked_by: Option<WallHit>,
+    pub hold: Option<Hold>,
+    pub knock: Option<Vec3>,
+    pub phase: (&'static str, f32),
+    /// Emptied at the end of every tick.
+    pub events: Vec<CharacterEvent>,
+}
+
+impl Default for Board {
+    fn default() -> Self {
+        Self {
+            now: Moment(0.0),
+            stick: Vec3::ZERO,
+            look: Vec3::NEG_Z,
+            presses: default(),
+            warned_of_intent: false,
+            running: [None; 3],
+            gravity: default(),
+            speed_scale: 1.0,
+            stance_height: None,
+            tightness: 0.0,
+            flight: Flight::FALL,
+            flight_start: default(),
+            risen: 0.0,
+            grounded_at: default(),
+            landing: default(),
+            wall_hit: None,
+            blocked_by: None,
+            hold: None,
+            knock: None,
+            phase: ("", 0.0),
+            events: Vec::new(),
+        }
+    }
+}
+
+impl Board {
+    pub fn start_flight(&mut self, flight: Flight) {
+        (self.flight, self.flight_start, self.risen) = (flight, self.now, 0.0);
+    }
+
+    /// Drops all that was about the place that the character has left.
+    pub fn forget_place(&mut self) {
+        self.start_flight(Flight::FALL);
+        (self.hold, self.wall_hit, self.blocked_by) = (None, None, None);
+        (self.grounded_at, self.landing) = default();
+    }
+}

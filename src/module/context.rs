@@ -1,0 +1,318 @@
+//! What a module is handed: the input, the body, the clock, and what other modules have told it.
+
+use std::cell::{Cell, RefCell};
+
+use bevy::{ecs::resource::IsResource, prelude::*};
+
+use super::{Board, CharacterEvent, Flight, Gravity, Hold, Ink, Intent, IntentButton, Landing, Moment, Slot, Stroke, WallHit};
+use crate::motor::{Body, CharacterMotor, Ground, Mover};
+
+/// Everything but characters, to read [`Surface`](super::Surface) markers from.
+pub(crate) type Surfaces<'w, 's> = Query<'w, 's, EntityRef<'static>, (Without<Body>, Without<IsResource>)>;
+
+/// A stick that is tilted less than this is at rest.
+const DEAD_ZONE: f32 = 0.01;
+
+/// A module's whole view of its character and the world, for one tick.
+///
+/// Vectors are in world space. "Level" means at right angles to the character's [`up`](Self::up).
+pub struct Context<'a> {
+    pub(crate) mover: Mover<'a>,
+    pub(crate) board: &'a mut Board,
+    pub(crate) intent: &'a Intent,
+    pub(crate) surfaces: &'a Surfaces<'a, 'a>,
+    pub(crate) strokes: RefCell<Vec<Stroke>>,
+    pub(crate) is_drawing: Cell<bool>,
+    /// How far a carrier has turned the body this tick, in radians.
+    pub(crate) carried_turn: f32,
+    /// The speed of this tick's moves, had nothing been in their way.
+    pub(crate) attempted_speed: f32,
+}
+
+/// The clock.
+impl Context<'_> {
+    /// The length of this tick, in seconds. Never zero.
+    pub fn dt(&self) -> f32 {
+        self.mover.dt as f32
+    }
+
+    /// This tick, on the character's clock.
+    pub fn now(&self) -> Moment {
+        self.board.now
+    }
+
+    /// The seconds since a moment: zero in the same tick, infinite for "never".
+    pub fn since(&self, moment: Moment) -> f32 {
+        (self.board.now.0 - moment.0) as f32
+    }
+
+    /// Whether a moment was at most `seconds` ago. Every timing window is this one.
+    pub fn within(&self, seconds: f32, moment: Moment) -> bool {
+        self.since(moment) <= seconds + 1e-5
+    }
+
+    /// The seconds that the module in the Movement slot has run before this tick.
+    pub fn state_time(&self) -> f32 {
+        self.board.running[Slot::Movement as usize].map_or(0.0, |running| self.since(running.since))
+    }
+
+    /// Whether the module in the Movement slot is in its first two ticks. A state that depends
+    /// on a contact should last that long, or it flickers where the contact does.
+    pub fn just_started(&self) -> bool {
+        self.state_time() < 1.5 * self.dt()
+    }
+}
+
+/// The input.
+impl Context<'_> {
+    /// Where the character is asked to go: level, and up to 1 long.
+    pub fn stick(&self) -> Vec3 {
+        self.level(self.board.stick)
+    }
+
+    /// The direction of the stick, unless it is at rest.
+    pub fn stick_direction(&self) -> Option<Vec3> {
+        let stick = self.stick();
+        (stick.length() > DEAD_ZONE).then(|| stick.normalize())
+    }
+
+    /// The whole move vector, with its part along up, for swimming and flying.
+    pub fn movement(&self) -> Vec3 {
+        self.board.stick
+    }
+
+    /// Where the player looks, of length 1.
+    pub fn look(&self) -> Vec3 {
+        self.board.look
+    }
+
+    /// Whether a button is down.
+    pub fn held(&self, button: IntentButton) -> bool {
+        self.intent.is_held(button)
+    }
+
+    /// Whether this tick has a new press of a button that nothing has consumed.
+    pub fn pressed(&self, button: IntentButton) -> bool {
+        self.pressed_within(0.0, button)
+    }
+
+    /// As [`pressed`](Self::pressed), with a buffer of some seconds.
+    pub fn pressed_within(&self, seconds: f32, button: IntentButton) -> bool {
+        self.board.presses.iter().any(|&(pressed, at)| pressed == button && self.within(seconds, at))
+    }
+
+    /// Uses up a press and its buffer, so that nothing else acts on it.
+    pub fn consume(&mut self, button: IntentButton) {
+        self.board.presses.retain(|(pressed, _)| *pressed != button);
+    }
+
+    /// Consumes a new press, if there is one.
+    pub fn take_press(&mut self, button: IntentButton) -> bool {
+        let pressed = self.pressed(button);
+        if pressed {
+            self.consume(button);
+        }
+        pressed
+    }
+}
+
+/// The body.
+impl Context<'_> {
+    /// The motor's tunables.
+    pub fn motor(&self) -> &CharacterMotor {
+        &self.mover.body.motor
+    }
+
+    /// Which way is up.
+    pub fn up(&self) -> Vec3 {
+        self.mover.body.up
+    }
+
+    /// The level part of a vector.
+    pub fn level(&self, vector: Vec3) -> Vec3 {
+        vector.reject_from_normalized(self.up())
+    }
+
+    /// Where the feet are.
+    pub fn feet(&self) -> Vec3 {
+        self.mover.body.feet.as_vec3()
+    }
+
+    /// The point on the body's axis at a height over the feet.
+    pub fn at_height(&self, height: f32) -> Vec3 {
+        self.feet() + self.up() * height
+    }
+
+    /// How far a point is over the feet.
+    pub fn height_of(&self, point: Vec3) -> f32 {
+        (point - self.feet()).dot(self.up())
+    }
+
+    /// The body's height now.
+    pub fn height(&self) -> f32 {
+        self.mover.body.height
+    }
+
+    /// From the body's axis to a wall that it touches: its radius and its skin.
+    pub fn girth(&self) -> f32 {
+        self.mover.body.girth()
+    }
+
+    /// The level direction that the body faces.
+    pub fn facing(&self) -> Vec3 {
+        self.mover.body.facing
+    }
+
+    /// The body's own velocity, without what a carrier adds. Level while it is grounded.
+    pub fn velocity(&self) -> Vec3 {
+        self.mover.body.velocity
+    }
+
+    /// The level part of that velocity.
+    pub fn level_velocity(&self) -> Vec3 {
+        self.level(self.velocity())
+    }
+
+    /// The part of that velocity along up.
+    pub fn upward_speed(&self) -> f32 {
+        self.velocity().dot(self.up())
+    }
+
+    /// What the body stands on.
+    pub fn ground(&self) -> Option<Ground> {
+        self.mover.body.ground()
+    }
+
+    /// Whether it stands on anything.
+    pub fn is_grounded(&self) -> bool {
+        self.mover.body.footing.is_some()
+    }
+}
+
+/// What modules tell each other.
+impl Context<'_> {
+    /// When the module of this name, or one that provides it, started, if it runs.
+    pub fn running_since(&self, name: &str) -> Option<Moment> {
+        self.board.running.iter().flatten().find(|running| running.info.meets(name)).map(|running| running.since)
+    }
+
+    /// Whether the module of this name, or one that provides it, runs.
+    pub fn is_running(&self, name: &str) -> bool {
+        self.running_since(name).is_some()
+    }
+
+    /// Whether a module in the Carry slot moves the character with its support.
+    pub fn is_carried(&self) -> bool {
+        self.board.running[Slot::Carry as usize].is_some()
+    }
+
+    /// Whether the state that runs allows no stance.
+    pub fn stances_vetoed(&self) -> bool {
+        self.board.running.iter().flatten().any(|running| running.info.vetoes_stances)
+    }
+
+    /// The factor that this tick's stance puts on walking speed.
+    pub fn speed_scale(&self) -> f32 {
+        self.board.speed_scale
+    }
+
+    /// Sets that factor, for this tick.
+    pub fn set_speed_scale(&mut self, scale: f32) {
+        self.board.speed_scale = scale;
+    }
+
+    /// Asks for a height, for this tick. The body shrinks at once and grows where there is room.
+    pub fn set_stance_height(&mut self, height: f32) {
+        self.board.stance_height = height.is_finite().then(|| height.clamp(0.0, 1000.0));
+    }
+
+    /// Tells cameras how tight the space is this tick, from 0 to 1.
+    pub fn set_tightness(&mut self, tightness: f32) {
+        self.board.tightness = tightness;
+    }
+
+    /// How the character falls, before any flight's own scale.
+    pub fn gravity(&self) -> Gravity {
+        self.board.gravity
+    }
+
+    /// Publishes that. An air module does so when it observes.
+    pub fn set_gravity(&mut self, gravity: Gravity) {
+        self.board.gravity = gravity;
+    }
+
+    /// The flight that it is in. [`Flight::FALL`] on the ground and on a hold.
+    pub fn flight(&self) -> &Flight {
+        &self.board.flight
+    }
+
+    /// When that flight began.
+    pub fn flight_start(&self) -> Moment {
+        self.board.flight_start
+    }
+
+    /// The last tick that began on the ground.
+    pub fn grounded_at(&self) -> Moment {
+        self.board.grounded_at
+    }
+
+    /// The last landing.
+    pub fn landing(&self) -> Landing {
+        self.board.landing
+    }
+
+    /// The hit with which the body last came against a wall.
+    pub fn wall_hit(&self) -> Option<WallHit> {
+        self.board.wall_hit
+    }
+
+    /// What stopped the body in the last tick, if anything did.
+    pub fn blocked_by(&self) -> Option<WallHit> {
+        self.board.blocked_by
+    }
+
+    /// What the character hangs on.
+    pub fn hold(&self) -> Option<Hold> {
+        self.board.hold
+    }
+
+    /// Takes or moves the hold, which leaves the ground. It lasts while a holding state runs.
+    pub fn set_hold(&mut self, hold: Hold) {
+        self.mover.take_off();
+        self.mover.body.drift = Vec3::ZERO;
+        self.board.hold = Some(hold);
+    }
+
+    /// The velocity of a [`Knock`](super::Knock) that came since the last tick.
+    pub fn knock(&self) -> Option<Vec3> {
+        self.board.knock
+    }
+
+    /// Tells animation which part of the state this tick is in, and how far through it, from 0 to 1.
+    pub fn set_phase(&mut self, phase: &'static str, progress: f32) {
+        self.board.phase = (phase, progress.clamp(0.0, 1.0));
+    }
+
+    /// Sends the game a [`CharacterEvent::Custom`].
+    pub fn announce(&mut self, event: &'static str) {
+        self.board.events.push(CharacterEvent::Custom(event));
+    }
+
+    /// Draws a limit, a reach or a target while the module is selected in the editor.
+    pub fn draw(&self, from: Vec3, to: Vec3, label: &'static str) {
+        self.stroke(from, to, Ink::Guide, label);
+    }
+
+    /// Writes a name beside the last probe that was drawn.
+    pub fn label_probe(&self, label: &'static str) {
+        if let Some(stroke) = self.strokes.borrow_mut().last_mut().filter(|_| self.is_drawing.get()) {
+            stroke.label = label;
+        }
+    }
+
+    pub(super) fn stroke(&self, from: Vec3, to: Vec3, ink: Ink, label: &'static str) {
+        if self.is_drawing.get() {
+            self.strokes.borrow_mut().push(Stroke { from, to, ink, label });
+        }
+    }
+}

@@ -1,0 +1,130 @@
+//! What the arbiter and the menus know of a module.
+
+use heck::ToTitleCase;
+use serde::Serialize;
+
+/// One of three places that modules compete for. Each tick they are decided in this order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+#[non_exhaustive]
+pub enum Slot {
+    /// Moves the character with what supports it.
+    Carry,
+    /// Changes its height or its speed.
+    Stance,
+    /// Moves it.
+    Movement,
+}
+
+impl Slot {
+    pub(crate) const ALL: [Self; 3] = [Self::Carry, Self::Stance, Self::Movement];
+
+    /// What a module in this slot is called: a carrier, a stance or a state.
+    pub fn kind(self) -> &'static str {
+        match self {
+            Self::Carry => "Carrier",
+            Self::Stance => "Stance",
+            Self::Movement => "State",
+        }
+    }
+}
+
+/// A module's name, slot and needs. Start from [`state`](Self::state), [`stance`](Self::stance)
+/// or [`carrier`](Self::carrier).
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct ModuleInfo {
+    /// The name in files, such as `LedgeGrab`. It must never change.
+    pub name: &'static str,
+    /// What it does, in one sentence.
+    pub summary: &'static str,
+    /// The heading in menus.
+    pub family: &'static str,
+    /// The slot that it competes for.
+    pub slot: Slot,
+    /// What other modules must provide. Without all of it, this one is switched off.
+    pub needs: &'static [&'static str],
+    /// What it provides besides its own name.
+    pub provides: &'static [&'static str],
+    /// Whether it keeps its slot until it ends.
+    pub is_committed: bool,
+    /// Whether it hangs on a [`Hold`](super::Hold).
+    pub is_holding: bool,
+    /// Whether it may take the slot from a committed state.
+    pub is_interrupt: bool,
+    /// Whether no stance runs beside it.
+    pub vetoes_stances: bool,
+}
+
+impl ModuleInfo {
+    /// A module for the Movement slot.
+    pub const fn state(name: &'static str, summary: &'static str) -> Self {
+        Self {
+            name,
+            summary,
+            family: "Other",
+            slot: Slot::Movement,
+            needs: &[],
+            provides: &[],
+            is_committed: false,
+            is_holding: false,
+            is_interrupt: false,
+            vetoes_stances: false,
+        }
+    }
+
+    /// A module for the Stance slot.
+    pub const fn stance(name: &'static str, summary: &'static str) -> Self {
+        Self { slot: Slot::Stance, ..Self::state(name, summary) }
+    }
+
+    /// A module for the Carry slot.
+    pub const fn carrier(name: &'static str, summary: &'static str) -> Self {
+        Self { slot: Slot::Carry, ..Self::state(name, summary) }
+    }
+
+    /// Sets the heading in menus.
+    pub const fn family(self, family: &'static str) -> Self {
+        Self { family, ..self }
+    }
+
+    /// Sets what other modules must provide.
+    pub const fn needs(self, needs: &'static [&'static str]) -> Self {
+        Self { needs, ..self }
+    }
+
+    /// Lets it stand in for other modules.
+    pub const fn provides(self, provides: &'static [&'static str]) -> Self {
+        Self { provides, ..self }
+    }
+
+    /// Once started, it keeps its slot against all but an interrupt.
+    pub const fn committed(self) -> Self {
+        Self { is_committed: true, ..self }
+    }
+
+    /// It hangs on a hold. It is committed and vetoes stances, but yields to a higher holding
+    /// state that needs it.
+    pub const fn holding(self) -> Self {
+        Self { is_holding: true, ..self.committed().without_stances() }
+    }
+
+    /// It may take the slot from a committed state of lower priority.
+    pub const fn interrupt(self) -> Self {
+        Self { is_interrupt: true, ..self }
+    }
+
+    /// It ends the stance, and none starts while it runs.
+    pub const fn without_stances(self) -> Self {
+        Self { vetoes_stances: true, ..self }
+    }
+
+    /// The name for people, such as "Ledge Grab".
+    pub fn title(&self) -> String {
+        self.name.to_title_case()
+    }
+
+    /// Whether it meets this need.
+    pub fn meets(&self, need: &str) -> bool {
+        self.name == need || self.provides.contains(&need)
+    }
+}

@@ -1,0 +1,186 @@
+//! How a module moves the body. Every move is swept: none can put it inside or beyond a solid.
+
+use bevy::{math::ops, prelude::*};
+
+use super::{CharacterEvent, Context, Flight, Gravity};
+use crate::motor::{Mover, Solid};
+
+/// The part of its remaining rise that a cut jump keeps, so that it slows and does not stop dead.
+const KEPT_BY_CUT: f32 = 0.1;
+
+/// Moving.
+impl Context<'_> {
+    /// Sets the body's own velocity, without moving it.
+    pub fn set_velocity(&mut self, velocity: Vec3) {
+        let velocity = self.mover.sane(velocity);
+        self.mover.body.velocity = if self.is_grounded() { self.level(velocity) } else { velocity };
+    }
+
+    /// Sets the level velocity that comes from outside. Steering leaves it alone, and the ground
+    /// wears it off.
+    pub fn set_drift(&mut self, drift: Vec3) {
+        self.mover.body.drift = self.mover.sane(self.level(drift));
+    }
+
+    /// Faces the level part of a direction at once.
+    pub fn face(&mut self, direction: Vec3) {
+        self.mover.face(direction);
+    }
+
+    /// Turns toward the level part of a direction for one tick, at some degrees a second.
+    pub fn turn_toward(&mut self, direction: Vec3, rate: f32) {
+        let Some(wanted) = self.level(direction).try_normalize() else { return };
+        let angle = self.angle_to(self.facing(), wanted);
+        let most = rate.to_radians() * self.dt();
+        self.face(if angle.abs() <= most { wanted } else { Quat::from_axis_angle(self.up(), most.copysign(angle)) * self.facing() });
+    }
+
+    /// The turn about up from one direction to another, in radians.
+    pub(crate) fn angle_to(&self, from: Vec3, to: Vec3) -> f32 {
+        ops::atan2(from.cross(to).dot(self.up()), from.dot(to))
+    }
+
+    /// Walks for one tick, at the end of which it has this velocity. It follows slopes and
+    /// steps, slides along walls, and may walk off an edge.
+    pub fn walk(&mut self, velocity: Vec3) {
+        let before = self.level_velocity();
+        self.set_velocity(self.level(velocity));
+        let mean = before.midpoint(self.velocity()) + self.mover.body.drift;
+        self.attempted_speed += mean.length();
+        self.mover.walk(mean.as_dvec3() * self.mover.dt);
+    }
+
+    /// Follows the flight for one tick, at the end of which it has this level velocity. It may land.
+    pub fn fly(&mut self, level_velocity: Vec3) {
+        self.follow_flight(level_velocity, self.flight_gravity(), false);
+    }
+
+    /// As [`fly`](Self::fly), under another gravity.
+    pub fn fly_under(&mut self, gravity: Gravity, level_velocity: Vec3) {
+        self.follow_flight(level_velocity, gravity, false);
+    }
+
+    /// As [`fly`](Self::fly), but steep slopes turn level speed into height.
+    pub fn surf(&mut self, level_velocity: Vec3) {
+        self.follow_flight(level_velocity, self.flight_gravity(), true);
+    }
+
+    /// The gravity of the present flight.
+    pub fn flight_gravity(&self) -> Gravity {
+        self.gravity().scaled(self.flight().gravity_scale)
+    }
+
+    /// The factor on air control in this tick of the flight.
+    pub fn air_control(&self) -> f32 {
+        let flight = self.flight();
+        if self.since(self.flight_start()) < flight.control_delay { 0.0 } else { flight.control }
+    }
+
+    fn follow_flight(&mut self, level_velocity: Vec3, gravity: Gravity, surfs: bool) {
+        let mut upward = self.upward_speed();
+        if let Some((_, min_height)) = self.board.flight.cut.take_if(|(button, _)| !self.intent.is_held(*button)) {
+            let (risen, to_come) = (self.board.risen, gravity.rise_from(upward));
+            let kept = KEPT_BY_CUT.min(min_height / (risen + to_come).max(1e-6));
+            upward = upward.min(gravity.speed_to_rise((min_height - risen).max(to_come * kept)));
+        }
+        let (rise, upward) = gravity.advance(upward, self.dt());
+        let (before, level) = (self.level_velocity(), self.level(level_velocity));
+        let mean = self.mover.sane(before.midpoint(level) + self.up() * rise / self.dt());
+        self.pass(mean, level + self.up() * upward, surfs);
+    }
+
+    /// Moves at a velocity for one tick, with no gravity. It may land.
+    pub fn coast(&mut self, velocity: Vec3) {
+        let velocity = self.mover.sane(velocity);
+        self.pass(velocity, velocity, false);
+    }
+
+    fn pass(&mut self, mean: Vec3, velocity: Vec3, surfs: bool) {
+        let start = self.mover.body.feet;
+        self.mover.body.velocity = self.mover.sane(velocity);
+        let mean = mean + self.mover.body.drift;
+        self.attempted_speed += mean.length();
+        self.mover.fly(mean.as_dvec3() * self.mover.dt, surfs);
+        self.board.risen += (self.mover.body.feet - start).as_vec3().dot(self.up());
+    }
+
+    /// Moves at a velocity for one tick, off the ground, with no gravity and no landing.
+    pub fn float(&mut self, velocity: Vec3) {
+        self.mover.take_off();
+        self.set_velocity(velocity);
+        self.attempted_speed += self.velocity().length();
+        self.mover.sail(self.velocity().as_dvec3() * self.mover.dt);
+    }
+
+    /// Moves by `motion`, sliding along what is in the way, and leaves the velocity as it is.
+    /// Returns how far it went.
+    pub fn shift(&mut self, motion: Vec3) -> Vec3 {
+        let moved = self.mover.slide(Mover::sane_probe(motion), |_| true).as_vec3();
+        self.mover.report.displaced += moved.length();
+        moved
+    }
+
+    /// Takes this tick to go through some points, sliding along what is in the way: a scripted
+    /// move. The velocity becomes that of the whole move.
+    pub fn move_through(&mut self, points: impl IntoIterator<Item = Vec3>) {
+        let start = self.mover.body.feet;
+        self.mover.take_off();
+        for point in points {
+            let motion = (point.as_dvec3() - self.mover.body.feet).as_vec3();
+            self.attempted_speed += motion.length() / self.dt();
+            self.mover.slide(Mover::sane_probe(motion), |_| true);
+        }
+        self.set_velocity(((self.mover.body.feet - start) / self.mover.dt).as_vec3());
+    }
+
+    /// Stands on ground that is within `reach` under the feet, with no landing. Returns whether
+    /// there was any.
+    pub fn stand(&mut self, reach: f32) -> bool {
+        self.mover.settle(Mover::sane_probe(Vec3::X * reach).x)
+    }
+
+    /// Leaves the ground or the hold with a velocity, and starts a flight.
+    pub fn launch(&mut self, flight: Flight, velocity: Vec3) {
+        self.mover.take_off();
+        self.board.hold = None;
+        self.board.start_flight(flight);
+        self.set_velocity(velocity);
+    }
+
+    /// Launches a flight that rises by `height`, and tells the game of a jump.
+    pub fn jump(&mut self, flight: Flight, height: f32, level_velocity: Vec3) {
+        let upward = self.gravity().scaled(flight.gravity_scale).speed_to_rise(height);
+        self.leap(flight, self.level(level_velocity) + self.up() * upward);
+    }
+
+    /// As [`launch`](Self::launch), and tells the game of a jump.
+    pub fn leap(&mut self, flight: Flight, velocity: Vec3) {
+        self.launch(flight, velocity);
+        self.board.events.push(CharacterEvent::Jumped { flight: flight.name });
+    }
+
+    /// Moves the body and its hold as far as a solid moved this tick, and turns it too if asked.
+    /// Returns the velocity of that, or `None`, having done nothing, if the solid teleported.
+    pub fn ride(&mut self, solid: &Solid, turn_facing: bool) -> Option<Vec3> {
+        let before = self.mover.body.carried;
+        let turn = self.mover.carry(solid)?.as_quat();
+        if let Some(hold) = &mut self.board.hold {
+            let point = hold.point.as_dvec3();
+            hold.point = (point + solid.travel(point, self.mover.dt).unwrap_or_default()).as_vec3();
+            hold.normal = (turn * hold.normal).normalize_or_zero();
+        }
+        if turn_facing && solid.has_moved() {
+            let facing = self.facing();
+            self.face(turn * facing);
+            self.carried_turn += self.angle_to(facing, self.facing());
+        }
+        Some(self.mover.body.carried - before)
+    }
+
+    /// Carries the body along the ground at a velocity for one tick, as a belt does.
+    pub fn convey(&mut self, velocity: Vec3) {
+        let motion = self.mover.sane(velocity).as_dvec3() * self.mover.dt;
+        let moved = self.mover.slide(motion, |_| true);
+        self.mover.body.carried += (moved / self.mover.dt).as_vec3();
+    }
+}

@@ -1,0 +1,146 @@
+//! How a module feels its surroundings.
+
+use bevy::{math::ops, prelude::*};
+
+use super::{Context, Ink, Surface};
+use crate::motor::{Capsule, Contact, Mover, Solid, SolidKind};
+
+/// Where a probe met a collider.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Hit {
+    /// What it met.
+    pub solid: Solid,
+    /// How far the probe went. Zero for a ray that starts inside.
+    pub distance: f32,
+    /// On the collider.
+    pub point: Vec3,
+    /// Out of the collider.
+    pub normal: Vec3,
+}
+
+impl Hit {
+    fn new(contact: Contact) -> Self {
+        Self { solid: contact.solid, distance: contact.distance as f32, point: contact.point.as_vec3(), normal: contact.normal.as_vec3() }
+    }
+}
+
+/// A wall beside the body.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Wall {
+    /// Where it was found.
+    pub hit: Hit,
+    /// The level direction out of it.
+    pub outward: Vec3,
+    /// From the body's axis to it, along that direction.
+    pub distance: f32,
+}
+
+/// Probing. Probes see what the motor collides with: not the character, and no sensor unless they say so.
+impl Context<'_> {
+    /// The first solid on a line.
+    pub fn ray(&self, from: Vec3, along: Vec3) -> Option<Hit> {
+        self.ray_among(from, along, |solid| !solid.is_sensor)
+    }
+
+    /// The first collider on a line, sensors included, that passes `among`.
+    pub fn ray_among(&self, from: Vec3, along: Vec3, among: impl Fn(&Solid) -> bool) -> Option<Hit> {
+        let contact = self.can_probe(from).then(|| self.mover.space.ray(from.as_dvec3(), Mover::sane_probe(along), among));
+        self.drawn(from, along, contact.flatten())
+    }
+
+    /// The first solid that would stop the body, from where it is.
+    pub fn sweep(&self, motion: Vec3) -> Option<Hit> {
+        let contact = self.mover.space.sweep(self.mover.capsule(), Mover::sane_probe(motion));
+        self.drawn(self.feet(), motion, contact)
+    }
+
+    /// The first solid that would stop a body of some height, from where its feet are.
+    pub fn sweep_from(&self, feet: Vec3, height: f32, motion: Vec3) -> Option<Hit> {
+        let capsule = self.mover.capsule_of(feet.as_dvec3(), height.min(1000.0));
+        let contact = self.can_probe(feet).then(|| self.mover.space.sweep(capsule, Mover::sane_probe(motion)));
+        self.drawn(feet, motion, contact.flatten())
+    }
+
+    /// Whether the body has room to stand at its full height where it is.
+    pub fn can_stand(&self) -> bool {
+        self.mover.has_headroom(self.motor().height)
+    }
+
+    /// The nearest point, within `reach` of a point, of the colliders that pass `among`, sensors included.
+    pub fn nearest(&self, point: Vec3, reach: f32, among: impl Fn(&Solid) -> bool) -> Option<Hit> {
+        let probe = Capsule::sphere(point.as_dvec3(), 0.0);
+        let contact = self.can_probe(point).then(|| self.mover.space.nearest(probe, reach.min(1000.0).into(), among));
+        let hit = contact.flatten().map(Hit::new)?;
+        self.stroke(point, hit.point, Ink::Hit, "");
+        Some(hit)
+    }
+
+    /// Whether any collider that passes `test`, sensors included, is within `reach` of the body's
+    /// bounds. It is cheap, and may say yes for one that is further: use it to skip probes.
+    pub fn is_near(&self, reach: f32, test: impl Fn(&Solid) -> bool) -> bool {
+        self.mover.space.any_within(self.mover.capsule(), reach.min(1000.0).into(), test)
+    }
+
+    /// The wall that the body would meet going in a level direction, at a height over the feet.
+    /// It is within `reach` of the body's side and within `max_angle` degrees of head-on. Another
+    /// character is no wall.
+    pub fn wall(&self, direction: Vec3, height: f32, reach: f32, max_angle: f32) -> Option<Wall> {
+        let direction = self.level(direction).try_normalize()?;
+        let reach = (self.motor().radius + reach).max(self.girth() + 0.005);
+        let head_on = ops::cos(max_angle.min(80.0).to_radians());
+        let hit = self.ray(self.at_height(height), direction * reach / head_on)?;
+        let outward = self.level(hit.normal).try_normalize()?;
+        let distance = (self.feet() - hit.point).dot(outward);
+        let is_wall = !self.is_floor(hit.normal) && !self.is_floor(-hit.normal) && hit.solid.kind != SolidKind::Character;
+        (is_wall && distance <= reach && -direction.dot(outward) >= head_on - 1e-4).then_some(Wall { hit, outward, distance })
+    }
+
+    /// Whether a surface with this normal is flat enough to stand on.
+    pub fn is_floor(&self, normal: Vec3) -> bool {
+        self.mover.is_floor(normal.as_dvec3())
+    }
+
+    /// How far a surface with this normal is from flat, in degrees.
+    pub fn slope(&self, normal: Vec3) -> f32 {
+        ops::atan2(self.level(normal).length(), normal.dot(self.up())).to_degrees()
+    }
+
+    /// A collider, if it still exists and the character can meet it.
+    pub fn solid(&self, collider: Entity) -> Option<Solid> {
+        self.mover.space.solid(collider)
+    }
+
+    /// The least and the greatest corner of the box around a collider, in its own frame.
+    pub fn local_bounds(&self, solid: &Solid) -> Option<(Vec3, Vec3)> {
+        self.mover.space.local_bounds(solid)
+    }
+
+    /// A marker on a collider, or else on its body.
+    pub fn surface<S: Surface>(&self, solid: &Solid) -> Option<&S> {
+        let on = |entity| self.surfaces.get(entity).ok()?.get::<S>();
+        on(solid.collider).or_else(|| (solid.body != solid.collider).then(|| on(solid.body)).flatten())
+    }
+
+    /// A collider with this marker, such as water, that has a point inside it.
+    pub fn inside<S: Surface>(&self, point: Vec3) -> Option<Solid> {
+        self.can_probe(point).then(|| self.mover.space.enclosing(point.as_dvec3(), |solid| self.surface::<S>(solid).is_some()))?
+    }
+
+    /// A probe from very far off would gather all that lies between.
+    fn can_probe(&self, from: Vec3) -> bool {
+        from.distance_squared(self.feet()) < 1e7
+    }
+
+    fn drawn(&self, from: Vec3, along: Vec3, contact: Option<Contact>) -> Option<Hit> {
+        let hit = contact.map(Hit::new);
+        if self.is_drawing.get() {
+            match hit {
+                Some(hit) => self.stroke(from, from + along.normalize_or_zero() * hit.distance, Ink::Hit, ""),
+                None => self.stroke(from, from + along, Ink::Miss, ""),
+            }
+        }
+        hit
+    }
+}

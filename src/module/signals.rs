@@ -1,0 +1,144 @@
+//! What a game learns of a character: messages, and a view for animation.
+
+use bevy::prelude::*;
+
+use super::{Hold, Slot};
+
+/// Something happened to a character. Read these with a `MessageReader`.
+#[derive(Message, Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct CharacterMessage {
+    /// To whom.
+    pub character: Entity,
+    /// What.
+    pub event: CharacterEvent,
+}
+
+/// What a [`CharacterMessage`] tells.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum CharacterEvent {
+    /// Another module runs in a slot than at the end of the last tick.
+    #[non_exhaustive]
+    StateChanged {
+        /// The slot.
+        slot: Slot,
+        /// The name of the module that ran.
+        from: Option<&'static str>,
+        /// The name of the module that runs.
+        to: Option<&'static str>,
+    },
+    /// It jumped, from the ground, a wall or the air.
+    #[non_exhaustive]
+    Jumped {
+        /// The name of the flight.
+        flight: &'static str,
+    },
+    /// It came down on the ground.
+    #[non_exhaustive]
+    Landed {
+        /// What it landed on.
+        collider: Entity,
+        /// How fast it came down.
+        speed: f32,
+    },
+    /// It was moved up or down a step. One stair may take several ticks.
+    #[non_exhaustive]
+    Stepped {
+        /// By how much this tick. Negative is down.
+        height: f32,
+    },
+    /// It ran into a wall, a ceiling or a body.
+    #[non_exhaustive]
+    Hit {
+        /// What it hit.
+        collider: Entity,
+        /// Where.
+        point: Vec3,
+        /// Out of the surface.
+        normal: Vec3,
+        /// Its speed into the surface.
+        speed: f32,
+    },
+    /// It is caught between solids with no way out. Sent once until it is free again.
+    #[non_exhaustive]
+    Crushed {
+        /// What is deepest in it.
+        collider: Entity,
+    },
+    /// It was put somewhere else.
+    Teleported,
+    /// A module's own event.
+    Custom(&'static str),
+}
+
+impl CharacterEvent {
+    /// Its name in a trace.
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::StateChanged { .. } => "state_changed",
+            Self::Jumped { .. } => "jumped",
+            Self::Landed { .. } => "landed",
+            Self::Stepped { .. } => "stepped",
+            Self::Hit { .. } => "hit",
+            Self::Crushed { .. } => "crushed",
+            Self::Teleported => "teleported",
+            Self::Custom(name) => name,
+        }
+    }
+}
+
+/// A character as of its last tick: all that animation, cameras and sound need.
+///
+/// Every character has one. It is rewritten each tick, and writing it changes nothing.
+#[derive(Component, Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct CharacterView {
+    /// The module that runs in the Movement slot, such as `"LedgeGrab"`.
+    pub state: Option<&'static str>,
+    /// The module that runs in the Stance slot.
+    pub stance: Option<&'static str>,
+    /// The module that runs in the Carry slot.
+    pub carrier: Option<&'static str>,
+    /// The part of the state that it is in, such as `"hang"` or `"pull_up"`. Empty if it has no parts.
+    pub phase: &'static str,
+    /// How far through that phase it is, from 0 to 1, if the phase has a set length.
+    pub progress: f32,
+    /// The name of the flight, while it is in the air and holds nothing.
+    pub flight: Option<&'static str>,
+    /// Seconds since that flight began.
+    pub flight_time: f32,
+    /// Whether it stands on something.
+    pub grounded: bool,
+    /// Whether it is caught between solids.
+    pub crushed: bool,
+    /// Its own velocity: zero while it stands on a moving platform.
+    pub velocity: Vec3,
+    /// The length of the level part of that velocity.
+    pub speed: f32,
+    /// How fast it set out to move in the last tick, before anything stopped it. Well over its
+    /// speed, it is pushing at something.
+    pub attempted_speed: f32,
+    /// How fast it turns by itself, in degrees a second. Left is positive.
+    pub turn_rate: f32,
+    /// The way that it faces, at right angles to `up`.
+    pub facing: Vec3,
+    /// Its up.
+    pub up: Vec3,
+    /// What its hands are on, for IK.
+    pub hold: Option<Hold>,
+    /// The body's height now.
+    pub height: f32,
+    /// Its height when it stands.
+    pub standing_height: f32,
+    /// Half its width.
+    pub radius: f32,
+    /// The height of the eyes over the feet.
+    pub eye_height: f32,
+    /// From 0 in the open to 1 where the roof is right overhead.
+    pub tightness: f32,
+    /// How far steps moved it up in the last tick. Negative is down.
+    pub stepped: f32,
+    /// How far it was moved in the last tick by anything but its velocity, its carrier and steps.
+    pub displaced: f32,
+}

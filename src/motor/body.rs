@@ -1,0 +1,190 @@
+//! The motor's state, and what it reports of one tick.
+
+use avian3d::prelude::*;
+use bevy::{math::DVec3, prelude::*};
+use smallvec::SmallVec;
+
+use super::{CharacterMotor, surroundings::Contact};
+
+/// What a character stands on.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Ground {
+    /// The collider underfoot.
+    pub collider: Entity,
+    /// Where the body touches it.
+    pub point: Vec3,
+    /// The normal of the floor: on the edge of a step, that of its tread.
+    pub normal: Vec3,
+}
+
+/// The ground, relative to the feet, so that it stays true when both are moved.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Footing {
+    pub collider: Entity,
+    /// From the feet to the point that bears the body.
+    pub offset: DVec3,
+    /// The normal of the floor.
+    pub surface: DVec3,
+    /// The normal of the plane that the next stride starts along.
+    pub plane: DVec3,
+}
+
+/// All that the motor carries from one tick to the next.
+#[derive(Component, Clone, Debug)]
+pub(crate) struct Body {
+    /// The motor's tunables, brought into range.
+    pub motor: CharacterMotor,
+    pub feet: DVec3,
+    /// The body's own velocity. Level while it is grounded.
+    pub velocity: Vec3,
+    /// Velocity that came from outside, which steering leaves alone and the ground wears off.
+    pub drift: Vec3,
+    /// Velocity of the carrier this tick.
+    pub carried: Vec3,
+    pub facing: Vec3,
+    pub up: Vec3,
+    pub height: f32,
+    pub radius: f32,
+    pub skin: f32,
+    pub footing: Option<Footing>,
+    /// Whether the ground was found or lost by itself last tick. It then stays so for this one,
+    /// which keeps a grazed corner from flickering every state that depends on it.
+    pub settling: bool,
+    pub crushed: bool,
+    /// The pose last written to avian, to tell the game's edits from ours. None until placed.
+    pub published: Option<(Vec3, Quat)>,
+    /// The pose as the game left it before the physics step, whose rounding is no edit.
+    pub found: (Vec3, Quat),
+    /// The `LinearVelocity` last written, for the same reason.
+    pub published_velocity: Vec3,
+    pub warned: bool,
+}
+
+impl Default for Body {
+    fn default() -> Self {
+        let motor = CharacterMotor::default();
+        Self {
+            feet: DVec3::ZERO,
+            velocity: Vec3::ZERO,
+            drift: Vec3::ZERO,
+            carried: Vec3::ZERO,
+            facing: Vec3::NEG_Z,
+            up: Vec3::Y,
+            height: motor.height,
+            radius: motor.radius,
+            skin: motor.skin,
+            footing: None,
+            settling: false,
+            crushed: false,
+            published: None,
+            found: (Vec3::ZERO, Quat::IDENTITY),
+            published_velocity: Vec3::ZERO,
+            warned: false,
+            motor,
+        }
+    }
+}
+
+impl Body {
+    /// The radius that is swept: the body's and its skin.
+    pub fn girth(&self) -> f32 {
+        self.radius + self.skin
+    }
+
+    pub fn ground(&self) -> Option<Ground> {
+        self.footing.map(|footing| Ground {
+            collider: footing.collider,
+            point: (self.feet + footing.offset).as_vec3(),
+            normal: footing.surface.as_vec3(),
+        })
+    }
+
+    /// The body's own velocity, along the slope that it is on.
+    pub fn own_velocity(&self) -> Vec3 {
+        let Some(ground) = self.ground() else { return self.velocity };
+        let rise = -self.velocity.dot(ground.normal) / ground.normal.dot(self.up);
+        (self.velocity + self.up * rise).normalize_or_zero() * self.velocity.length()
+    }
+
+    pub fn world_velocity(&self) -> Vec3 {
+        self.own_velocity() + self.drift + self.carried
+    }
+
+    pub fn rotation(&self) -> Quat {
+        Transform::IDENTITY.looking_to(self.facing, self.up).rotation
+    }
+
+    /// The ends of the collider's axis, as heights over the feet. It starts a skin up, so that
+    /// the solver never holds down what the character stands on.
+    pub fn collider_span(&self) -> (f32, f32) {
+        (self.girth(), (self.height - self.radius).max(self.girth()))
+    }
+
+    pub fn collider(&self) -> Collider {
+        let (low, high) = self.collider_span();
+        Collider::capsule_endpoints(self.radius, Vec3::Y * low, Vec3::Y * high)
+    }
+}
+
+/// A surface that took away some of the body's velocity.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Impact {
+    pub collider: Entity,
+    pub point: Vec3,
+    pub normal: Vec3,
+    /// The body's velocity just before.
+    pub velocity: Vec3,
+}
+
+impl Impact {
+    pub(super) fn new(contact: &Contact, velocity: Vec3) -> Self {
+        Self { collider: contact.solid.collider, point: contact.point.as_vec3(), normal: contact.normal.as_vec3(), velocity }
+    }
+
+    pub fn speed(&self) -> f32 {
+        -self.velocity.dot(self.normal)
+    }
+}
+
+/// A dynamic body that the character touches, or soon may.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Touch {
+    pub body: Entity,
+    pub point: Vec3,
+    /// Toward the character.
+    pub normal: Vec3,
+    pub kind: TouchKind,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) enum TouchKind {
+    StandsOn,
+    Pushes { speed: f32 },
+    Nears { gap: f32 },
+}
+
+/// What happened to the body in the last tick.
+#[derive(Component, Default)]
+pub(crate) struct Report {
+    pub teleported: bool,
+    pub landed: Option<Impact>,
+    /// The hardest hit on anything but ground.
+    pub hit: Option<Impact>,
+    pub crushed_by: Option<Entity>,
+    /// Height gained on foot that the slope does not account for.
+    pub stepped: f32,
+    /// Distance that the body was moved by anything but its velocity and its steps.
+    pub displaced: f32,
+    /// Whether the ground was found or lost by itself.
+    pub(super) footing_changed: bool,
+    pub(super) touches: SmallVec<[Touch; 1]>,
+}
+
+impl Report {
+    pub fn clear(&mut self) {
+        let mut touches = std::mem::take(&mut self.touches);
+        touches.clear();
+        *self = Self { touches, ..default() };
+    }
+}

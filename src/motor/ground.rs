@@ -1,0 +1,150 @@
+//! Judging what holds the body up: floors, the edges of steps, rims and wedges.
+
+use bevy::math::DVec3;
+
+use super::{body::Footing, cast::Planes, mover::Mover, shape::Capsule, solid::SolidKind, surroundings::Contact, tolerance::*};
+
+impl Mover<'_> {
+    pub(super) fn footing_on(&self, feet: DVec3, floor: &Contact) -> Footing {
+        let face = floor.face * floor.face.dot(floor.normal).signum();
+        let surface = match face == DVec3::ZERO {
+            true => floor.normal,
+            false if self.is_floor(face) => face,
+            false => self.up,
+        };
+        Footing { collider: floor.solid.collider, offset: floor.point - feet, surface, plane: floor.normal }
+    }
+
+    /// The ground has ended underfoot.
+    pub(super) fn lose_footing(&mut self) {
+        if !self.body.settling && self.report.landed.is_none() {
+            self.body.footing = None;
+            self.report.footing_changed = true;
+        }
+    }
+
+    /// Takes up whatever ground is within `reach` under the feet, without a landing.
+    pub fn settle(&mut self, reach: f64) -> bool {
+        let found = self.space.sweep(self.capsule(), -self.up * reach).and_then(|hit| {
+            let feet = self.body.feet - self.up * hit.distance;
+            let footing = if self.is_floor(hit.normal) { self.footing_on(feet, &hit) } else { self.support_at(feet)? };
+            Some((feet, footing))
+        });
+        if let Some((feet, footing)) = found {
+            self.report.displaced += feet.distance(self.body.feet) as f32;
+            self.body.feet = feet;
+            self.body.footing = Some(footing);
+            self.body.velocity = self.body.velocity.reject_from_normalized(self.body.up);
+        }
+        found.is_some()
+    }
+
+    /// Where a stride of `length` from `start` comes down, and on what.
+    pub(super) fn find_footing(&self, start: DVec3, length: f64, base: f64, before: &Footing) -> Option<(DVec3, Footing)> {
+        let steepness = |normal: DVec3| self.level(normal).length() / normal.dot(self.up);
+        let lifted = (self.body.feet - start).dot(self.up).max(0.0);
+        let step = lifted + self.step_height() + LOOK_AHEAD;
+        let steepest = (1.0 - self.floor_cosine.powi(2)).sqrt() / self.floor_cosine;
+        let mut depth = step + length * steepest;
+        // A wall that leans in the way may deflect the drop, but not so far that it adds speed.
+        let mut aside = length / 2.0 + TOUCH;
+        let mut feet = self.body.feet;
+        let mut planes = Planes::default();
+        for _ in 0..3 {
+            let direction = planes.clip(-self.up).try_normalize()?;
+            let (down, across) = (-direction.dot(self.up), self.level(direction).length());
+            let hit = self.space.sweep(self.capsule_at(feet), direction * (depth / down).min(aside / across))?;
+            feet += direction * hit.distance;
+            depth -= hit.distance * down;
+            aside -= hit.distance * across;
+
+            let sinks = (feet - start).dot(self.up) < -GRAZE;
+            let over_a_drop = || sinks && !hit.is_flat() && !self.floor_goes_on(&hit);
+            if self.is_floor(hit.normal) {
+                let slopes = length * (steepness(before.plane) + steepness(hit.normal));
+                if (self.body.feet - feet).dot(self.up) > step + slopes {
+                    return None;
+                }
+                if over_a_drop() {
+                    // Rolling round a rim would pull the body down faster than it falls.
+                    let level = [start, hit.point, self.body.feet].map(|at| (at - feet).dot(self.up));
+                    feet += self.up * level.into_iter().fold(f64::MAX, f64::min).max(0.0);
+                    return Some((feet, Footing { plane: self.up, ..self.footing_on(feet, &hit) }));
+                }
+                return Some((feet, self.footing_on(feet, &hit)));
+            }
+            if let Some(footing) = self.support_at(feet) {
+                return Some((feet, footing));
+            }
+            if let Some(tread) = self.tread_behind(&hit, feet, base) {
+                let perch = Footing { plane: self.up, surface: self.up, ..self.footing_on(feet, &tread) };
+                return (!sinks || self.floor_goes_on(&hit)).then_some((feet, perch));
+            }
+            planes.add(hit.normal);
+        }
+        None
+    }
+
+    /// What holds a body that touches several surfaces: one that is a floor, or all together if
+    /// it could slide down between them no more steeply than a floor slopes.
+    pub(super) fn support_at(&self, feet: DVec3) -> Option<Footing> {
+        let mut planes = Planes::default();
+        let mut flattest: Option<Contact> = None;
+        self.space.contacts(self.capsule_at(feet), TOUCH, |solid| !solid.is_sensor, |contact| {
+            planes.add(contact.normal);
+            if flattest.is_none_or(|best| contact.normal.dot(self.up) > best.normal.dot(self.up)) {
+                flattest = Some(contact);
+            }
+        });
+        let footing = self.footing_on(feet, &flattest?);
+        if self.is_floor(footing.plane) {
+            return Some(footing);
+        }
+        let reaction = planes.clip(-self.up) + self.up;
+        let normal = reaction.try_normalize().filter(|normal| reaction.length() > 0.05 && self.is_floor(*normal))?;
+        Some(Footing { surface: normal, plane: normal, ..footing })
+    }
+
+    /// The floor that the body would stand on just past a steep contact, if that is within a step
+    /// of `base`. Asking this, not the face beside the contact, makes steps of bevels, logs and
+    /// thin rails too, and of no ledge that is too narrow to stand on.
+    pub(super) fn tread_behind(&self, hit: &Contact, feet: DVec3, base: f64) -> Option<Contact> {
+        let radius = self.girth();
+        let highest = base + self.step_height() + GRAZE;
+        let outward = self.level(hit.normal).try_normalize()?;
+        if hit.normal.dot(self.up) < -0.7 || hit.solid.kind == SolidKind::Character {
+            return None;
+        }
+        let over_contact = self.level(hit.point) + self.up * (highest + radius + TOUCH);
+        let depth = highest + TOUCH - feet.dot(self.up);
+        let furthest_stand = 0.9 * radius * (1.0 - self.floor_cosine.powi(2)).sqrt();
+        for back in [furthest_stand, 0.0] {
+            let probe = Capsule::sphere(over_contact + outward * back, radius);
+            let mut walled = false;
+            self.space.contacts(probe, -TOUCH, |solid| !solid.is_sensor, |contact| {
+                // A low roof is the lift's business, and a wall alongside is in nobody's way.
+                walled |= contact.normal.dot(self.up) > -0.5 && contact.normal.dot(outward).abs() + contact.normal.dot(self.up) > 0.5;
+            });
+            if walled {
+                return None;
+            }
+            let tread = self.space.sweep(probe, -self.up * depth.max(0.0))?;
+            if self.is_floor(tread.normal) {
+                let height = tread.point.dot(self.up);
+                return (height <= highest && height > feet.dot(self.up)).then_some(tread);
+            }
+        }
+        None
+    }
+
+    /// Whether there is floor within a step under the far side of an edge.
+    fn floor_goes_on(&self, edge: &Contact) -> bool {
+        let outward = self.level(edge.normal);
+        if outward.length() < 0.02 {
+            return true;
+        }
+        let from = edge.point + outward.normalize() * PAST_EDGE + self.up * PAST_EDGE;
+        let depth = self.step_height().max(PAST_EDGE) + PAST_EDGE + LOOK_AHEAD;
+        self.space.ray(from, -self.up * depth, |solid| !solid.is_sensor).is_some_and(|floor| self.is_floor(floor.normal))
+    }
+}

@@ -1,0 +1,177 @@
+//! One body, for one tick, among its surroundings: the basic moves that the others build on.
+
+use bevy::{
+    math::{DQuat, DVec3, ops},
+    prelude::*,
+};
+
+use super::{
+    body::{Body, Impact, Report, Touch, TouchKind},
+    cast::Planes,
+    shape::Capsule,
+    solid::{Solid, SolidKind},
+    surroundings::{Contact, Surroundings},
+    tolerance::*,
+};
+
+/// How far around the body the modules' probes usually look, in metres.
+const USUAL_PROBE: f64 = 0.2;
+
+pub(crate) struct Mover<'a> {
+    pub body: &'a mut Body,
+    pub report: &'a mut Report,
+    pub space: Surroundings<'a>,
+    pub dt: f64,
+    pub(super) up: DVec3,
+    /// The least `normal · up` of ground.
+    pub(super) floor_cosine: f64,
+    /// The feet when the tick began.
+    pub(super) origin: DVec3,
+}
+
+impl<'a> Mover<'a> {
+    pub fn new(body: &'a mut Body, report: &'a mut Report, space: Surroundings<'a>, dt: f64) -> Self {
+        report.clear();
+        let floor_cosine = f64::from(ops::cos(body.motor.max_slope.min(STEEPEST_GROUND).to_radians())) - SLOPE_SLACK;
+        let mut mover = Self { up: DVec3::Y, origin: body.feet, body, report, space, dt, floor_cosine };
+        mover.start_here();
+        mover.body.carried = Vec3::ZERO;
+        mover
+    }
+
+    /// Makes the present pose the start of the tick.
+    pub(super) fn start_here(&mut self) {
+        self.up = self.body.up.as_dvec3().normalize();
+        self.origin = self.body.feet;
+        let capsule = self.capsule();
+        let motion = self.body.world_velocity().as_dvec3() * self.dt;
+        let below = self.step_height() + 2.0 * motion.length().min(capsule.radius);
+        let reach = capsule.bounds().swept(motion).swept(-self.up * below).grown(USUAL_PROBE);
+        self.space.expect(capsule, reach, self.body.motor.solid_layers);
+    }
+
+    pub(super) fn step_height(&self) -> f64 {
+        self.body.motor.step_height.into()
+    }
+
+    pub(super) fn girth(&self) -> f64 {
+        self.body.girth().into()
+    }
+
+    /// The swept shape of a body of some height, with its feet at some place.
+    pub fn capsule_of(&self, feet: DVec3, height: f32) -> Capsule {
+        let radius = self.girth();
+        Capsule { a: feet + self.up * radius, b: feet + self.up * (f64::from(height) - radius).max(radius), radius }
+    }
+
+    pub fn capsule_at(&self, feet: DVec3) -> Capsule {
+        self.capsule_of(feet, self.body.height)
+    }
+
+    pub fn capsule(&self) -> Capsule {
+        self.capsule_at(self.body.feet)
+    }
+
+    pub(super) fn level(&self, vector: DVec3) -> DVec3 {
+        vector.reject_from_normalized(self.up)
+    }
+
+    pub fn is_floor(&self, normal: DVec3) -> bool {
+        normal.dot(self.up) >= self.floor_cosine
+    }
+
+    /// `motion`, raised or lowered into the plane with this normal.
+    pub(super) fn along(&self, normal: DVec3, motion: DVec3) -> DVec3 {
+        motion - self.up * (motion.dot(normal) / normal.dot(self.up))
+    }
+
+    /// A vector from a module, made safe to use as a velocity.
+    pub fn sane(&mut self, velocity: Vec3) -> Vec3 {
+        if velocity.length_squared().is_finite() {
+            return velocity.clamp_length_max(MAX_SPEED);
+        }
+        if !std::mem::replace(&mut self.body.warned, true) {
+            warn!("character {} was given the velocity {velocity}; using none", self.space.character());
+        }
+        Vec3::ZERO
+    }
+
+    /// A vector from a module, made safe to sweep along.
+    pub fn sane_probe(along: Vec3) -> DVec3 {
+        if along.length_squared().is_finite() { along.clamp_length_max(MAX_PROBE).as_dvec3() } else { DVec3::ZERO }
+    }
+
+    /// Moves as far along `motion` as the way is clear. Returns what stopped the body, and the
+    /// part of the motion that was left.
+    pub(super) fn advance(&mut self, motion: DVec3, among: impl Fn(&Solid) -> bool) -> Option<(Contact, f64)> {
+        let length = motion.length();
+        if length < 1e-9 {
+            return None;
+        }
+        let hit = self.space.sweep_among(self.capsule(), motion, |solid| !solid.is_sensor && among(solid));
+        let part = hit.map_or(1.0, |hit| hit.distance / length);
+        self.body.feet += motion * part;
+        hit.map(|hit| (hit, 1.0 - part))
+    }
+
+    /// Moves by `motion`, sliding along whatever is in the way. Returns how far it went.
+    pub fn slide(&mut self, mut motion: DVec3, among: impl Fn(&Solid) -> bool) -> DVec3 {
+        let start = self.body.feet;
+        let mut planes = Planes::default();
+        for _ in 0..MAX_SLIDES {
+            let Some((hit, left)) = self.advance(planes.clip(motion), &among) else { break };
+            motion *= left;
+            planes.add(hit.normal);
+        }
+        self.body.feet - start
+    }
+
+    /// Moves with a solid, as if fixed to it. Returns how it turned, or `None` if it teleported.
+    pub fn carry(&mut self, carrier: &Solid) -> Option<DQuat> {
+        // The centre of the lower sphere keeps its distance from a floor that tilts.
+        let travel = carrier.travel(self.capsule().a, self.dt)?;
+        let moved = self.slide(travel, |solid| solid.body != carrier.body && solid.kind != SolidKind::Character);
+        self.body.carried += (moved / self.dt).as_vec3();
+        Some(carrier.turn())
+    }
+
+    /// Notes a surface that stopped the body.
+    pub(super) fn note_hit(&mut self, hit: &Contact) {
+        let impact = Impact::new(hit, self.body.velocity);
+        if self.report.hit.is_none_or(|hardest| impact.speed() > hardest.speed()) {
+            self.report.hit = Some(impact);
+        }
+        let pushed = |touch: &Touch| touch.body == hit.solid.body;
+        if hit.solid.kind == SolidKind::Dynamic && !self.report.touches.iter().any(pushed) {
+            let kind = TouchKind::Pushes { speed: impact.speed() };
+            self.report.touches.push(Touch { body: hit.solid.body, point: impact.point, normal: impact.normal, kind });
+        }
+    }
+
+    /// The velocity along `-normal` that the body may keep because the solid is moving away.
+    pub(super) fn give(&self, hit: &Contact, normal: DVec3) -> DVec3 {
+        let travel = hit.solid.travel(hit.point, self.dt).unwrap_or_default();
+        let receding = (self.body.carried.as_dvec3() - travel / self.dt).dot(normal);
+        let closing = -self.body.velocity.as_dvec3().dot(normal);
+        if hit.solid.has_moved() { -normal * receding.min(closing).max(0.0) } else { DVec3::ZERO }
+    }
+
+    /// Takes out of the body's velocities whatever enters the planes.
+    pub(super) fn clip_velocity(&mut self, planes: &Planes, give: DVec3) {
+        if !planes.is_empty() {
+            let before = self.body.velocity.length();
+            let clipped = planes.clip(self.body.velocity.as_dvec3() - give) + give;
+            self.body.velocity = clipped.as_vec3().clamp_length_max(before);
+            self.body.drift = planes.clip(self.body.drift.as_dvec3()).as_vec3();
+        }
+    }
+
+    /// Ends the tick.
+    pub fn finish(&mut self) {
+        self.body.settling = self.report.footing_changed;
+        if self.body.footing.is_some() {
+            self.body.drift = self.body.drift.move_towards(Vec3::ZERO, DRIFT_FRICTION * self.dt as f32);
+        }
+        self.note_props();
+    }
+}

@@ -1,0 +1,145 @@
+//! Giving way: to solids that moved into the body, to other characters, and to its own growth.
+
+use bevy::{math::DVec3, prelude::*};
+
+use super::{
+    cast::Planes,
+    mover::Mover,
+    shape::Capsule,
+    solid::{Solid, SolidKind},
+    surroundings::Contact,
+    tolerance::*,
+};
+
+/// The body is squeezed out from between two surfaces while that takes at most about seven
+/// times the way that they close. Nearer to parallel, they crush it.
+const LEAST_ESCAPE: f64 = 0.02;
+
+pub(super) fn is_hard(solid: &Solid) -> bool {
+    !solid.is_sensor && solid.kind != SolidKind::Character
+}
+
+impl Mover<'_> {
+    /// Gets out of everything that has come into the body since the last tick.
+    pub fn give_way(&mut self) {
+        let start = self.body.feet;
+        let mut index = 0;
+        while let Some(solid) = self.space.gathered(index) {
+            if solid.has_moved() && is_hard(&solid) {
+                self.be_shoved(&solid);
+            }
+            index += 1;
+        }
+        let stuck = self.push_out_of_overlaps();
+        self.part_from_characters();
+        self.report.displaced += start.distance(self.body.feet) as f32;
+
+        let crusher = stuck.and_then(|_| {
+            let Capsule { a, b, radius } = self.capsule();
+            let skin = self.up * f64::from(self.body.skin);
+            let bare = Capsule { a: a - skin, b: b + skin, radius: radius - f64::from(self.body.skin) };
+            self.space.nearest(bare, -3.0 * GRAZE, |solid| is_hard(solid) && solid.kind != SolidKind::Dynamic)
+        });
+        if !self.body.crushed {
+            self.report.crushed_by = crusher.map(|contact| contact.solid.collider);
+        }
+        self.body.crushed = crusher.is_some() || (self.body.crushed && stuck.is_some());
+    }
+
+    /// Replays the tick in the solid's own frame, so that one that is thin or fast still pushes
+    /// from the side that it came from.
+    fn be_shoved(&mut self, solid: &Solid) {
+        let Some(travel) = solid.travel(self.capsule_at(self.origin).a, self.dt) else { return };
+        let from = self.origin + travel;
+        let motion = self.body.feet - from;
+        let only = |other: &Solid| other.collider == solid.collider;
+        if motion.length() > GRAZE
+            && let Some(hit) = self.space.sweep_among(self.capsule_at(from), motion, only)
+        {
+            let depth = -motion.dot(hit.normal) * (1.0 - hit.distance / motion.length());
+            self.push_out(hit.normal, depth, |other| !only(other));
+            let velocity = self.body.velocity.as_dvec3();
+            if self.body.footing.is_none() && !self.is_floor(hit.normal) && velocity.dot(hit.normal) < 0.0 {
+                self.body.velocity = velocity.reject_from_normalized(hit.normal).as_vec3();
+            }
+        }
+    }
+
+    /// Returns the deepest overlap that is left.
+    pub(super) fn push_out_of_overlaps(&mut self) -> Option<Contact> {
+        for _ in 0..6 {
+            let deepest = self.space.nearest(self.capsule(), -GRAZE, is_hard)?;
+            let before = self.body.feet;
+            self.push_out(deepest.normal, -deepest.distance, |_| true);
+            if before.distance(self.body.feet) < GRAZE / 4.0 {
+                return Some(deepest);
+            }
+        }
+        self.space.nearest(self.capsule(), -GRAZE, is_hard)
+    }
+
+    /// Gains `depth` along `normal`, going round what is in the way and never through it.
+    fn push_out(&mut self, normal: DVec3, mut depth: f64, among: impl Fn(&Solid) -> bool) {
+        let mut planes = Planes::default();
+        for _ in 0..MAX_SLIDES {
+            let direction = planes.clip(normal);
+            let gain = direction.length_squared();
+            if gain < LEAST_ESCAPE {
+                return;
+            }
+            let Some((hit, left)) = self.advance(direction * depth / gain, |solid| is_hard(solid) && among(solid)) else {
+                return;
+            };
+            depth *= left;
+            planes.add(hit.normal);
+        }
+    }
+
+    fn part_from_characters(&mut self) {
+        let mut apart = DVec3::ZERO;
+        let is_character = |solid: &Solid| solid.kind == SolidKind::Character && !solid.is_sensor;
+        self.space.contacts(self.capsule(), -TOUCH, is_character, |contact| {
+            let offset = self.level(self.origin - contact.solid.current.position());
+            let away = if offset.length() > TOUCH { offset.normalize() } else { self.own_direction() };
+            apart += away * (-contact.distance / 2.0 + TOUCH);
+        });
+        self.slide(apart.clamp_length_max(GENTLE_SPEED * self.dt), is_hard);
+    }
+
+    /// A level direction that differs between characters, for those on the very same spot.
+    fn own_direction(&self) -> DVec3 {
+        const GOLDEN_ANGLE: f32 = 2.399_963;
+        let turn = Quat::from_axis_angle(self.body.up, (self.space.character().index_u32() % 1024) as f32 * GOLDEN_ANGLE);
+        (turn * self.body.up.any_orthonormal_vector()).as_dvec3()
+    }
+
+    /// Whether a body of this height would be clear with its feet there.
+    pub fn fits(&self, feet: DVec3, height: f32) -> bool {
+        self.space.nearest(self.capsule_of(feet, height), -2.0 * GRAZE, is_hard).is_none()
+    }
+
+    /// Shrinks to the wanted size at once, and grows to it where there is room.
+    pub fn resize(&mut self, height: f32) {
+        let (radius, skin) = (self.body.motor.radius, self.body.motor.skin);
+        if (self.body.radius, self.body.skin) != (radius, skin) {
+            let before = (self.body.radius, self.body.skin, self.body.feet);
+            let growth = (GENTLE_SPEED * self.dt / 2.0) as f32;
+            self.body.radius = radius.min(before.0 + growth);
+            self.body.skin = skin.min(before.1 + growth);
+            if self.push_out_of_overlaps().is_some() {
+                (self.body.radius, self.body.skin, self.body.feet) = before;
+            }
+            self.report.displaced += before.2.distance(self.body.feet) as f32;
+        }
+        if height != self.body.height && (height < self.body.height || self.has_headroom(height)) {
+            self.body.height = height;
+        }
+    }
+
+    /// Whether the body could be this tall where it is. Characters overhead count.
+    pub fn has_headroom(&self, height: f32) -> bool {
+        let rise = self.capsule_of(self.body.feet, height).b - self.capsule().b;
+        let rise = rise.dot(self.up) - GRAZE;
+        rise <= 0.0 || self.space.sweep(self.capsule(), self.up * rise).is_none()
+    }
+}

@@ -1,0 +1,232 @@
+//! The short list of pieces around one character, and the queries that run against it.
+
+use std::cell::{Ref, RefCell};
+
+use avian3d::{collider_tree::ColliderTreeProxy, parry::shape::TypedShape, prelude::*};
+use bevy::{math::DVec3, prelude::*};
+
+use super::{
+    cast::{Piece, Strike},
+    gather::{Flattener, Scenery},
+    shape::{Bounds, Capsule, Nearest},
+    solid::{Solid, SolidKind},
+    tolerance::{GRAZE, LOOK_AHEAD, RAY_RADIUS},
+};
+
+/// Gathered beyond a query that left the box, so that the next one is likely inside.
+const REGATHER_MARGIN: f64 = 0.15;
+
+/// The most of a gap that is left to another character, in metres.
+const MAX_COURTESY: f64 = 0.35;
+
+/// Buffers that outlive a tick only to save allocations.
+#[derive(Default)]
+pub(crate) struct Nearby {
+    bounds: Option<Bounds>,
+    solids: Vec<Solid>,
+    pieces: Vec<Piece>,
+}
+
+/// Where a capsule meets, or would meet, a solid.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Contact {
+    /// How far a sweep went, or the gap to a capsule at rest.
+    pub distance: f64,
+    pub point: DVec3,
+    pub normal: DVec3,
+    /// The outward normal of the face at `point`, or zero on a curved shape.
+    pub face: DVec3,
+    pub solid: Solid,
+}
+
+impl Contact {
+    fn new(nearest: Nearest, solid: Solid) -> Self {
+        let Nearest { distance, point, normal, face } = nearest;
+        Self { distance, point, normal, face, solid }
+    }
+
+    /// Whether it is on the flat of a face, not on an edge or a curve.
+    pub fn is_flat(&self) -> bool {
+        self.normal.dot(self.face).abs() > 1.0 - 1e-9
+    }
+}
+
+/// One character's view of the colliders for one tick.
+pub(crate) struct Surroundings<'a> {
+    scenery: &'a Scenery<'a, 'a>,
+    nearby: RefCell<&'a mut Nearby>,
+    character: Entity,
+    layers: CollisionLayers,
+    solid_layers: LayerMask,
+    /// The body at the start of the tick.
+    body: Capsule,
+    /// What the tick is expected to need.
+    expected: Bounds,
+}
+
+impl<'a> Surroundings<'a> {
+    pub fn new(scenery: &'a Scenery<'a, 'a>, nearby: &'a mut Nearby, character: Entity, layers: CollisionLayers) -> Self {
+        nearby.bounds = None;
+        Self {
+            scenery,
+            nearby: RefCell::new(nearby),
+            character,
+            layers,
+            solid_layers: LayerMask::NONE,
+            body: Capsule::sphere(DVec3::ZERO, 0.0),
+            expected: Bounds::EMPTY,
+        }
+    }
+
+    /// Says where the body is and may go, before the first query.
+    pub(super) fn expect(&mut self, body: Capsule, reach: Bounds, solid_layers: LayerMask) {
+        (self.body, self.expected, self.solid_layers) = (body, reach, solid_layers);
+        self.nearby.get_mut().bounds = None;
+    }
+
+    pub fn character(&self) -> Entity {
+        self.character
+    }
+
+    fn sees(&self, proxy: &ColliderTreeProxy) -> bool {
+        let by_layers = self.layers.interacts_with(proxy.layers);
+        let by_mask = proxy.layers.memberships.0 & self.solid_layers.0 != 0;
+        let seen = if self.solid_layers == LayerMask::NONE { by_layers } else { by_mask || (by_layers && proxy.is_sensor()) };
+        seen && proxy.body != Some(self.character) && proxy.collider != self.character
+    }
+
+    /// A collider, if it still exists for this character.
+    pub fn solid(&self, collider: Entity) -> Option<Solid> {
+        self.scenery.find(collider, |proxy| self.sees(proxy))
+    }
+
+    pub fn local_bounds(&self, solid: &Solid) -> Option<(Vec3, Vec3)> {
+        let bounds = self.scenery.shape(solid)?.compute_local_aabb();
+        Some((bounds.mins, bounds.maxs))
+    }
+
+    fn around(&self, needed: Bounds) -> Ref<'_, &'a mut Nearby> {
+        let known = self.nearby.borrow().bounds;
+        if !known.is_some_and(|known| known.holds(&needed)) {
+            let bounds = known.unwrap_or(self.expected);
+            self.gather(if bounds.holds(&needed) { bounds } else { bounds.union(needed.grown(REGATHER_MARGIN)) });
+        }
+        self.nearby.borrow()
+    }
+
+    fn gather(&self, bounds: Bounds) {
+        let Nearby { bounds: known, solids, pieces } = &mut **self.nearby.borrow_mut();
+        *known = Some(bounds);
+        solids.clear();
+        pieces.clear();
+        self.scenery.visit(bounds, |proxy| self.sees(proxy), |solid| solids.push(solid));
+        // The order in the trees depends on their history, and ties must not.
+        solids.sort_unstable_by_key(|solid| solid.collider);
+        for (index, solid) in solids.iter().enumerate() {
+            let Some(shape) = self.scenery.shape(solid) else { continue };
+            let is_character = solid.kind == SolidKind::Character;
+            let bounds = if is_character { bounds.grown(MAX_COURTESY) } else { bounds };
+            let first = pieces.len();
+            Flattener { bounds, solid: index, pieces }.add(shape, solid.current.position(), solid.current.rotation());
+            if is_character {
+                // Both move at once, so each may close only half of the gap.
+                for piece in &mut pieces[first..] {
+                    let courtesy = (piece.gap(&self.body).distance / 2.0).clamp(0.0, MAX_COURTESY);
+                    piece.rounding += courtesy;
+                    piece.bounds = piece.bounds.grown(courtesy);
+                }
+            }
+        }
+    }
+
+    /// Whether any collider that may be within `reach` of a capsule passes `test`.
+    pub fn any_within(&self, capsule: Capsule, reach: f64, test: impl Fn(&Solid) -> bool) -> bool {
+        self.around(capsule.bounds().grown(reach)).solids.iter().any(test)
+    }
+
+    /// The collider at `index` among those gathered so far.
+    pub(super) fn gathered(&self, index: usize) -> Option<Solid> {
+        self.around(self.expected).solids.get(index).copied()
+    }
+
+    /// The first solid that stops a capsule on its way.
+    pub fn sweep(&self, capsule: Capsule, motion: DVec3) -> Option<Contact> {
+        self.sweep_among(capsule, motion, |solid| !solid.is_sensor)
+    }
+
+    /// As [`Self::sweep`], among the colliders, sensors included, that pass `among`.
+    pub fn sweep_among(&self, capsule: Capsule, motion: DVec3, among: impl Fn(&Solid) -> bool) -> Option<Contact> {
+        let (direction, length) = motion.normalize_and_length();
+        if length == 0.0 {
+            return None;
+        }
+        let mut reach = length + LOOK_AHEAD;
+        let mut bounds = capsule.bounds().swept(direction * reach);
+        let nearby = self.around(bounds);
+        let mut first: Option<(&Piece, Strike)> = None;
+        for piece in &nearby.pieces {
+            if piece.bounds.meets(&bounds)
+                && !piece.stays_clear(&capsule, direction * reach, -GRAZE / 2.0)
+                && among(&nearby.solids[piece.solid])
+                && let Some(strike) = piece.strike(&capsule, direction, reach)
+                && first.is_none_or(|(_, first)| strike.deep < first.deep)
+            {
+                reach = strike.deep;
+                bounds = capsule.bounds().swept(direction * reach);
+                first = Some((piece, strike));
+            }
+        }
+        let (piece, strike) = first?;
+        let distance = piece.touch(&capsule, direction, &strike);
+        (distance <= length).then(|| Contact { distance, ..Contact::new(strike.nearest, nearby.solids[piece.solid]) })
+    }
+
+    /// A thin sweep, which cannot slip through a seam. One that starts inside hits at once.
+    pub fn ray(&self, from: DVec3, along: DVec3, among: impl Fn(&Solid) -> bool) -> Option<Contact> {
+        if let Some(inside) = self.nearest(Capsule::sphere(from, 0.0), -GRAZE, &among) {
+            return Some(Contact { distance: 0.0, ..inside });
+        }
+        let (direction, length) = along.normalize_and_length();
+        let hit = self.sweep_among(Capsule::sphere(from, RAY_RADIUS), along, among)?;
+        Some(Contact { distance: (hit.point - from).dot(direction).clamp(0.0, length), ..hit })
+    }
+
+    /// Visits every piece with a gap under `margin`. `visit` must make no query.
+    pub fn contacts(&self, capsule: Capsule, margin: f64, among: impl Fn(&Solid) -> bool, mut visit: impl FnMut(Contact)) {
+        let bounds = capsule.bounds().grown(margin.max(0.0));
+        let nearby = self.around(bounds);
+        for piece in &nearby.pieces {
+            let solid = &nearby.solids[piece.solid];
+            if piece.bounds.meets(&bounds) && !piece.stays_clear(&capsule, DVec3::ZERO, margin.max(-capsule.radius)) && among(solid) {
+                let nearest = piece.gap(&capsule);
+                if nearest.distance < margin {
+                    visit(Contact::new(nearest, *solid));
+                }
+            }
+        }
+    }
+
+    /// The contact with the least gap, if that is under `margin`.
+    pub fn nearest(&self, capsule: Capsule, margin: f64, among: impl Fn(&Solid) -> bool) -> Option<Contact> {
+        let mut best: Option<Contact> = None;
+        self.contacts(capsule, margin, among, |contact| {
+            if best.is_none_or(|best| contact.distance < best.distance) {
+                best = Some(contact);
+            }
+        });
+        best
+    }
+
+    /// A collider that has `point` inside it. Meshes are hollow.
+    pub fn enclosing(&self, point: DVec3, among: impl Fn(&Solid) -> bool) -> Option<Solid> {
+        let nearby = self.around(Bounds::around(point, DVec3::ZERO));
+        let encloses = |solid: &&Solid| {
+            let local = solid.current.rotation().inverse() * (point - solid.current.position());
+            self.scenery.shape(solid).is_some_and(|shape| match shape.as_typed_shape() {
+                TypedShape::TriMesh(_) | TypedShape::HeightField(_) | TypedShape::Polyline(_) => false,
+                _ => shape.contains_local_point(local.as_vec3()),
+            })
+        };
+        nearby.solids.iter().filter(|solid| among(solid)).find(encloses).copied()
+    }
+}

@@ -1,0 +1,15 @@
+//! Opt-in parts for a played character: keys, cameras and a figure.
+
+#[cfg(feature = "camera")]
+mod camera;
+#[cfg(feature = "figure")]
+mod figure;
+mod keyboard;
+#[cfg(feature = "figure")]
+mod pose;
+
+#[cfg(feature = "camera")]
+pub use camera::{CharacterCamera, CharacterCameraPlugin, Perspective};
+#[cfg(feature = "figure")]
+pub use figure::{Figure, FigurePlugin};
+pub use keyboard::{KeyboardControls, KeyboardPlugin, ViewDirection};

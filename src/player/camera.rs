@@ -1,0 +1,207 @@
+//! One camera for third person, first person and over the shoulder.
+
+use avian3d::prelude::*;
+use bevy::{input::mouse::AccumulatedMouseMotion, prelude::*};
+
+use super::ViewDirection;
+use crate::{
+    module::{CharacterEvent, CharacterMessage, CharacterView},
+    motor::CharacterMotor,
+};
+
+/// The camera keeps this far from walls, in metres. It covers a near plane of 0.1.
+const CLEARANCE: f32 = 0.18;
+
+/// Where the camera is in a tight space: behind the head, and to its right, in metres.
+const SHOULDER: Vec2 = Vec2::new(1.1, 0.35);
+
+/// Moves every entity that has a [`CharacterCamera`].
+#[derive(Clone, Copy, Debug, Default)]
+pub struct CharacterCameraPlugin;
+
+impl Plugin for CharacterCameraPlugin {
+    fn build(&self, app: &mut App) {
+        app.add_systems(Update, look_with_mouse).add_systems(PostUpdate, follow.before(TransformSystems::Propagate));
+    }
+}
+
+/// From where a camera sees its character.
+#[derive(Reflect, Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Perspective {
+    /// From behind, out of walls, and over the shoulder where it is tight.
+    ThirdPerson,
+    /// From its eyes.
+    FirstPerson,
+}
+
+/// Makes a camera follow a character. It needs [`CharacterCameraPlugin`].
+///
+/// It writes its own `Transform`, and the character's [`ViewDirection`].
+#[derive(Component, Reflect, Clone, Debug)]
+#[reflect(Component, Default)]
+#[require(Transform, Rig)]
+pub struct CharacterCamera {
+    /// The character. It has no parent, or none that is moved or turned.
+    pub target: Entity,
+    /// From where it is seen.
+    pub perspective: Perspective,
+    /// The turn to the left from -Z, in degrees.
+    pub yaw: f32,
+    /// The tilt upward, in degrees.
+    pub pitch: f32,
+    /// In third person, how far behind the character it is, in metres.
+    pub distance: f32,
+    /// Degrees for each count of the mouse. At 0 the game turns it.
+    pub sensitivity: f32,
+    /// How long steps and crouching take to ease, in seconds.
+    pub ease_time: f32,
+    /// In first person, how far the head bobs with each stride, in metres.
+    pub head_bob: f32,
+    /// In first person, how far the head dips for each 10 m/s of a landing, in metres.
+    pub landing_dip: f32,
+}
+
+impl Default for CharacterCamera {
+    fn default() -> Self {
+        Self {
+            target: Entity::PLACEHOLDER,
+            perspective: Perspective::ThirdPerson,
+            yaw: 0.0,
+            pitch: -15.0,
+            distance: 6.0,
+            sensitivity: 0.15,
+            ease_time: 0.1,
+            head_bob: 0.0,
+            landing_dip: 0.0,
+        }
+    }
+}
+
+impl CharacterCamera {
+    /// Behind a character.
+    pub fn third_person(target: Entity) -> Self {
+        Self { target, ..default() }
+    }
+
+    /// In its eyes.
+    pub fn first_person(target: Entity) -> Self {
+        Self { target, perspective: Perspective::FirstPerson, pitch: 0.0, ..default() }
+    }
+
+    /// Turns right and down, in degrees.
+    pub fn turn(&mut self, degrees: Vec2) {
+        self.yaw = (self.yaw - degrees.x) % 360.0;
+        self.pitch = (self.pitch - degrees.y).clamp(-85.0, 85.0);
+    }
+}
+
+/// What the camera eases from frame to frame.
+#[derive(Component, Default)]
+struct Rig {
+    /// Turns Y to the character's up. It follows in small turns, so that a planet has no pole.
+    upright: Quat,
+    /// None until the first frame, and after a teleport.
+    eye_height: Option<f32>,
+    /// Steps that the camera has yet to follow.
+    step_lag: f32,
+    tightness: f32,
+    boom: f32,
+    stride: f32,
+    bob: f32,
+    dip: f32,
+    dip_to_come: f32,
+}
+
+fn look_with_mouse(mouse: Option<Res<AccumulatedMouseMotion>>, mut cameras: Query<&mut CharacterCamera>) {
+    let Some(mouse) = mouse.filter(|mouse| mouse.delta != Vec2::ZERO) else { return };
+    for mut camera in &mut cameras {
+        let degrees = mouse.delta * camera.sensitivity;
+        camera.turn(degrees);
+    }
+}
+
+fn follow(
+    (time, fixed): (Res<Time>, Res<Time<Fixed>>),
+    mut messages: MessageReader<CharacterMessage>,
+    mut cameras: Query<(&CharacterCamera, &mut Rig, &mut Transform), Without<CharacterMotor>>,
+    mut characters: Query<(&Transform, &CharacterView, Option<&mut ViewDirection>), With<CharacterMotor>>,
+    (space, see_through): (SpatialQuery, Query<(), Or<(With<Sensor>, With<CharacterMotor>)>>),
+    bodies: Query<&ColliderOf>,
+) {
+    let messages: Vec<_> = messages.read().collect();
+    for (camera, mut rig, mut transform) in &mut cameras {
+        let Ok((body, view, direction)) = characters.get_mut(camera.target) else { continue };
+        let Some(up) = view.up.try_normalize() else { continue };
+        for message in messages.iter().filter(|message| message.character == camera.target) {
+            rig.note(message.event, camera);
+        }
+        rig.upright = (Quat::from_rotation_arc(rig.upright * Vec3::Y, up) * rig.upright).normalize();
+        let rotation = rig.upright * Quat::from_euler(EulerRot::YXZ, camera.yaw.to_radians(), camera.pitch.to_radians(), 0.0);
+        if let Some(mut direction) = direction {
+            direction.set_if_neq(ViewDirection(rotation * Dir3::NEG_Z));
+        }
+
+        // The drawn body has made only a part of the last tick's step.
+        let not_drawn = view.stepped * (1.0 - fixed.overstep_fraction());
+        let height = rig.ease(camera, view, time.delta_secs()) + not_drawn;
+        let blocks = |collider| !see_through.contains(collider) && !bodies.get(collider).is_ok_and(|of| of.body == camera.target);
+        let clear = |from: Vec3, way: Vec3, radius: f32| {
+            let Ok((direction, length)) = Dir3::new_and_length(way) else { return from };
+            let config = ShapeCastConfig { max_distance: length, ignore_origin_penetration: true, ..default() };
+            let hit = space.cast_shape_predicate(&Collider::sphere(radius), from, Quat::IDENTITY, direction, &config, &default(), &blocks);
+            from + direction * hit.map_or(length, |hit| hit.distance)
+        };
+        // From inside the body, so that an eye which lags a crouch stays under the roof.
+        let radius = CLEARANCE.min(0.9 * view.radius);
+        let center = body.translation + up * view.height / 2.0;
+        let eye = clear(center, body.translation + up * height - center, 0.6 * radius);
+        let translation = match camera.perspective {
+            Perspective::FirstPerson => eye,
+            Perspective::ThirdPerson => {
+                let head = clear(center, eye - center, radius);
+                let shoulder = clear(head, rotation * Vec3::X * SHOULDER.y * rig.tightness, 0.95 * radius);
+                let back = rotation * Vec3::Z;
+                let wanted = camera.distance.lerp(SHOULDER.x.min(camera.distance), rig.tightness);
+                let free = shoulder.distance(clear(shoulder, back * wanted, 0.9 * radius));
+                // In at once, or it would be in the wall; out slowly.
+                rig.boom.smooth_nudge(&free, 5.0, time.delta_secs());
+                rig.boom = rig.boom.min(free);
+                shoulder + back * rig.boom
+            }
+        };
+        transform.set_if_neq(Transform { translation, rotation, ..*transform });
+    }
+}
+
+impl Rig {
+    fn note(&mut self, event: CharacterEvent, camera: &CharacterCamera) {
+        match event {
+            CharacterEvent::Stepped { height } => self.step_lag += height,
+            CharacterEvent::Landed { speed, .. } => self.dip_to_come = camera.landing_dip * (speed / 10.0).min(2.0),
+            CharacterEvent::Teleported => self.eye_height = None,
+            _ => {}
+        }
+    }
+
+    /// Eases for one frame, and returns the height of the eyes over the feet.
+    fn ease(&mut self, camera: &CharacterCamera, view: &CharacterView, dt: f32) -> f32 {
+        let rate = 1.0 / camera.ease_time.max(1e-3);
+        if self.eye_height.is_none() {
+            *self = Self { upright: self.upright, boom: camera.distance, tightness: view.tightness, ..default() };
+        }
+        let eye_height = self.eye_height.get_or_insert(view.eye_height);
+        eye_height.smooth_nudge(&view.eye_height, rate, dt);
+        self.step_lag.smooth_nudge(&0.0, rate, dt);
+        self.step_lag = self.step_lag.clamp(-view.height / 3.0, view.height / 3.0);
+        self.tightness.smooth_nudge(&if view.tightness > 0.0 { view.tightness.midpoint(1.0) } else { 0.0 }, 6.0, dt);
+        if camera.perspective != Perspective::FirstPerson {
+            return *eye_height - self.step_lag;
+        }
+        self.stride = (self.stride + view.speed * dt * 3.0) % std::f32::consts::TAU;
+        self.bob.smooth_nudge(&if view.grounded { camera.head_bob * view.speed.min(3.0) / 3.0 } else { 0.0 }, 10.0, dt);
+        self.dip.smooth_nudge(&(2.0 * self.dip_to_come), 20.0, dt);
+        self.dip_to_come.smooth_nudge(&0.0, 10.0, dt);
+        *eye_height - self.step_lag + self.bob * ops::sin(self.stride) - self.dip
+    }
+}

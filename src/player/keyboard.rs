@@ -1,0 +1,103 @@
+//! From keys to `Intent`.
+
+use bevy::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    module::{Intent, IntentButton},
+    motor::CharacterUp,
+};
+
+/// Steers every character that has [`KeyboardControls`].
+#[derive(Clone, Copy, Debug, Default)]
+pub struct KeyboardPlugin;
+
+impl Plugin for KeyboardPlugin {
+    fn build(&self, app: &mut App) {
+        app.add_systems(RunFixedMainLoop, read_keys.in_set(RunFixedMainLoopSystems::BeforeFixedMainLoop));
+    }
+}
+
+/// Writes this character's [`Intent`] from the keyboard. It needs [`KeyboardPlugin`].
+///
+/// By default: WASD moves, Space jumps, C crouches, left Shift sprints, E dashes, F attacks and G flies.
+#[derive(Component, Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+#[require(ViewDirection)]
+pub struct KeyboardControls {
+    /// Moves along the [`ViewDirection`].
+    pub forward: KeyCode,
+    /// Moves against it.
+    pub back: KeyCode,
+    /// Moves to its left.
+    pub left: KeyCode,
+    /// Moves to its right.
+    pub right: KeyCode,
+    /// The key of each button. A game adds its own.
+    pub buttons: Vec<(IntentButton, KeyCode)>,
+}
+
+impl Default for KeyboardControls {
+    fn default() -> Self {
+        Self {
+            forward: KeyCode::KeyW,
+            back: KeyCode::KeyS,
+            left: KeyCode::KeyA,
+            right: KeyCode::KeyD,
+            buttons: vec![
+                (IntentButton::JUMP, KeyCode::Space),
+                (IntentButton::CROUCH, KeyCode::KeyC),
+                (IntentButton::SPRINT, KeyCode::ShiftLeft),
+                (IntentButton::DASH, KeyCode::KeyE),
+                (IntentButton::ATTACK, KeyCode::KeyF),
+                (IntentButton::FLY, KeyCode::KeyG),
+            ],
+        }
+    }
+}
+
+impl KeyboardControls {
+    /// The movement keys as a stick: x is right and y is forward.
+    pub(crate) fn stick(&self, keys: &ButtonInput<KeyCode>) -> Vec2 {
+        let axis = |plus, minus| f32::from(keys.pressed(plus)) - f32::from(keys.pressed(minus));
+        Vec2::new(axis(self.right, self.left), axis(self.forward, self.back)).normalize_or_zero()
+    }
+
+    pub(crate) fn write_buttons(&self, keys: &ButtonInput<KeyCode>, also_held: impl Fn(IntentButton) -> bool, intent: &mut Intent) {
+        for &(button, key) in &self.buttons {
+            // A key may go down and up within one frame.
+            if keys.just_pressed(key) {
+                intent.tap(button);
+            }
+            intent.set(button, also_held(button) || self.buttons.iter().any(|&(same, key)| same == button && keys.pressed(key)));
+        }
+    }
+}
+
+/// Where the player of this character looks, which is forward to its controls. It is -Z until
+/// a camera writes it, as a `CharacterCamera` does.
+#[derive(Component, Clone, Copy, Debug, PartialEq)]
+pub struct ViewDirection(pub Dir3);
+
+impl Default for ViewDirection {
+    fn default() -> Self {
+        Self(Dir3::NEG_Z)
+    }
+}
+
+impl ViewDirection {
+    /// Writes a stick, with x to the right and y forward, as movement in the world.
+    pub(crate) fn write(&self, stick: Vec2, up: Dir3, intent: &mut Intent) {
+        let forward = self.0.reject_from_normalized(*up).normalize_or(up.any_orthonormal_vector());
+        intent.movement = forward * stick.y + forward.cross(*up) * stick.x;
+        intent.look = *self.0;
+    }
+}
+
+fn read_keys(keys: Option<Res<ButtonInput<KeyCode>>>, mut characters: Query<(&KeyboardControls, &ViewDirection, &CharacterUp, &mut Intent)>) {
+    let Some(keys) = keys else { return };
+    for (controls, view, up, mut intent) in &mut characters {
+        view.write(controls.stick(&keys), up.0, &mut intent);
+        controls.write_buttons(&keys, |_| false, &mut intent);
+    }
+}

@@ -1,0 +1,135 @@
+//! Presets through the asset server.
+
+use std::path::{Path, PathBuf};
+
+use bevy::{
+    asset::{
+        AssetLoader, AssetPath, LoadContext,
+        io::{Reader, VecReader, embedded::EmbeddedAssetRegistry},
+    },
+    prelude::*,
+};
+use bevy_common_assets::{json::JsonAssetPlugin, ron::RonAssetPlugin};
+use serde::Deserialize;
+
+use super::{Preset, apply, lineage::Lineage};
+use crate::{
+    arbiter::CharacterSystems,
+    file::{self, Findings, Format, Node, Problem, Problems, Severity, Value},
+    module::ModuleRegistry,
+    presets,
+};
+
+const EXTENSIONS: [&str; 2] = ["preset.ron", "preset.json"];
+
+/// One file as bevy_common_assets parses it, before it is checked against the modules.
+#[derive(Asset, TypePath, Deserialize)]
+#[serde(transparent)]
+struct PresetFile(Value);
+
+pub(crate) fn plugin(app: &mut App) {
+    if !app.world().contains_resource::<AssetServer>() {
+        app.add_observer(|_: On<Add, apply::CharacterPreset>| {
+            error_once!("presets need Bevy's `AssetPlugin`, added before `CharacterModulesPlugin`");
+        });
+        return;
+    }
+    app.add_plugins((RonAssetPlugin::<PresetFile>::new(&EXTENSIONS[..1]), JsonAssetPlugin::<PresetFile>::new(&EXTENSIONS[1..])))
+        .init_asset::<Preset>()
+        .preregister_asset_loader::<PresetLoader>(&EXTENSIONS)
+        .add_systems(FixedPostUpdate, apply::follow_assets.in_set(CharacterSystems::Presets));
+    if let Some(embedded) = app.world().get_resource::<EmbeddedAssetRegistry>() {
+        for preset in presets::ALL {
+            embedded.insert_asset(PathBuf::new(), AssetPath::parse(preset.asset_path).path(), preset.text.as_bytes());
+        }
+    }
+}
+
+/// The loader waits until now, when every plugin has added its modules.
+pub(crate) fn finish(app: &mut App) {
+    if app.world().contains_resource::<Assets<Preset>>() {
+        let registry = app.world().resource::<ModuleRegistry>().clone();
+        app.register_asset_loader(PresetLoader { registry });
+    }
+}
+
+#[derive(TypePath)]
+struct PresetLoader {
+    registry: ModuleRegistry,
+}
+
+impl AssetLoader for PresetLoader {
+    type Asset = Preset;
+    type Settings = ();
+    type Error = Problems;
+
+    async fn load(&self, reader: &mut dyn Reader, (): &(), context: &mut LoadContext<'_>) -> Result<Preset, Problems> {
+        let mut path = context.path().clone_owned();
+        let mut bytes = Vec::new();
+        reader.read_to_end(&mut bytes).await.map_err(|cause| Problem::error(&path, cause))?;
+        let mut files = vec![(path.to_string(), parse(&path, &bytes, context).await?)];
+
+        // Findings cannot be held across an await, so each base that is fetched starts a new reading.
+        let mut missing = None;
+        loop {
+            let base = match self.read(&files, missing.take())? {
+                Reading::Whole(preset) => return Ok(preset),
+                Reading::Needs(base) => base,
+            };
+            path = path.resolve_embed(&AssetPath::from_path(Path::new(&base)));
+            let name = path.to_string();
+            // A file that depends on itself overflows the stack at the next reload.
+            if let Some(again) = files.iter().find(|(known, _)| *known == name).cloned() {
+                files.push(again);
+                continue;
+            }
+            match context.read_asset_bytes(path.clone()).await {
+                Ok(bytes) => files.push((name, parse(&path, &bytes, context).await?)),
+                Err(cause) => missing = Some(format!("the base {name} is missing: {cause}")),
+            }
+        }
+    }
+
+    fn extensions(&self) -> &[&str] {
+        &EXTENSIONS
+    }
+}
+
+enum Reading {
+    Whole(Preset),
+    Needs(String),
+}
+
+impl PresetLoader {
+    fn read(&self, files: &[(String, Value)], missing: Option<String>) -> Result<Reading, Problems> {
+        let findings = Findings::default();
+        let mut lineage = Lineage::new(&self.registry, &findings);
+        let mut base = None;
+        for (name, value) in files {
+            base = lineage.add(name.clone(), &Node::root(value, name, &findings));
+        }
+        match (base, missing) {
+            (_, Some(message)) => lineage.fail(message).unwrap_or(()),
+            (Some(base), None) => return Ok(Reading::Needs(base)),
+            (None, None) => {}
+        }
+        let resolved = lineage.resolve();
+        let (resolved, warnings) = findings.conclude(resolved, Severity::UnknownModule)?;
+        warnings.iter().for_each(|warning| warn!("{warning}"));
+        Ok(Reading::Whole(resolved.preset))
+    }
+}
+
+/// Cleans the bytes and hands them to bevy_common_assets.
+async fn parse(path: &AssetPath<'_>, bytes: &[u8], context: &mut LoadContext<'_>) -> Result<Value, Problem> {
+    let (name, format) = (path.to_string(), Format::of(path.path())?);
+    let text = file::decode(&name, bytes)?;
+    // Under its own path, the asset would depend on itself.
+    let stand_in = if format == Format::Ron { "unchecked.preset.ron" } else { "unchecked.preset.json" };
+    let mut reader = VecReader::new(text.clone().into_bytes());
+    match context.load_builder().load_value_from_reader::<PresetFile>(stand_in, &mut reader).await {
+        Ok(loaded) => Ok(loaded.take().0),
+        // The same parser, run directly, gives the place and the real name.
+        Err(cause) => Err(file::parse(&name, &text, format).err().unwrap_or_else(|| Problem::error(name, cause))),
+    }
+}

@@ -1,0 +1,45 @@
+//! The asset paths of the built-in presets, which are embedded in the crate.
+//!
+//! ```no_run
+//! # use bevy::prelude::*;
+//! # use bevy_character_modules::prelude::*;
+//! fn spawn(mut commands: Commands, assets: Res<AssetServer>) {
+//!     commands.spawn(CharacterPreset(assets.load(presets::RETRO_PLATFORMER)));
+//! }
+//! ```
+
+/// A preset that ships with the crate.
+pub(crate) struct BuiltIn {
+    /// The stem of its file, by which `extends` and the command line know it.
+    pub name: &'static str,
+    pub asset_path: &'static str,
+    pub text: &'static str,
+}
+
+macro_rules! built_in {
+    ($($(#[$doc:meta])* $constant:ident = $name:literal;)*) => {
+        $($(#[$doc])* pub const $constant: &str = concat!("embedded://bevy_character_modules/presets/", $name, ".preset.ron");)*
+
+        pub(crate) const ALL: &[BuiltIn] = &[$(BuiltIn {
+            name: $name,
+            asset_path: $constant,
+            text: include_str!(concat!("../presets/", $name, ".preset.ron")),
+        }),*];
+    };
+}
+
+built_in! {
+    /// Weighty and committed, with no coyote time or buffer.
+    RETRO_PLATFORMER = "retro_platformer";
+    /// Quick and forgiving.
+    MODERN_PLATFORMER = "modern_platformer";
+}
+
+pub(crate) fn names() -> Vec<&'static str> {
+    ALL.iter().map(|preset| preset.name).collect()
+}
+
+pub(crate) fn find(written: &str) -> Option<&'static BuiltIn> {
+    let name = crate::file::find_spelling(written, &names())?;
+    ALL.iter().find(|preset| preset.name == name)
+}

@@ -1,0 +1,77 @@
+//! Builds a scenario, plays it through the real app, and holds every tick to the motor's promises.
+
+mod checks;
+pub mod log;
+mod run;
+mod scene;
+
+pub use bevy::{math::vec3, prelude::*};
+pub use bevy_character_modules::{prelude::*, scenario::Frame};
+pub use run::Run;
+pub use scene::{Build, Piece, Scene, Variation, block, ramp, simulator};
+pub use serde_json::json;
+
+pub const AHEAD: Vec3 = Vec3::NEG_Z;
+pub const BACK: Vec3 = Vec3::Z;
+pub const STILL: Vec3 = Vec3::ZERO;
+pub const JUMP: IntentButton = IntentButton::JUMP;
+pub const CROUCH: IntentButton = IntentButton::CROUCH;
+pub const SPRINT: IntentButton = IntentButton::SPRINT;
+
+/// From the default body's axis to a wall that it touches.
+pub const GIRTH: f32 = 0.32;
+
+#[track_caller]
+pub fn near(found: f32, expected: f32, tolerance: f32) {
+    assert!((found - expected).abs() <= tolerance, "found {found}, expected {expected} ± {tolerance}");
+}
+
+#[track_caller]
+pub fn near_point(found: Vec3, expected: Vec3, tolerance: f32) {
+    assert!(found.distance(expected) <= tolerance, "found {found}, expected {expected} ± {tolerance}");
+}
+
+/// The level direction that is turned to the right from straight ahead.
+pub fn heading(degrees: f32) -> Vec3 {
+    Quat::from_rotation_y(-degrees.to_radians()) * AHEAD
+}
+
+pub fn is_in(state: &'static str) -> impl Fn(&Frame) -> bool {
+    move |frame| frame.state == Some(state)
+}
+
+pub fn grounded(frame: &Frame) -> bool {
+    frame.grounded
+}
+
+/// What tests ask of a stretch of frames.
+pub trait Stretch {
+    fn highest(&self) -> f32;
+    fn count(&self, event: &str) -> usize;
+    fn ever_in(&self, state: &str) -> bool;
+    fn always_grounded(&self) -> bool;
+    /// The furthest that any frame is from the first.
+    fn wander(&self) -> f32;
+}
+
+impl Stretch for [Frame] {
+    fn highest(&self) -> f32 {
+        self.iter().map(|frame| frame.position.y).fold(f32::MIN, f32::max)
+    }
+
+    fn count(&self, event: &str) -> usize {
+        self.iter().flat_map(|frame| &frame.events).filter(|name| **name == event).count()
+    }
+
+    fn ever_in(&self, state: &str) -> bool {
+        self.iter().any(|frame| frame.active.contains(&state))
+    }
+
+    fn always_grounded(&self) -> bool {
+        self.iter().all(grounded)
+    }
+
+    fn wander(&self) -> f32 {
+        self.iter().map(|frame| frame.position.distance(self[0].position)).fold(0.0, f32::max)
+    }
+}

@@ -1,0 +1,212 @@
+//! A scenario in play. Input is recorded, so that a failure prints a file that replays it.
+
+use bevy::{ecs::component::Mutable, prelude::*};
+use bevy_character_modules::{
+    Verdict, Verdicts,
+    prelude::*,
+    scenario::{Frame, Simulation, Simulator},
+};
+use serde_json::{Value, json};
+
+use super::{Variation, checks::Checks, heading};
+
+pub struct Run {
+    pub simulation: Simulation,
+    pub variation: Variation,
+    /// The last frame of each character.
+    pub frames: Vec<Frame>,
+    pub checks: Checks,
+    scenario: Value,
+    ticks: u64,
+}
+
+impl Run {
+    pub(super) fn new(simulator: &Simulator, scenario: Value, variation: Variation) -> Self {
+        let parsed = simulator.parse_scenario(&scenario.to_string()).unwrap_or_else(|problems| panic!("{problems}"));
+        let mut run = Self { simulation: simulator.start(&parsed), variation, frames: Vec::new(), checks: default(), scenario, ticks: 0 };
+        run.character().insert(Verdicts::default());
+        run
+    }
+
+    pub fn dt(&self) -> f32 {
+        1.0 / self.variation.rate
+    }
+
+    pub fn world(&mut self) -> &mut World {
+        self.simulation.app().world_mut()
+    }
+
+    /// The first character, to change by hand.
+    pub fn character(&mut self) -> EntityWorldMut<'_> {
+        self.checks.note_input(0);
+        let character = self.simulation.characters()[0];
+        self.world().entity_mut(character)
+    }
+
+    pub fn tune<C: Component<Mutability = Mutable>>(&mut self, change: impl FnOnce(&mut C)) -> &mut Self {
+        change(&mut self.character().get_mut::<C>().unwrap());
+        self
+    }
+
+    pub fn piece(&mut self, index: usize) -> EntityWorldMut<'_> {
+        let piece = self.simulation.pieces()[index];
+        self.world().entity_mut(piece)
+    }
+
+    /// A point of the world, in the frame of a piece of the level.
+    pub fn on_piece(&mut self, index: usize, point: Vec3) -> Vec3 {
+        let point = Vec3::from(self.variation.place.transform_point(point));
+        let piece = self.piece(index);
+        let (position, rotation) = piece.get_components::<(&avian3d::prelude::Position, &avian3d::prelude::Rotation)>().unwrap();
+        rotation.0.inverse() * (point - position.0)
+    }
+
+    fn cue(&mut self, index: usize, key: &str, value: Value) -> EntityWorldMut<'_> {
+        self.checks.note_input(index);
+        let at = self.ticks as f64 / f64::from(self.variation.rate);
+        self.scenario["characters"][index]["input"].as_array_mut().unwrap().push(json!({"at": at, key: value}));
+        let character = self.simulation.characters()[index];
+        self.world().entity_mut(character)
+    }
+
+    pub fn stick_of(&mut self, index: usize, stick: Vec3) -> &mut Self {
+        let stick = self.variation.place.rotation * stick;
+        self.cue(index, "move", json!(stick)).get_mut::<Intent>().unwrap().movement = stick;
+        self
+    }
+
+    pub fn stick(&mut self, stick: Vec3) -> &mut Self {
+        self.stick_of(0, stick)
+    }
+
+    pub fn look(&mut self, look: Vec3) -> &mut Self {
+        let look = self.variation.place.rotation * look;
+        self.cue(0, "look", json!(look)).get_mut::<Intent>().unwrap().look = look;
+        self
+    }
+
+    pub fn hold(&mut self, buttons: &[IntentButton]) -> &mut Self {
+        self.cue(0, "hold", json!(buttons)).get_mut::<Intent>().unwrap().hold_only(buttons);
+        self
+    }
+
+    /// A new press, whatever is held.
+    pub fn tap(&mut self, button: IntentButton) -> &mut Self {
+        self.cue(0, "press", json!([button])).get_mut::<Intent>().unwrap().tap(button);
+        self
+    }
+
+    /// A new press, which is then held alone.
+    pub fn press(&mut self, button: IntentButton) -> &mut Self {
+        self.hold(&[button]).tap(button)
+    }
+
+    pub fn teleport(&mut self, feet: Vec3) -> &mut Self {
+        let feet = self.variation.place.transform_point(feet).into();
+        Teleport::to(feet).apply(self.cue(0, "teleport", json!(feet)));
+        self
+    }
+
+    pub fn switch(&mut self, preset: impl Into<Value>) -> &mut Self {
+        let preset = preset.into();
+        let parsed = super::simulator().parse_preset(&if preset.is_string() { json!({"extends": preset}) } else { preset.clone() }.to_string()).unwrap();
+        parsed.apply_to(&mut self.cue(0, "preset", preset));
+        self
+    }
+
+    pub fn tick(&mut self) -> Frame {
+        self.frames = self.simulation.step();
+        self.ticks += 1;
+        self.checks.hold(&mut self.simulation, &self.frames, 1.0 / self.variation.rate);
+        let back = self.variation.place.inverse();
+        for frame in &mut self.frames {
+            frame.position = back.rotation * (frame.position - Vec3::from(self.variation.place.translation));
+            for vector in [&mut frame.velocity, &mut frame.facing, &mut frame.view.velocity] {
+                *vector = back.rotation * *vector;
+            }
+        }
+        self.now().clone()
+    }
+
+    pub fn seconds(&mut self, seconds: f32) -> Vec<Frame> {
+        (0..(seconds * self.variation.rate).round().max(1.0) as u32).map(|_| self.tick()).collect()
+    }
+
+    /// Plays until something is so, and fails if it is not within `seconds`.
+    #[track_caller]
+    pub fn until(&mut self, seconds: f32, is_so: impl Fn(&Frame) -> bool) -> Vec<Frame> {
+        let mut frames = Vec::new();
+        while frames.last().is_none_or(|frame| !is_so(frame)) {
+            assert!((frames.len() as f32) < (seconds * self.variation.rate).ceil(), "not so after {seconds} s");
+            frames.push(self.tick());
+        }
+        frames
+    }
+
+    /// The seconds until something is so.
+    #[track_caller]
+    pub fn time_until(&mut self, is_so: impl Fn(&Frame) -> bool) -> f32 {
+        self.until(20.0, is_so).len() as f32 * self.dt()
+    }
+
+    /// Plays for some seconds and returns the last frame.
+    pub fn after(&mut self, seconds: f32) -> Frame {
+        self.seconds(seconds);
+        self.now().clone()
+    }
+
+    pub fn now(&self) -> &Frame {
+        &self.frames[0]
+    }
+
+    pub fn feet(&self) -> Vec3 {
+        self.now().position
+    }
+
+    pub fn verdict(&self, module: &str) -> Verdict {
+        self.simulation.world().get::<Verdicts>(self.simulation.characters()[0]).unwrap().get(module).unwrap()
+    }
+
+    #[track_caller]
+    pub fn assert_says(&self, module: &str, words: &str) {
+        assert_eq!(self.verdict(module).to_string(), words);
+    }
+
+    /// It can still walk or jump away.
+    #[track_caller]
+    pub fn assert_free(&mut self) {
+        let start = self.feet();
+        let is_free = (0..16).any(|attempt| {
+            self.stick(heading(135.0 * attempt as f32)).press([IntentButton::JUMP, IntentButton::CROUCH][attempt / 4 % 2]);
+            (0..self.variation.rate as u32).any(|_| self.tick().position.distance(start) > 0.25)
+        });
+        assert!(is_free, "stuck at {start}");
+    }
+
+    /// The scenario as played so far.
+    pub fn recording(&self) -> Value {
+        let mut scenario = self.scenario.clone();
+        scenario["seconds"] = json!(self.ticks as f64 / f64::from(self.variation.rate));
+        scenario
+    }
+}
+
+impl Drop for Run {
+    fn drop(&mut self) {
+        if std::thread::panicking() {
+            let name = std::thread::current().name().unwrap_or("test").replace("::", "-");
+            let (path, text) = (format!("{}/{name}.scenario.json", env!("CARGO_TARGET_TMPDIR")), self.recording().to_string());
+            let Variation { rate, build, place, .. } = self.variation;
+            eprintln!("at {rate} Hz, in {build:?}, turned by {:.0}", place.rotation.to_scaled_axis().map(f32::to_degrees));
+            if let Some(Frame { tick, position, velocity, active, grounded, verdicts, .. }) = self.frames.first() {
+                eprintln!("tick {tick}: at {position}, moving {velocity}, {active:?}, grounded {grounded}\nverdicts: {verdicts:?}");
+            }
+            if std::fs::write(&path, &text).is_ok() {
+                eprintln!("replay: character-modules simulate {path}");
+            }
+            if text.len() < 20_000 {
+                eprintln!("scenario: {text}");
+            }
+        }
+    }
+}
