@@ -61,7 +61,9 @@ impl AddModule for App {
 pub(crate) fn plugin(app: &mut App) {
     use CharacterSystems::*;
 
-    app.init_resource::<ModuleRegistry>().init_resource::<tick::PhysicsStep>().add_message::<CharacterMessage>();
+    app.init_resource::<ModuleRegistry>()
+        .init_resource::<tick::PhysicsStep>()
+        .add_message::<CharacterMessage>();
     app.register_required_components::<Collider, SolidPose>()
         .register_required_components::<CharacterMotor, Intent>()
         .register_required_components::<CharacterMotor, Board>()
@@ -69,7 +71,10 @@ pub(crate) fn plugin(app: &mut App) {
         .register_required_components::<CharacterMotor, CharacterView>();
 
     let order = (Presets, Sync, Simulate.run_if(tick::physics_stepped), Commit.run_if(tick::physics_stepped));
-    app.configure_sets(FixedPostUpdate, order.chain().after(PhysicsSystems::StepSimulation).before(PhysicsSystems::Writeback));
+    app.configure_sets(
+        FixedPostUpdate,
+        order.chain().after(PhysicsSystems::StepSimulation).before(PhysicsSystems::Writeback),
+    );
     app.add_systems(FixedFirst, (motor::start_tick, tick::forget_step))
         .add_systems(
             FixedPostUpdate,
@@ -81,13 +86,18 @@ pub(crate) fn plugin(app: &mut App) {
             ),
         )
         .add_systems(FixedLast, motor::end_tick)
-        .add_systems(RunFixedMainLoop, motor::draw_between_ticks.in_set(RunFixedMainLoopSystems::AfterFixedMainLoop));
+        .add_systems(
+            RunFixedMainLoop,
+            motor::draw_between_ticks.in_set(RunFixedMainLoopSystems::AfterFixedMainLoop),
+        );
 }
 
 /// Hooks into avian's own schedule, which exists only once its plugins are built.
 pub(crate) fn finish(app: &mut App) {
     if app.get_schedule(PhysicsSchedule).is_none() {
-        return error!("characters will not move: add avian's `PhysicsPlugins` beside `CharacterModulesPlugin`");
+        return error!(
+            "characters will not move: add avian's `PhysicsPlugins` beside `CharacterModulesPlugin`"
+        );
     }
     let before_step = (tick::note_step, motor::present_to_solver).before(PhysicsStepSystems::First);
     app.add_systems(PhysicsSchedule, before_step.ambiguous_with_all());

@@ -10,6 +10,7 @@
 
 mod check;
 mod listing;
+mod measure;
 mod plot;
 mod reference;
 mod simulate;
@@ -60,6 +61,15 @@ enum Command {
         #[arg(long, value_name = "FILE.svg")]
         plot: Option<PathBuf>,
     },
+    /// Find by simulation what each preset can do, side by side
+    Measure {
+        /// Built-ins' names or files
+        #[arg(required = true, value_name = "PRESET")]
+        presets: Vec<PathBuf>,
+        /// Write JSON
+        #[arg(long)]
+        json: bool,
+    },
     /// List the modules with slot, priority, needs and fields
     Modules {
         /// Write JSON
@@ -94,8 +104,13 @@ pub fn run(setup: impl Fn(&mut App) + Send + Sync + 'static) -> ExitCode {
     let out = &mut BufWriter::new(io::stdout());
     let result = match arguments.command {
         Some(Command::Check { files, print }) => check::run(&simulator, &files, print, out),
-        Some(Command::Simulate { scenario, verdicts, plot }) => simulate::run(&simulator, &scenario, verdicts, plot.as_deref(), out),
-        Some(Command::Modules { docs: Some(folder), .. }) => reference::write_pages(simulator.modules(), &folder),
+        Some(Command::Simulate { scenario, verdicts, plot }) => {
+            simulate::run(&simulator, &scenario, verdicts, plot.as_deref(), out)
+        }
+        Some(Command::Measure { presets, json }) => measure::run(&simulator, &presets, json, out),
+        Some(Command::Modules { docs: Some(folder), .. }) => {
+            reference::write_pages(simulator.modules(), &folder)
+        }
         Some(Command::Modules { json, .. }) => listing::run(simulator.modules(), json, out),
         None => open_editor(simulator, arguments.preset, arguments.level),
     };
@@ -116,13 +131,17 @@ const WITHOUT_A_WINDOW: &str = "`check`, `simulate`, `measure` and `modules` wor
 fn open_editor(simulator: Simulator, preset: Option<PathBuf>, level: Option<PathBuf>) -> Result<(), Failure> {
     crate::editor::open(simulator, preset, level).map_err(|refusal| match refusal {
         crate::editor::Refusal::Input(problems) => Failure::Input(problems),
-        crate::editor::Refusal::NoWindow(cause) => Failure::Other(format!("the editor cannot open a window: {cause}; {WITHOUT_A_WINDOW}")),
+        crate::editor::Refusal::NoWindow(cause) => {
+            Failure::Other(format!("the editor cannot open a window: {cause}; {WITHOUT_A_WINDOW}"))
+        }
     })
 }
 
 #[cfg(not(feature = "editor"))]
 fn open_editor(_: Simulator, _: Option<PathBuf>, _: Option<PathBuf>) -> Result<(), Failure> {
-    Err(Failure::Other(format!("this build has no editor window (it needs `--features editor`); {WITHOUT_A_WINDOW}")))
+    Err(Failure::Other(format!(
+        "this build has no editor window (it needs `--features editor`); {WITHOUT_A_WINDOW}"
+    )))
 }
 
 /// Unlike `eprintln!`, this does not panic when standard error is closed.
@@ -137,5 +156,6 @@ fn report(problems: &Problems) {
 }
 
 fn write_file(path: &std::path::Path, text: &str) -> Result<(), Failure> {
-    std::fs::write(path, text).map_err(|cause| Failure::Other(format!("{}: cannot be written: {cause}", path.display())))
+    std::fs::write(path, text)
+        .map_err(|cause| Failure::Other(format!("{}: cannot be written: {cause}", path.display())))
 }

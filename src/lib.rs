@@ -76,7 +76,8 @@ use bevy::prelude::*;
 
 pub use arbiter::{AddModule, CharacterSnapshot, CharacterSystems, Ruling, Verdict, Verdicts};
 pub use module::{
-    CharacterEvent, CharacterMessage, CharacterView, Climbable, Conveyor, Grabbable, Hold, Intent, IntentButton, Knock, LadderSurface, LaunchPad, NoGrab, Slippery, Slot, Water,
+    CharacterEvent, CharacterMessage, CharacterView, Climbable, Conveyor, Grabbable, Hold, Intent,
+    IntentButton, Knock, LadderSurface, LaunchPad, NoGrab, Slippery, Slot, Water,
 };
 pub use motor::{CharacterMotor, CharacterUp, Suspended, Teleport};
 pub use player::*;
@@ -85,8 +86,10 @@ pub use preset::{CharacterPreset, Preset};
 /// What a game needs.
 pub mod prelude {
     pub use crate::{
-        AddModule, CharacterEvent, CharacterMessage, CharacterModulesPlugin, CharacterMotor, CharacterPreset, CharacterUp, CharacterView, Climbable, Conveyor, Grabbable, Intent,
-        IntentButton, Knock, LadderSurface, LaunchPad, NoGrab, Preset, Slippery, Suspended, Teleport, Water, modules::*, player::*, presets,
+        AddModule, CharacterEvent, CharacterMessage, CharacterModulesPlugin, CharacterMotor, CharacterPreset,
+        CharacterUp, CharacterView, Climbable, Conveyor, Grabbable, Intent, IntentButton, Knock,
+        LadderSurface, LaunchPad, NoGrab, Preset, Slippery, Suspended, Teleport, Water, modules::*,
+        player::*, presets,
     };
 }
 
@@ -94,7 +97,10 @@ pub mod prelude {
 pub mod authoring {
     pub use crate::{
         field::Field,
-        module::{Context, Cue, Demo, Flight, Gravity, Hit, Hold, IntentButton, Landing, Module, ModuleInfo, Moment, Reason, Status, Stick, Surface, Until, Wall, WallHit},
+        module::{
+            Context, Cue, Demo, Flight, Gravity, Hit, Hold, IntentButton, Landing, Module, ModuleInfo,
+            Moment, Reason, Status, Stick, Surface, Until, Wall, WallHit,
+        },
         motor::{Ground, Solid, SolidKind},
     };
 }

@@ -31,7 +31,9 @@ pub use probes::{Hit, Wall};
 pub use registry::{ModuleRegistry, RegisteredModule};
 pub use signals::{CharacterEvent, CharacterMessage, CharacterView};
 pub use sketch::{Ink, Sketch, Stroke};
-pub use surface::{Climbable, Conveyor, Grabbable, LadderSurface, LaunchPad, NoGrab, Slippery, Surface, Water};
+pub use surface::{
+    Climbable, Conveyor, Grabbable, LadderSurface, LaunchPad, NoGrab, Slippery, Surface, Water,
+};
 
 /// Why a module may not start, in words for a designer: "high probe hits the wall".
 pub type Reason = &'static str;
@@ -54,7 +56,9 @@ pub enum Status {
 ///
 /// The methods see tunables that are within their ranges, whatever the game has written.
 #[allow(unused_variables)]
-pub trait Module: Component<Mutability = Mutable> + Struct + Reflect + Typed + GetTypeRegistration + Default + Clone {
+pub trait Module:
+    Component<Mutability = Mutable> + Struct + Reflect + Typed + GetTypeRegistration + Default + Clone
+{
     /// Its name, slot and needs.
     const INFO: ModuleInfo;
 

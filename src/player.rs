@@ -12,4 +12,6 @@ mod pose;
 pub use camera::{CharacterCamera, CharacterCameraPlugin, Perspective};
 #[cfg(feature = "figure")]
 pub use figure::{Figure, FigurePlugin};
+#[cfg(feature = "editor")]
+pub(crate) use keyboard::IsTyping;
 pub use keyboard::{KeyboardControls, KeyboardPlugin, ViewDirection};

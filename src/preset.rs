@@ -19,7 +19,7 @@ use crate::{
 };
 
 pub use apply::CharacterPreset;
-pub(crate) use apply::{reload, switch};
+pub(crate) use apply::switch;
 pub(crate) use lineage::Resolved;
 pub(crate) use loader::{finish, plugin};
 
@@ -68,16 +68,26 @@ impl Preset {
 
     /// A default motor and no modules.
     pub(crate) fn empty(registry: &ModuleRegistry) -> Self {
-        Self { name: default(), description: default(), motor: registry.motor().defaults(), modules: default(), foreign: default() }
+        Self {
+            name: default(),
+            description: default(),
+            motor: registry.motor().defaults(),
+            modules: default(),
+            foreign: default(),
+        }
     }
 
     /// Its modules with their metadata.
-    pub(crate) fn registered<'a>(&'a self, registry: &'a ModuleRegistry) -> impl Iterator<Item = (&'a RegisteredModule, &'a Settings)> {
+    pub(crate) fn registered<'a>(
+        &'a self,
+        registry: &'a ModuleRegistry,
+    ) -> impl Iterator<Item = (&'a RegisteredModule, &'a Settings)> {
         self.modules.iter().filter_map(|(name, settings)| Some((registry.get(name)?, settings)))
     }
 
     pub(crate) fn doubts(&self, registry: &ModuleRegistry) -> Vec<Doubt> {
-        let modules: Vec<_> = self.registered(registry).filter(|(_, settings)| settings.is_enabled()).collect();
+        let modules: Vec<_> =
+            self.registered(registry).filter(|(_, settings)| settings.is_enabled()).collect();
         let unmet = unmet_needs(&modules.iter().map(|(module, _)| (module.info(), true)).collect::<Vec<_>>());
         let mut doubts = Vec::new();
         for (index, (module, settings)) in modules.iter().enumerate() {
@@ -86,9 +96,18 @@ impl Preset {
             if let Some(need) = unmet[index] {
                 doubt(format!("needs {}, and is switched off without it", need.to_title_case()), Some(need));
             }
-            let ties = |(other, values): &&(&RegisteredModule, &Settings)| other.info().slot == info.slot && values.priority() == settings.priority();
+            let ties = |(other, values): &&(&RegisteredModule, &Settings)| {
+                other.info().slot == info.slot && values.priority() == settings.priority()
+            };
             if let Some((winner, _)) = modules[..index].iter().find(ties) {
-                doubt(format!("has the same priority ({}) as {}, which wins the tie by name", settings.priority(), winner.info().title()), None);
+                doubt(
+                    format!(
+                        "has the same priority ({}) as {}, which wins the tie by name",
+                        settings.priority(),
+                        winner.info().title()
+                    ),
+                    None,
+                );
             }
             if let Some(warning) = module.warning(settings) {
                 doubt(warning.to_owned(), None);

@@ -17,6 +17,7 @@
 #[cfg(feature = "gltf")]
 mod gltf;
 mod level;
+mod measure;
 mod script;
 mod shape;
 mod simulation;
@@ -26,6 +27,7 @@ pub use crate::file::{Problem, Problems};
 pub(crate) use level::Level;
 #[cfg(feature = "editor")]
 pub(crate) use level::{Piece, Tag};
+pub use measure::{JumpFigures, Measurements};
 pub use script::Scenario;
 #[cfg(feature = "editor")]
 pub(crate) use script::{Actor, Cue};

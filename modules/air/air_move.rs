@@ -56,7 +56,23 @@ pub struct AirMove {
 
 impl Default for AirMove {
     fn default() -> Self {
-        Self { priority: 0, enabled: true, gravity: 20.0, fall_scale: 1.0, terminal_speed: 50.0, soft_apex: 0.0, corner_nudge: 0.0, control: AirControl::Direct, speed: 5.0, acceleration: 14.0, drag: 3.0, overspeed_drag: 0.0, side_speed: 3.0, turn_rate: 540.0, facing: Facing::Move }
+        Self {
+            priority: 0,
+            enabled: true,
+            gravity: 20.0,
+            fall_scale: 1.0,
+            terminal_speed: 50.0,
+            soft_apex: 0.0,
+            corner_nudge: 0.0,
+            control: AirControl::Direct,
+            speed: 5.0,
+            acceleration: 14.0,
+            drag: 3.0,
+            overspeed_drag: 0.0,
+            side_speed: 3.0,
+            turn_rate: 540.0,
+            facing: Facing::Move,
+        }
     }
 }
 
@@ -99,10 +115,13 @@ impl Module for AirMove {
         };
         let free_speed = self.speed.max(ctx.flight().free_speed);
         if steered.length() > free_speed {
-            steered = steered.clamp_length_max((steered.length() - self.overspeed_drag * ctx.dt()).max(free_speed));
+            steered =
+                steered.clamp_length_max((steered.length() - self.overspeed_drag * ctx.dt()).max(free_speed));
         }
         // Steering into a slope that is too steep to stand on would hold the body up on it.
-        if let Some(slope) = ctx.blocked_by().filter(|hit| hit.normal.dot(ctx.up()) > 0.05 && ctx.upward_speed() <= 0.0) {
+        if let Some(slope) =
+            ctx.blocked_by().filter(|hit| hit.normal.dot(ctx.up()) > 0.05 && ctx.upward_speed() <= 0.0)
+        {
             let outward = ctx.level(slope.normal).normalize_or_zero();
             steered -= outward * (steered - velocity).dot(outward).min(0.0);
         }
@@ -127,10 +146,16 @@ impl AirMove {
 
     fn thrust(&self, velocity: Vec3, time: f32, ctx: &Context) -> Vec3 {
         let (ahead, stick) = (ctx.facing(), ctx.stick());
-        let forward = velocity.project_onto_normalized(ahead) + stick.project_onto_normalized(ahead) * self.acceleration * time;
+        let forward = velocity.project_onto_normalized(ahead)
+            + stick.project_onto_normalized(ahead) * self.acceleration * time;
         let side = velocity.reject_from_normalized(ahead);
-        let side_rate = if side.length() <= self.side_speed + 0.01 { self.side_speed / Self::SIDE_TIME } else { self.drag };
-        forward.move_towards(Vec3::ZERO, self.drag * time) + side.move_towards(stick.reject_from_normalized(ahead) * self.side_speed, side_rate * time)
+        let side_rate = if side.length() <= self.side_speed + 0.01 {
+            self.side_speed / Self::SIDE_TIME
+        } else {
+            self.drag
+        };
+        forward.move_towards(Vec3::ZERO, self.drag * time)
+            + side.move_towards(stick.reject_from_normalized(ahead) * self.side_speed, side_rate * time)
     }
 
     fn nudge_round_corner(&self, ctx: &mut Context) {
@@ -138,11 +163,14 @@ impl AirMove {
         if self.corner_nudge == 0.0 || speed <= 0.0 {
             return;
         }
-        let rise = ctx.up() * (speed * Self::NUDGE_TIME.max(ctx.dt())).min(ctx.flight_gravity().rise_from(speed));
+        let rise =
+            ctx.up() * (speed * Self::NUDGE_TIME.max(ctx.dt())).min(ctx.flight_gravity().rise_from(speed));
         let Some(corner) = ctx.sweep(rise) else { return };
         let Some(away) = ctx.level(corner.normal).try_normalize() else { return };
         let overlap = ctx.girth() - (ctx.feet() - corner.point).dot(away) + 0.002;
-        let is_clear = || ctx.sweep_from(ctx.feet() + away * overlap, ctx.height(), rise + ctx.up() * ctx.girth()).is_none();
+        let is_clear = || {
+            ctx.sweep_from(ctx.feet() + away * overlap, ctx.height(), rise + ctx.up() * ctx.girth()).is_none()
+        };
         if overlap <= self.corner_nudge && is_clear() {
             let ticks_left = (corner.distance / (speed * ctx.dt())).floor();
             ctx.shift(away * overlap / (ticks_left + 1.0));

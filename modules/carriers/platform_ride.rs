@@ -29,7 +29,14 @@ pub struct PlatformRide {
 
 impl Default for PlatformRide {
     fn default() -> Self {
-        Self { priority: 10, enabled: true, layers: LayerMask::ALL, turn_facing: true, keep_velocity: KeptVelocity::All, memory: 0.15 }
+        Self {
+            priority: 10,
+            enabled: true,
+            layers: LayerMask::ALL,
+            turn_facing: true,
+            keep_velocity: KeptVelocity::All,
+            memory: 0.15,
+        }
     }
 }
 
@@ -56,7 +63,9 @@ pub struct Memory {
 }
 
 impl Module for PlatformRide {
-    const INFO: ModuleInfo = ModuleInfo::carrier("PlatformRide", "Moves and turns with whatever supports the character.").family("Carriers");
+    const INFO: ModuleInfo =
+        ModuleInfo::carrier("PlatformRide", "Moves and turns with whatever supports the character.")
+            .family("Carriers");
     type State = Memory;
     type Found = ();
 
@@ -64,7 +73,9 @@ impl Module for PlatformRide {
         // A jump in coyote time has replaced the upward speed that leaving gave.
         if ctx.within(self.memory + ctx.dt(), memory.walked_off_at) && *ctx.flight() != Flight::FALL {
             memory.walked_off_at = default();
-            ctx.set_velocity(ctx.velocity() + ctx.up() * self.kept(memory.recent.0, ctx).dot(ctx.up()).max(0.0));
+            ctx.set_velocity(
+                ctx.velocity() + ctx.up() * self.kept(memory.recent.0, ctx).dot(ctx.up()).max(0.0),
+            );
         }
     }
 
@@ -91,7 +102,9 @@ impl Module for PlatformRide {
         let Some(velocity) = ctx.ride(&carrier, self.turn_facing) else { return Status::Done };
         ctx.convey(belt);
         memory.velocity = velocity + belt;
-        if memory.velocity.length() >= 0.9 * memory.recent.0.length() || !ctx.within(self.memory, memory.recent.1) {
+        if memory.velocity.length() >= 0.9 * memory.recent.0.length()
+            || !ctx.within(self.memory, memory.recent.1)
+        {
             memory.recent = (memory.velocity, ctx.now());
         }
         Status::Running

@@ -59,7 +59,21 @@ pub struct ClimbWall {
 
 impl Default for ClimbWall {
     fn default() -> Self {
-        Self { priority: 24, enabled: true, speed: 2.0, gap: 0.05, follows_look: false, pull_up_time: 0.6, layers: LayerMask::NONE, reach: 0.4, max_tilt: 30.0, let_go_speed: 1.0, leap_speed: 4.0, leap_up_speed: 3.0, regrab_delay: 0.3 }
+        Self {
+            priority: 24,
+            enabled: true,
+            speed: 2.0,
+            gap: 0.05,
+            follows_look: false,
+            pull_up_time: 0.6,
+            layers: LayerMask::NONE,
+            reach: 0.4,
+            max_tilt: 30.0,
+            let_go_speed: 1.0,
+            leap_speed: 4.0,
+            leap_up_speed: 3.0,
+            regrab_delay: 0.3,
+        }
     }
 }
 
@@ -73,7 +87,10 @@ pub struct Memory {
 const TOP_PROBE: f32 = 0.6;
 
 impl Module for ClimbWall {
-    const INFO: ModuleInfo = ModuleInfo::state("ClimbWall", "Climbs marked walls in any direction.").family("Climbing").needs(&["AirMove"]).holding();
+    const INFO: ModuleInfo = ModuleInfo::state("ClimbWall", "Climbs marked walls in any direction.")
+        .family("Climbing")
+        .needs(&["AirMove"])
+        .holding();
     type State = Memory;
     type Found = Hold;
 
@@ -88,7 +105,9 @@ impl Module for ClimbWall {
         if !ctx.is_near(self.reach, |solid| self.is_marked(solid, ctx)) {
             return Err("no marked wall within Reach");
         }
-        let wall = ctx.wall(direction, ctx.motor().height / 2.0, self.reach, grip::HEAD_ON).ok_or("no wall ahead within Reach")?;
+        let wall = ctx
+            .wall(direction, ctx.motor().height / 2.0, self.reach, grip::HEAD_ON)
+            .ok_or("no wall ahead within Reach")?;
         if !self.is_marked(&wall.hit.solid, ctx) {
             return Err("the wall is not marked");
         }
@@ -106,7 +125,11 @@ impl Module for ClimbWall {
             let hold = ctx.hold().filter(|hold| super::ledge::top_at(ctx, hold).is_some());
             return route.finish(ctx, hold, self.pull_up_time, &mut memory.left_at);
         }
-        let exits = Exits { let_go_speed: self.let_go_speed, leap_speed: self.leap_speed, leap_up_speed: self.leap_up_speed };
+        let exits = Exits {
+            let_go_speed: self.let_go_speed,
+            leap_speed: self.leap_speed,
+            leap_up_speed: self.leap_up_speed,
+        };
         let found = ctx.hold().and_then(|hold| self.find_again(&hold, ctx));
         let Some((hold, wall)) = found.filter(|(hold, _)| !exits.take(ctx, hold)) else {
             if ctx.hold().is_some() {
@@ -126,11 +149,17 @@ impl Module for ClimbWall {
         let upward = hold.normal.cross(right);
         let goes_on = |offset: Vec3| self.wall_at(center(ctx) + offset, &hold, ctx);
         let ahead = upward * if stick.y > 0.0 { TOP_PROBE * ctx.motor().height / 1.8 } else { 0.0 };
-        let across = if stick.x != 0.0 && goes_on(right * (stick.x + 0.01_f32.copysign(stick.x))) { right * stick.x } else { Vec3::ZERO };
+        let across = if stick.x != 0.0 && goes_on(right * (stick.x + 0.01_f32.copysign(stick.x))) {
+            right * stick.x
+        } else {
+            Vec3::ZERO
+        };
         let mut motion = across;
         if stick.y != 0.0 && goes_on(across + ahead + upward * stick.y) {
             motion += upward * stick.y;
-        } else if stick.y > 0.0 && let Some((ledge, route)) = self.find_top(&hold, ctx) {
+        } else if stick.y > 0.0
+            && let Some((ledge, route)) = self.find_top(&hold, ctx)
+        {
             ctx.set_hold(ledge);
             memory.pull_up = Some(route);
             return self.tick(memory, ctx);
@@ -139,7 +168,8 @@ impl Module for ClimbWall {
         let slack = self.gap.max(ctx.motor().skin) - gap_to(&hold, ctx);
         // Only a carrier may take the body along with a wall that moves.
         let follows = slack > 0.0 || !wall.has_moved() || ctx.is_carried() || ctx.state_time() < 0.2;
-        let closing = if follows { grip::ease(ctx, hold.normal * slack, grip::SETTLE_SPEED) } else { Vec3::ZERO };
+        let closing =
+            if follows { grip::ease(ctx, hold.normal * slack, grip::SETTLE_SPEED) } else { Vec3::ZERO };
         ctx.move_through([ctx.feet() + motion + closing]);
         ctx.turn_toward(-hold.normal, grip::TURN_RATE);
         ctx.set_phase("climb", 0.0);
@@ -171,11 +201,14 @@ impl ClimbWall {
 
     fn hold_on(&self, hit: Hit, ctx: &Context) -> Option<Hold> {
         let tilt = (ctx.slope(hit.normal) - 90.0).abs();
-        (tilt <= self.max_tilt.min(80.0) + 0.01).then(|| Hold::new("wall", hit.solid.collider, hit.point, hit.normal))
+        (tilt <= self.max_tilt.min(80.0) + 0.01)
+            .then(|| Hold::new("wall", hit.solid.collider, hit.point, hit.normal))
     }
 
     fn probe_length(&self, ctx: &Context) -> f32 {
-        ctx.motor().radius + self.reach.max(self.gap) + 0.3 * ctx.motor().height * ops::sin(self.max_tilt.to_radians())
+        ctx.motor().radius
+            + self.reach.max(self.gap)
+            + 0.3 * ctx.motor().height * ops::sin(self.max_tilt.to_radians())
     }
 
     /// The nearest point turns smoothly round a faceted tower, where a ray would jump from facet
@@ -183,22 +216,35 @@ impl ClimbWall {
     fn find_again(&self, hold: &Hold, ctx: &Context) -> Option<(Hold, Solid)> {
         let from = center(ctx) - hold.normal * ctx.girth() / 2.0;
         let hit = ctx.nearest(from, self.probe_length(ctx), |solid| self.is_marked(solid, ctx))?;
-        let found = self.hold_on(hit, ctx).filter(|found| gap_to(found, ctx) <= self.reach.max(self.gap) + 0.01)?;
+        let found =
+            self.hold_on(hit, ctx).filter(|found| gap_to(found, ctx) <= self.reach.max(self.gap) + 0.01)?;
         Some((found, hit.solid))
     }
 
     fn wall_at(&self, from: Vec3, hold: &Hold, ctx: &Context) -> bool {
         let along = -hold.normal * self.probe_length(ctx);
         // The mark counts where it is flush with a plain wall that runs on behind it.
-        let marked = ctx.ray_among(from, along, |solid| self.is_marked(solid, ctx)).filter(|hit| self.hold_on(*hit, ctx).is_some());
-        marked.is_some_and(|marked| ctx.ray(from, along).is_none_or(|first| first.distance > marked.distance - 0.01 || first.distance == 0.0))
+        let marked = ctx
+            .ray_among(from, along, |solid| self.is_marked(solid, ctx))
+            .filter(|hit| self.hold_on(*hit, ctx).is_some());
+        marked.is_some_and(|marked| {
+            ctx.ray(from, along)
+                .is_none_or(|first| first.distance > marked.distance - 0.01 || first.distance == 0.0)
+        })
     }
 
     fn find_top(&self, hold: &Hold, ctx: &Context) -> Option<(Hold, Route)> {
         let outward = ctx.level(hold.normal).normalize_or_zero();
         let distance = (center(ctx) - hold.point).dot(outward);
         let (lowest, highest) = (ctx.motor().height / 4.0, ctx.motor().height * 0.95);
-        let search = Search { outward, distance, reach: distance + 0.1 + 1.8 * hold.normal.dot(ctx.up()).max(0.0), lowest, highest, max_slope: ctx.motor().max_slope };
+        let search = Search {
+            outward,
+            distance,
+            reach: distance + 0.1 + 1.8 * hold.normal.dot(ctx.up()).max(0.0),
+            lowest,
+            highest,
+            max_slope: ctx.motor().max_slope,
+        };
         let ledge = search.find(ctx).ok()?;
         Some((ledge, Route::onto_ledge(ctx, &ledge, ctx.motor().radius).ok()?))
     }

@@ -45,7 +45,10 @@ impl Exits {
         if ctx.take_press(IntentButton::JUMP) {
             let outward = ctx.level(hold.normal).normalize_or_zero();
             ctx.face(outward);
-            ctx.leap(Flight::new("leap").control_delay(PUSH_OFF_TIME), outward * self.leap_speed + ctx.up() * self.leap_up_speed);
+            ctx.leap(
+                Flight::new("leap").control_delay(PUSH_OFF_TIME),
+                outward * self.leap_speed + ctx.up() * self.leap_up_speed,
+            );
         } else if ctx.take_press(IntentButton::CROUCH) {
             let_go(ctx, self.let_go_speed);
         }

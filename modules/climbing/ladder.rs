@@ -50,7 +50,19 @@ pub struct Ladder {
 
 impl Default for Ladder {
     fn default() -> Self {
-        Self { priority: 30, enabled: true, speed: 2.5, slide_speed: 7.0, follows_look: false, reach: 0.2, pull_up_time: 0.5, let_go_speed: 1.0, leap_speed: 4.0, leap_up_speed: 3.0, regrab_delay: 0.3 }
+        Self {
+            priority: 30,
+            enabled: true,
+            speed: 2.5,
+            slide_speed: 7.0,
+            follows_look: false,
+            reach: 0.2,
+            pull_up_time: 0.5,
+            let_go_speed: 1.0,
+            leap_speed: 4.0,
+            leap_up_speed: 3.0,
+            regrab_delay: 0.3,
+        }
     }
 }
 
@@ -88,14 +100,25 @@ impl Rails {
         let (min, max) = ctx.local_bounds(solid)?;
         let (axis, size) = (solid.rotation() * Vec3::Y, max - min);
         let upright = axis.dot(ctx.up());
-        let foot = solid.position() + solid.rotation() * Vec3::new(min.x.midpoint(max.x), if upright > 0.0 { min.y } else { max.y }, max.z);
+        let foot = solid.position()
+            + solid.rotation()
+                * Vec3::new(min.x.midpoint(max.x), if upright > 0.0 { min.y } else { max.y }, max.z);
         let (along, front) = (axis * upright.signum(), solid.rotation() * Vec3::Z);
-        (upright.abs() > 0.5).then_some(Self { collider: solid.collider, foot, along, front, length: size.y, width: size.x, depth: size.z })
+        (upright.abs() > 0.5).then_some(Self {
+            collider: solid.collider,
+            foot,
+            along,
+            front,
+            length: size.y,
+            width: size.x,
+            depth: size.z,
+        })
     }
 
     /// A point as across, along and out of the face.
     fn locate(&self, point: Vec3) -> Vec3 {
-        Mat3::from_cols(self.along.cross(self.front), self.along, self.front).transpose() * (point - self.foot)
+        Mat3::from_cols(self.along.cross(self.front), self.along, self.front).transpose()
+            * (point - self.foot)
     }
 
     /// How far up the ladder the feet are.
@@ -110,7 +133,8 @@ impl Rails {
     }
 
     fn feet_at(&self, reached: f32, ctx: &Context) -> Vec3 {
-        self.foot + self.along * (reached + ctx.girth()) + self.front * self.stand_off(ctx) - ctx.up() * ctx.girth()
+        self.foot + self.along * (reached + ctx.girth()) + self.front * self.stand_off(ctx)
+            - ctx.up() * ctx.girth()
     }
 
     /// The feet go no higher than this: the hands are at the head.
@@ -125,12 +149,16 @@ impl Rails {
 }
 
 impl Module for Ladder {
-    const INFO: ModuleInfo = ModuleInfo::state("Ladder", "Climbs up and down ladders.").family("Climbing").needs(&["AirMove"]).holding();
+    const INFO: ModuleInfo = ModuleInfo::state("Ladder", "Climbs up and down ladders.")
+        .family("Climbing")
+        .needs(&["AirMove"])
+        .holding();
     type State = Memory;
     type Found = (Hold, Phase);
 
     fn can_start(&self, memory: &Memory, ctx: &Context) -> Result<Self::Found, Reason> {
-        let falling = (!ctx.is_grounded()).then(|| ctx.level_velocity()).filter(|velocity| velocity.length() > 0.5);
+        let falling =
+            (!ctx.is_grounded()).then(|| ctx.level_velocity()).filter(|velocity| velocity.length() > 0.5);
         let direction = ctx.stick_direction().or(falling).ok_or("not moving")?.normalize();
         if ctx.since(memory.left_at) < self.regrab_delay {
             return Err("within Regrab Delay");
@@ -140,8 +168,11 @@ impl Module for Ladder {
             return Err("no ladder within Reach");
         }
         let height = ctx.motor().height;
-        let nearest = [0.0, 0.75 * height].into_iter().filter_map(|over| ctx.nearest(ctx.at_height(over), ctx.girth() + self.reach + 0.5, is_ladder));
-        let ladder = nearest.min_by(|a, b| a.distance.total_cmp(&b.distance)).ok_or("no ladder within Reach")?;
+        let nearest = [0.0, 0.75 * height]
+            .into_iter()
+            .filter_map(|over| ctx.nearest(ctx.at_height(over), ctx.girth() + self.reach + 0.5, is_ladder));
+        let ladder =
+            nearest.min_by(|a, b| a.distance.total_cmp(&b.distance)).ok_or("no ladder within Reach")?;
         let rails = Rails::of(&ladder.solid, ctx).ok_or("the ladder lies too flat")?;
         let place = rails.locate(ctx.at_height(ctx.girth()));
         if place.x.abs() > rails.width / 2.0 + ctx.motor().radius / 2.0 {
@@ -154,7 +185,10 @@ impl Module for Ladder {
             if !(-ctx.girth()..=rails.depth + ctx.girth() + self.reach).contains(&behind) {
                 return Err("no ladder within Reach");
             }
-            return Ok((head, Phase::StepOn(Route::down_to(ctx, &head, rails.feet_at(rails.highest(ctx), ctx))?)));
+            return Ok((
+                head,
+                Phase::StepOn(Route::down_to(ctx, &head, rails.feet_at(rails.highest(ctx), ctx))?),
+            ));
         }
         self.mount(&rails, place, toward, ctx).map(|hold| (hold, Phase::Climb))
     }
@@ -166,11 +200,14 @@ impl Module for Ladder {
     }
 
     fn tick(&self, memory: &mut Memory, ctx: &mut Context) -> Status {
-        let Some((hold, rails)) = ctx.hold().and_then(|hold| Some((hold, self.rails_under(&hold, ctx)?))) else {
+        let Some((hold, rails)) = ctx.hold().and_then(|hold| Some((hold, self.rails_under(&hold, ctx)?)))
+        else {
             return Self::drop_off(memory, ctx);
         };
         match &mut memory.phase {
-            Phase::PullUp(route) => return route.finish(ctx, Some(hold), self.pull_up_time, &mut memory.left_at),
+            Phase::PullUp(route) => {
+                return route.finish(ctx, Some(hold), self.pull_up_time, &mut memory.left_at);
+            }
             Phase::StepOn(route) => match route.follow(ctx, &hold, self.pull_up_time) {
                 Leg::Arrived => memory.phase = Phase::Climb,
                 Leg::Abandoned => return Self::drop_off(memory, ctx),
@@ -200,7 +237,9 @@ impl Ladder {
         if toward < 0.5 {
             return Err("not moving into the ladder");
         }
-        if place.z > rails.stand_off(ctx) - ctx.girth() + ctx.motor().radius + self.reach || reached < -0.75 * ctx.motor().height {
+        if place.z > rails.stand_off(ctx) - ctx.girth() + ctx.motor().radius + self.reach
+            || reached < -0.75 * ctx.motor().height
+        {
             return Err("no ladder within Reach");
         }
         if reached > rails.length - ctx.motor().step_height.max(0.3) {
@@ -210,7 +249,10 @@ impl Ladder {
         let from = ctx.at_height(ctx.height_of(hold.point).clamp(0.0, ctx.height()));
         let is_between = |solid: &Solid| !solid.is_sensor && solid.collider != rails.collider;
         let way = hold.point + rails.front * 0.03 - from;
-        if ctx.ray_among(from, way.reject_from_normalized(rails.along.cross(rails.front)), is_between).is_some() {
+        if ctx
+            .ray_among(from, way.reject_from_normalized(rails.along.cross(rails.front)), is_between)
+            .is_some()
+        {
             return Err("a wall is in the way");
         }
         Ok(hold)
@@ -220,18 +262,28 @@ impl Ladder {
     fn rails_under(&self, hold: &Hold, ctx: &Context) -> Option<Rails> {
         let rails = Rails::of(&ctx.solid(hold.collider)?, ctx)?;
         let place = rails.locate(hold.point);
-        let is_in_hand = place.xz().length() <= self.reach.max(0.05) && (-0.5..=rails.length + 0.5).contains(&place.y);
+        let is_in_hand =
+            place.xz().length() <= self.reach.max(0.05) && (-0.5..=rails.length + 0.5).contains(&place.y);
         is_in_hand.then(|| Rails { foot: hold.point - rails.along * place.y, ..rails })
     }
 
     fn climb(&self, memory: &mut Memory, hold: &Hold, rails: &Rails, ctx: &mut Context) -> Status {
-        let exits = Exits { let_go_speed: self.let_go_speed, leap_speed: self.leap_speed, leap_up_speed: self.leap_up_speed };
+        let exits = Exits {
+            let_go_speed: self.let_go_speed,
+            leap_speed: self.leap_speed,
+            leap_up_speed: self.leap_up_speed,
+        };
         if exits.take(ctx, hold) {
             memory.left_at = ctx.now();
             return Status::Done;
         }
         let slides = ctx.held(IntentButton::SPRINT);
-        let step = ctx.dt() * if slides { -self.slide_speed } else { grip::stick(ctx, hold, self.follows_look).y * self.speed };
+        let step = ctx.dt()
+            * if slides {
+                -self.slide_speed
+            } else {
+                grip::stick(ctx, hold, self.follows_look).y * self.speed
+            };
         let reached = rails.reached(ctx);
         let offset = rails.feet_at(reached, ctx) - ctx.feet();
         let may_end = !ctx.just_started();
@@ -240,14 +292,17 @@ impl Ladder {
             memory.left_at = ctx.now();
             return Status::Done;
         }
-        let is_pushed_off = offset.length() > rails.width / 2.0 + rails.depth + ctx.girth() + self.reach + 0.1;
+        let is_pushed_off =
+            offset.length() > rails.width / 2.0 + rails.depth + ctx.girth() + self.reach + 0.1;
         if may_end && (is_pushed_off || reached + step < -0.8 * ctx.motor().height) {
             return Self::drop_off(memory, ctx);
         }
         if step > 0.0 && reached + step >= rails.highest(ctx) {
             let head = rails.hold_at(rails.length, ctx);
             let heights = (-5..=4).map(|tier| tier as f32 * 0.125);
-            if let Ok(route) = Route::over(ctx, &head, rails.depth + ctx.girth() + 0.1, heights, *HEAD_OVER_FLOOR.end()) {
+            if let Ok(route) =
+                Route::over(ctx, &head, rails.depth + ctx.girth() + 0.1, heights, *HEAD_OVER_FLOOR.end())
+            {
                 ctx.set_hold(head);
                 memory.phase = Phase::PullUp(route);
                 return self.tick(memory, ctx);

@@ -42,7 +42,8 @@ impl Search {
         let mut top = Err("no top past the wall");
         for inward in [self.distance + 0.01, self.distance.midpoint(reach), reach - 0.005] {
             let Some(hit) = ctx.ray(high - self.outward * inward, down) else { continue };
-            top = (ctx.slope(hit.normal) <= self.max_slope + 0.01).then_some(hit).ok_or("the top is too steep");
+            top =
+                (ctx.slope(hit.normal) <= self.max_slope + 0.01).then_some(hit).ok_or("the top is too steep");
             if top.is_ok() {
                 break;
             }
@@ -53,7 +54,9 @@ impl Search {
         }
         match top.solid.kind {
             SolidKind::Character => return Err("another character is no ledge"),
-            SolidKind::Dynamic if ctx.surface::<Grabbable>(&top.solid).is_none() => return Err("the ledge is on a loose body"),
+            SolidKind::Dynamic if ctx.surface::<Grabbable>(&top.solid).is_none() => {
+                return Err("the ledge is on a loose body");
+            }
             _ if ctx.surface::<NoGrab>(&top.solid).is_some() => return Err("the ledge is marked NoGrab"),
             _ => {}
         }

@@ -69,7 +69,24 @@ pub struct LedgeGrab {
 
 impl Default for LedgeGrab {
     fn default() -> Self {
-        Self { priority: 26, enabled: true, low_probe: 0.34, high_probe: 1.69, min_ledge_height: 1.125, reach: 0.15, max_ledge_slope: 25.0, hang_depth: 1.5, stick_delay: 0.333, auto_climb_drop: 1.125, let_go_speed: 2.7, regrab_delay: 0.5, fast_climb_time: 0.533, slow_climb_time: 1.133, slow_climb_cancel: 0.933, climb_inset: 0.27 }
+        Self {
+            priority: 26,
+            enabled: true,
+            low_probe: 0.34,
+            high_probe: 1.69,
+            min_ledge_height: 1.125,
+            reach: 0.15,
+            max_ledge_slope: 25.0,
+            hang_depth: 1.5,
+            stick_delay: 0.333,
+            auto_climb_drop: 1.125,
+            let_go_speed: 2.7,
+            regrab_delay: 0.5,
+            fast_climb_time: 0.533,
+            slow_climb_time: 1.133,
+            slow_climb_cancel: 0.933,
+            climb_inset: 0.27,
+        }
     }
 }
 
@@ -90,7 +107,11 @@ struct Climb {
 }
 
 impl Module for LedgeGrab {
-    const INFO: ModuleInfo = ModuleInfo::state("LedgeGrab", "Turns a jump that falls just short into a hang.").family("Climbing").needs(&["AirMove"]).holding();
+    const INFO: ModuleInfo =
+        ModuleInfo::state("LedgeGrab", "Turns a jump that falls just short into a hang.")
+            .family("Climbing")
+            .needs(&["AirMove"])
+            .holding();
     type State = Memory;
     type Found = Hold;
 
@@ -160,7 +181,9 @@ impl Module for LedgeGrab {
                 Leg::Moved => {}
             },
             None => {
-                ctx.move_through([ctx.feet() + grip::ease(ctx, self.hang_spot(&hold, ctx) - ctx.feet(), memory.ease_speed)]);
+                ctx.move_through([
+                    ctx.feet() + grip::ease(ctx, self.hang_spot(&hold, ctx) - ctx.feet(), memory.ease_speed)
+                ]);
                 ctx.turn_toward(-hold.normal, grip::TURN_RATE);
                 ctx.set_phase("hang", 0.0);
             }
@@ -180,7 +203,11 @@ impl Module for LedgeGrab {
         };
         let hang = self.hang_spot(&hold, ctx);
         ctx.draw(hang + ctx.up() * self.hang_depth, hang, "Hang Depth");
-        let route = memory.climb.as_ref().map(|climb| climb.route).or_else(|| Route::onto_ledge(ctx, &hold, self.climb_inset).ok());
+        let route = memory
+            .climb
+            .as_ref()
+            .map(|climb| climb.route)
+            .or_else(|| Route::onto_ledge(ctx, &hold, self.climb_inset).ok());
         route.inspect(|route| route.draw(ctx, &hold, "Climb Inset"));
     }
 
@@ -190,7 +217,8 @@ impl Module for LedgeGrab {
         } else if self.min_ledge_height >= self.high_probe {
             Some("Min Ledge Height is not under High Probe, so no ledge is ever caught")
         } else {
-            (self.slow_climb_cancel > self.slow_climb_time).then_some("Slow Climb Cancel is past Slow Climb Time, so it has no effect")
+            (self.slow_climb_cancel > self.slow_climb_time)
+                .then_some("Slow Climb Cancel is past Slow Climb Time, so it has no effect")
         }
     }
 }
@@ -234,16 +262,26 @@ impl LedgeGrab {
 
     fn is_near_ground(&self, hold: &Hold, ctx: &Context) -> bool {
         let from = self.hang_spot(hold, ctx) + ctx.up() * self.hang_depth;
-        ctx.ray(from, -ctx.up() * self.auto_climb_drop).is_some_and(|ground| ground.distance > 0.0 && ctx.is_floor(ground.normal))
+        ctx.ray(from, -ctx.up() * self.auto_climb_drop)
+            .is_some_and(|ground| ground.distance > 0.0 && ctx.is_floor(ground.normal))
     }
 
     /// The slow climb has the body on top by Slow Climb Cancel. The rest is recovery.
     fn climb(&self, climb: &mut Climb, hold: &Hold, ctx: &mut Context) -> Leg {
-        let duration = if climb.is_slow { self.slow_climb_cancel.min(self.slow_climb_time) } else { self.fast_climb_time };
+        let duration = if climb.is_slow {
+            self.slow_climb_cancel.min(self.slow_climb_time)
+        } else {
+            self.fast_climb_time
+        };
         let leg = climb.route.pull_up(ctx, hold, duration);
         let is_cancelled = ctx.take_press(IntentButton::JUMP) || ctx.stick_direction().is_some();
         let time = ctx.since(climb.started);
-        if leg == Leg::Arrived && climb.is_slow && time < self.slow_climb_time && !is_cancelled && ctx.is_grounded() {
+        if leg == Leg::Arrived
+            && climb.is_slow
+            && time < self.slow_climb_time
+            && !is_cancelled
+            && ctx.is_grounded()
+        {
             ctx.walk(Vec3::ZERO);
             ctx.set_phase("recover", (time - duration) / (self.slow_climb_time - duration).max(1e-3));
             return Leg::Moved;

@@ -44,7 +44,17 @@ pub struct Mantle {
 
 impl Default for Mantle {
     fn default() -> Self {
-        Self { priority: 28, enabled: true, min_height: 0.5, max_height: 1.4, max_air_height: 1.125, reach: 0.2, max_top_slope: 35.0, time: 0.4, inset: 0.2 }
+        Self {
+            priority: 28,
+            enabled: true,
+            min_height: 0.5,
+            max_height: 1.4,
+            max_air_height: 1.125,
+            reach: 0.2,
+            max_top_slope: 35.0,
+            time: 0.4,
+            inset: 0.2,
+        }
     }
 }
 
@@ -58,7 +68,10 @@ pub struct Memory {
 const RETRY_DELAY: f32 = 0.4;
 
 impl Module for Mantle {
-    const INFO: ModuleInfo = ModuleInfo::state("Mantle", "Pulls up onto a top that is about waist high.").family("Climbing").needs(&["AirMove"]).holding();
+    const INFO: ModuleInfo = ModuleInfo::state("Mantle", "Pulls up onto a top that is about waist high.")
+        .family("Climbing")
+        .needs(&["AirMove"])
+        .holding();
     type State = Memory;
     type Found = (Hold, Route);
 
@@ -74,13 +87,22 @@ impl Module for Mantle {
             return Err("has just given up");
         }
         // The whole body feels for it, since a table has no wall under its top.
-        let wall = ctx.sweep(direction * (self.reach - ctx.motor().skin).max(0.005)).ok_or("nothing within Reach")?;
+        let wall = ctx
+            .sweep(direction * (self.reach - ctx.motor().skin).max(0.005))
+            .ok_or("nothing within Reach")?;
         let outward = ctx.level(wall.normal).normalize_or_zero();
         if ctx.is_floor(wall.normal) || direction.angle_between(-outward).to_degrees() > grip::HEAD_ON {
             return Err("not facing a wall");
         }
         let distance = (ctx.feet() - wall.point).dot(outward);
-        let search = Search { outward, distance, reach: distance + 0.1, lowest: lowest - 0.005, highest: highest + 0.01, max_slope: self.max_top_slope };
+        let search = Search {
+            outward,
+            distance,
+            reach: distance + 0.1,
+            lowest: lowest - 0.005,
+            highest: highest + 0.01,
+            max_slope: self.max_top_slope,
+        };
         let hold = search.find(ctx)?;
         if ctx.flight_gravity().rise_from(ctx.upward_speed()) >= ctx.height_of(hold.point) {
             return Err("the jump will clear it");
@@ -110,6 +132,7 @@ impl Module for Mantle {
     }
 
     fn warning(&self) -> Option<&'static str> {
-        (self.min_height > self.max_height).then_some("Min Height is above Max Height, so nothing is mantled from the ground")
+        (self.min_height > self.max_height)
+            .then_some("Min Height is above Max Height, so nothing is mantled from the ground")
     }
 }

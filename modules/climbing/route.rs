@@ -43,12 +43,19 @@ impl Route {
     pub fn onto_ledge(ctx: &Context, hold: &Hold, inset: f32) -> Result<Self, Reason> {
         let top = ledge::top_at(ctx, hold).ok_or("no top past the wall")?;
         let upright = top.normal.dot(ctx.up()).max(0.3);
-        let rise = (inset * top.normal.dot(hold.normal)).max(0.0) / upright + ctx.girth() * (1.0 / upright - 1.0);
+        let rise =
+            (inset * top.normal.dot(hold.normal)).max(0.0) / upright + ctx.girth() * (1.0 / upright - 1.0);
         Self::over(ctx, hold, inset, [rise, rise + 0.15], inset + ctx.motor().step_height)
     }
 
     /// Over the hold at the lowest of `heights` that is clear, and down to a floor at most `drop` lower.
-    pub fn over(ctx: &Context, hold: &Hold, inset: f32, heights: impl IntoIterator<Item = f32>, drop: f32) -> Result<Self, Reason> {
+    pub fn over(
+        ctx: &Context,
+        hold: &Hold,
+        inset: f32,
+        heights: impl IntoIterator<Item = f32>,
+        drop: f32,
+    ) -> Result<Self, Reason> {
         let frame = frame(ctx, hold);
         let start = frame.transpose() * (ctx.feet() - hold.point);
         let (out, round) = (start.z.max(ctx.girth() + CLEARANCE), ctx.girth() / 2.0);
@@ -70,8 +77,13 @@ impl Route {
             if !is_clear(ctx, hold, &points[..5]) {
                 continue;
             }
-            let floor = ctx.sweep_from(hold.point + frame * points[4], ctx.motor().height, -ctx.up() * (drop + peak.max(0.0)));
-            match floor.filter(|floor| ctx.is_floor(floor.normal) && floor.solid.kind != SolidKind::Character) {
+            let floor = ctx.sweep_from(
+                hold.point + frame * points[4],
+                ctx.motor().height,
+                -ctx.up() * (drop + peak.max(0.0)),
+            );
+            match floor.filter(|floor| ctx.is_floor(floor.normal) && floor.solid.kind != SolidKind::Character)
+            {
                 Some(floor) => {
                     points[5] = points[4] - Vec3::Y * floor.distance;
                     return Ok(Self { points, ..default() });
@@ -86,7 +98,8 @@ impl Route {
     pub fn down_to(ctx: &Context, hold: &Hold, end: Vec3) -> Result<Self, Reason> {
         let local = |point: Vec3| frame(ctx, hold).transpose() * (point - hold.point);
         let (start, end) = (local(ctx.feet()), local(end));
-        let routes = [start.y, start.y.max(0.0) + CLEARANCE, start.y.max(0.0) + 0.1].map(|peak| [start, start.with_y(peak), end.with_y(peak), end, end, end]);
+        let routes = [start.y, start.y.max(0.0) + CLEARANCE, start.y.max(0.0) + 0.1]
+            .map(|peak| [start, start.with_y(peak), end.with_y(peak), end, end, end]);
         let points = routes.into_iter().find(|points| is_clear(ctx, hold, points));
         Ok(Self { points: points.ok_or("no clear way down")?, ..default() })
     }
@@ -139,7 +152,13 @@ impl Route {
 
     /// A pull-up as the last thing that a state does. If the hold or the way is lost, the
     /// character drops, and `dropped_at` says when.
-    pub fn finish(&mut self, ctx: &mut Context, hold: Option<Hold>, duration: f32, dropped_at: &mut Moment) -> Status {
+    pub fn finish(
+        &mut self,
+        ctx: &mut Context,
+        hold: Option<Hold>,
+        duration: f32,
+        dropped_at: &mut Moment,
+    ) -> Status {
         match hold.map(|hold| self.pull_up(ctx, &hold, duration)) {
             Some(Leg::Moved | Leg::Blocked) => return Status::Running,
             Some(Leg::Arrived) => {}
@@ -161,5 +180,7 @@ impl Route {
 
 fn is_clear(ctx: &Context, hold: &Hold, points: &[Vec3]) -> bool {
     let frame = frame(ctx, hold);
-    points.windows(2).all(|leg| ctx.sweep_from(hold.point + frame * leg[0], ctx.motor().height, frame * (leg[1] - leg[0])).is_none())
+    points.windows(2).all(|leg| {
+        ctx.sweep_from(hold.point + frame * leg[0], ctx.motor().height, frame * (leg[1] - leg[0])).is_none()
+    })
 }

@@ -38,7 +38,18 @@ pub struct GroundMove {
 
 impl Default for GroundMove {
     fn default() -> Self {
-        Self { priority: 10, enabled: true, speed: 5.0, acceleration: 25.0, acceleration_falloff: 0.0, start_speed: 0.0, braking: 30.0, turn_rate: 900.0, facing: Facing::Move, steering: Steering::Free }
+        Self {
+            priority: 10,
+            enabled: true,
+            speed: 5.0,
+            acceleration: 25.0,
+            acceleration_falloff: 0.0,
+            start_speed: 0.0,
+            braking: 30.0,
+            turn_rate: 900.0,
+            facing: Facing::Move,
+            steering: Steering::Free,
+        }
     }
 }
 
@@ -72,7 +83,8 @@ pub enum Steering {
 }
 
 impl Module for GroundMove {
-    const INFO: ModuleInfo = ModuleInfo::state("GroundMove", "Walks and runs where the stick points.").family("Ground");
+    const INFO: ModuleInfo =
+        ModuleInfo::state("GroundMove", "Walks and runs where the stick points.").family("Ground");
     /// The speed that it ran at, before any wall took its share.
     type State = f32;
     type Found = ();
@@ -113,7 +125,8 @@ impl Module for GroundMove {
     }
 
     fn warning(&self) -> Option<&'static str> {
-        (self.acceleration_falloff * self.speed > self.acceleration).then_some("Acceleration Falloff uses up Acceleration before Speed is reached")
+        (self.acceleration_falloff * self.speed > self.acceleration)
+            .then_some("Acceleration Falloff uses up Acceleration before Speed is reached")
     }
 }
 
@@ -133,7 +146,9 @@ impl GroundMove {
     fn run_ahead(&self, ran: f32, wanted: Vec3, wall: Option<Vec3>, ctx: &Context) -> Vec3 {
         let (velocity, facing) = (ctx.velocity(), ctx.facing());
         let speed = match wall {
-            Some(wall) => ran.min(velocity.length() / facing.cross(wall).length().max(0.1)).max(self.start_speed.min(wanted.length())),
+            Some(wall) => ran
+                .min(velocity.length() / facing.cross(wall).length().max(0.1))
+                .max(self.start_speed.min(wanted.length())),
             None => velocity.length(),
         };
         // A body that comes down backward, or is let go, slows along the line that it is on.

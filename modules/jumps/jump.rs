@@ -34,7 +34,16 @@ pub struct Jump {
 
 impl Default for Jump {
     fn default() -> Self {
-        Self { priority: 15, enabled: true, height: 1.2, min_height: 0.5, speed_bonus: 0.0, speed_kept: 1.0, coyote_time: 0.1, buffer_time: 0.1 }
+        Self {
+            priority: 15,
+            enabled: true,
+            height: 1.2,
+            min_height: 0.5,
+            speed_bonus: 0.0,
+            speed_kept: 1.0,
+            coyote_time: 0.1,
+            buffer_time: 0.1,
+        }
     }
 }
 
@@ -44,7 +53,10 @@ impl Jump {
 }
 
 impl Module for Jump {
-    const INFO: ModuleInfo = ModuleInfo::state("Jump", "Jumps from the ground: high when held, low when tapped.").family("Jumps").needs(&["AirMove"]);
+    const INFO: ModuleInfo =
+        ModuleInfo::state("Jump", "Jumps from the ground: high when held, low when tapped.")
+            .family("Jumps")
+            .needs(&["AirMove"]);
     const DEMOS: &[Demo] = &[
         Demo::new("Jump, standing", Self::FLIGHT, &[Cue::jump(Stick::Still, Until::Landed)]),
         Demo::new("Jump, running", Self::FLIGHT, &[Cue::RUN_UP, Cue::jump(Stick::Forward, Until::Landed)]),
@@ -57,7 +69,8 @@ impl Module for Jump {
         if !ctx.pressed_within(self.buffer_time, IntentButton::JUMP) {
             return Err("jump was not pressed");
         }
-        let just_walked_off = *ctx.flight() == Flight::FALL && ctx.within(self.coyote_time, ctx.grounded_at());
+        let just_walked_off =
+            *ctx.flight() == Flight::FALL && ctx.within(self.coyote_time, ctx.grounded_at());
         (ctx.is_grounded() || just_walked_off).then_some(()).ok_or("in the air, past Coyote Time")
     }
 
@@ -70,13 +83,18 @@ impl Module for Jump {
     fn draw(&self, (): &(), ctx: &Context) {
         if ctx.is_grounded() {
             let ahead = ctx.facing() * (ctx.girth() + 0.3);
-            ctx.draw(ctx.at_height(self.height_at(ctx)), ctx.at_height(self.height_at(ctx)) + ahead, "Height");
+            ctx.draw(
+                ctx.at_height(self.height_at(ctx)),
+                ctx.at_height(self.height_at(ctx)) + ahead,
+                "Height",
+            );
             ctx.draw(ctx.at_height(self.min_height), ctx.at_height(self.min_height) + ahead, "Min Height");
         }
     }
 
     fn warning(&self) -> Option<&'static str> {
-        (self.min_height > self.height).then_some("Min Height is above Height, so a tap jumps as high as a hold")
+        (self.min_height > self.height)
+            .then_some("Min Height is above Height, so a tap jumps as high as a hold")
     }
 }
 

@@ -38,12 +38,23 @@ pub struct Crouch {
 
 impl Default for Crouch {
     fn default() -> Self {
-        Self { priority: 20, enabled: true, height: 1.0, speed_scale: 0.5, mode: ButtonMode::Hold, auto: false, look_ahead: 0.4, auto_layers: LayerMask::ALL }
+        Self {
+            priority: 20,
+            enabled: true,
+            height: 1.0,
+            speed_scale: 0.5,
+            mode: ButtonMode::Hold,
+            auto: false,
+            look_ahead: 0.4,
+            auto_layers: LayerMask::ALL,
+        }
     }
 }
 
 impl Module for Crouch {
-    const INFO: ModuleInfo = ModuleInfo::stance("Crouch", "Makes the body shorter and slower.").family("Stances").needs(&["GroundMove"]);
+    const INFO: ModuleInfo = ModuleInfo::stance("Crouch", "Makes the body shorter and slower.")
+        .family("Stances")
+        .needs(&["GroundMove"]);
     /// Whether the player wishes to crouch.
     type State = bool;
     type Found = ();
@@ -57,7 +68,11 @@ impl Module for Crouch {
             return Err("not on the ground");
         }
         let is_held_down = ctx.height() <= self.height && !ctx.can_stand();
-        (wish || is_held_down || self.sees_gap(ctx)).then_some(()).ok_or(if self.auto { "no wish, and no low gap ahead" } else { "crouch is not asked for" })
+        (wish || is_held_down || self.sees_gap(ctx)).then_some(()).ok_or(if self.auto {
+            "no wish, and no low gap ahead"
+        } else {
+            "crouch is not asked for"
+        })
     }
 
     fn tick(&self, &mut wish: &mut bool, ctx: &mut Context) -> Status {
@@ -75,7 +90,11 @@ impl Module for Crouch {
     }
 
     fn draw(&self, _: &bool, ctx: &Context) {
-        ctx.draw(ctx.at_height(self.height), ctx.at_height(self.height) + ctx.facing() * (ctx.girth() + self.look_ahead), "Height");
+        ctx.draw(
+            ctx.at_height(self.height),
+            ctx.at_height(self.height) + ctx.facing() * (ctx.girth() + self.look_ahead),
+            "Height",
+        );
     }
 }
 
@@ -83,11 +102,14 @@ impl Crouch {
     /// Whether something ahead would stop the standing body, and lets the crouched one well past.
     fn sees_gap(&self, ctx: &Context) -> bool {
         let Some(direction) = ctx.stick_direction().filter(|_| self.auto) else { return false };
-        let along_floor = ctx.ground().map_or(direction, |ground| direction.reject_from_normalized(ground.normal).normalize_or(direction));
+        let along_floor = ctx.ground().map_or(direction, |ground| {
+            direction.reject_from_normalized(ground.normal).normalize_or(direction)
+        });
         let ahead = self.look_ahead + ctx.velocity().length() * ctx.dt();
         ctx.sweep_from(ctx.feet(), ctx.motor().height, along_floor * ahead).is_some_and(|lintel| {
             let past = along_floor * (lintel.distance + ctx.girth());
-            let counts = lintel.solid.layers.0 & self.auto_layers.0 != 0 && lintel.solid.kind != SolidKind::Character;
+            let counts =
+                lintel.solid.layers.0 & self.auto_layers.0 != 0 && lintel.solid.kind != SolidKind::Character;
             counts && ctx.sweep_from(ctx.feet(), self.height, past).is_none()
         })
     }

@@ -55,7 +55,13 @@ impl Arbiter<'_> {
     }
 
     /// Returns whether the module now holds the slot.
-    fn consider(&mut self, index: usize, incumbent: Option<usize>, winner: Option<usize>, ctx: &mut Context) -> bool {
+    fn consider(
+        &mut self,
+        index: usize,
+        incumbent: Option<usize>,
+        winner: Option<usize>,
+        ctx: &mut Context,
+    ) -> bool {
         let entry = &self.entries[index];
         if !entry.works() || entry.is_spent {
             return false;
@@ -67,9 +73,13 @@ impl Arbiter<'_> {
             (None, Some(incumbent)) if !may_displace(info, self.entries[incumbent].info) => {
                 Some(Verdict::Blocked(self.entries[incumbent].info.name))
             }
-            _ if info.slot == Slot::Stance => {
-                ctx.board.running.iter().flatten().find(|running| running.info.vetoes_stances).map(|running| Verdict::Blocked(running.info.name))
-            }
+            _ if info.slot == Slot::Stance => ctx
+                .board
+                .running
+                .iter()
+                .flatten()
+                .find(|running| running.info.vetoes_stances)
+                .map(|running| Verdict::Blocked(running.info.name)),
             _ => None,
         };
         ctx.is_drawing.set(self.watched == Some(index));
@@ -100,8 +110,14 @@ impl Arbiter<'_> {
 
     /// Ends the stance if the state that has just started allows none.
     pub fn enforce_veto(&mut self, ctx: &mut Context) {
-        let Some(state) = ctx.board.running[Slot::Movement as usize].filter(|running| running.info.vetoes_stances) else { return };
-        if let Some(index) = self.entries.iter().position(|entry| entry.is_running && entry.info.slot == Slot::Stance) {
+        let Some(state) =
+            ctx.board.running[Slot::Movement as usize].filter(|running| running.info.vetoes_stances)
+        else {
+            return;
+        };
+        if let Some(index) =
+            self.entries.iter().position(|entry| entry.is_running && entry.info.slot == Slot::Stance)
+        {
             stop(&mut self.entries[index], ctx);
             self.rule(index, Verdict::Blocked(state.info.name));
         }
@@ -115,7 +131,9 @@ impl Arbiter<'_> {
 }
 
 fn may_displace(challenger: &ModuleInfo, incumbent: &ModuleInfo) -> bool {
-    let shares_hold = challenger.is_holding && incumbent.is_holding && challenger.needs.iter().any(|need| incumbent.meets(need));
+    let shares_hold = challenger.is_holding
+        && incumbent.is_holding
+        && challenger.needs.iter().any(|need| incumbent.meets(need));
     !incumbent.is_committed || challenger.is_interrupt || shares_hold
 }
 

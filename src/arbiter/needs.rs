@@ -7,8 +7,14 @@ pub(crate) fn unmet_needs(modules: &[(&ModuleInfo, bool)]) -> Vec<Option<&'stati
     let mut unmet = vec![None; modules.len()];
     // Each round switches off at least one more module, or is the last.
     loop {
-        let is_met = |need: &str| modules.iter().zip(&unmet).any(|((info, enabled), unmet)| *enabled && Option::is_none(unmet) && info.meets(need));
-        let next: Vec<_> = modules.iter().map(|(info, _)| info.needs.iter().copied().find(|need| !is_met(need))).collect();
+        let is_met = |need: &str| {
+            modules
+                .iter()
+                .zip(&unmet)
+                .any(|((info, enabled), unmet)| *enabled && Option::is_none(unmet) && info.meets(need))
+        };
+        let next: Vec<_> =
+            modules.iter().map(|(info, _)| info.needs.iter().copied().find(|need| !is_met(need))).collect();
         if next == unmet {
             return unmet;
         }

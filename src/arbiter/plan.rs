@@ -115,13 +115,19 @@ impl Plan {
     /// Resolves order and needs. Ties go by name, never by the order of registration.
     pub fn resolve(&mut self, character: Entity) {
         self.entries.sort_by_key(|entry| (entry.info.slot, Reverse(entry.priority), entry.info.name));
-        let modules: Vec<_> = self.entries.iter().map(|entry| (entry.info, entry.enabled && !entry.removed)).collect();
+        let modules: Vec<_> =
+            self.entries.iter().map(|entry| (entry.info, entry.enabled && !entry.removed)).collect();
         for (entry, need) in self.entries.iter_mut().zip(unmet_needs(&modules)) {
             let need = need.filter(|_| entry.enabled && !entry.removed);
             if let Some(need) = need.filter(|_| entry.unmet.is_none()) {
-                warn!("{} is switched off on character {character}: it needs {}", entry.info.title(), need.to_title_case());
+                warn!(
+                    "{} is switched off on character {character}: it needs {}",
+                    entry.info.title(),
+                    need.to_title_case()
+                );
             }
-            entry.unmet = entry.info.needs.iter().position(|known| Some(*known) == need).map(|index| index as u8);
+            entry.unmet =
+                entry.info.needs.iter().position(|known| Some(*known) == need).map(|index| index as u8);
         }
         self.is_stale = false;
     }
@@ -132,7 +138,10 @@ impl Plan {
 }
 
 /// Takes up a module that is new or has changed.
-pub(super) fn adopt<M: Module>(registry: Res<ModuleRegistry>, mut characters: Query<(Entity, &M, &mut Plan), Or<(Changed<M>, Added<Plan>)>>) {
+pub(super) fn adopt<M: Module>(
+    registry: Res<ModuleRegistry>,
+    mut characters: Query<(Entity, &M, &mut Plan), Or<(Changed<M>, Added<Plan>)>>,
+) {
     for (character, component, mut plan) in &mut characters {
         let Some(module) = registry.get(M::INFO.name) else { return };
         let mut tunables = component.clone();
@@ -181,7 +190,10 @@ pub(super) fn retire<M: Module>(removal: On<Remove, M>, mut plans: Query<&mut Pl
 }
 
 /// Takes up the motor's tunables when they have changed.
-pub(super) fn adopt_motor(registry: Res<ModuleRegistry>, mut characters: Query<(Entity, &CharacterMotor, &mut Body), Changed<CharacterMotor>>) {
+pub(super) fn adopt_motor(
+    registry: Res<ModuleRegistry>,
+    mut characters: Query<(Entity, &CharacterMotor, &mut Body), Changed<CharacterMotor>>,
+) {
     for (character, motor, mut body) in &mut characters {
         let mut motor = motor.clone();
         if let Some(complaint) = registry.motor().mend(&mut motor)

@@ -74,7 +74,15 @@ impl CharacterSnapshot {
             *collider = body.collider();
         }
         let velocity = LinearVelocity(body.published_velocity);
-        character.insert((body, self.board.clone(), self.intent.clone(), self.view.clone(), self.up, self.seen_by_others, velocity));
+        character.insert((
+            body,
+            self.board.clone(),
+            self.intent.clone(),
+            self.view.clone(),
+            self.up,
+            self.seen_by_others,
+            velocity,
+        ));
         motor::set_pose(character, self.pose.0.0, self.pose.1.0);
     }
 }

@@ -11,7 +11,10 @@ use super::{
     verdict::{Ruling, Verdict, Verdicts},
 };
 use crate::{
-    module::{Board, CharacterEvent, CharacterMessage, CharacterView, Context, Flight, Intent, Landing, Sketch, Slot, Surfaces, WallHit},
+    module::{
+        Board, CharacterEvent, CharacterMessage, CharacterView, Context, Flight, Intent, Landing, Sketch,
+        Slot, Surfaces, WallHit,
+    },
     motor::{Body, CharacterUp, Mover, Nearby, Report, Scenery, Surroundings, Suspended},
 };
 
@@ -56,7 +59,13 @@ pub(super) struct Character {
     is_suspended: Has<Suspended>,
 }
 
-pub(super) fn simulate(step: Res<PhysicsStep>, scenery: Scenery, surfaces: Surfaces, mut characters: Query<Character>, buffers: Local<Parallel<Nearby>>) {
+pub(super) fn simulate(
+    step: Res<PhysicsStep>,
+    scenery: Scenery,
+    surfaces: Surfaces,
+    mut characters: Query<Character>,
+    buffers: Local<Parallel<Nearby>>,
+) {
     characters.par_iter_mut().for_each(|mut character| {
         if character.is_suspended {
             character.report.clear();
@@ -71,7 +80,8 @@ pub(super) fn simulate(step: Res<PhysicsStep>, scenery: Scenery, surfaces: Surfa
 
 fn tick(character: &mut CharacterItem, dt: f64, scenery: &Scenery, surfaces: &Surfaces, nearby: &mut Nearby) {
     let space = Surroundings::new(scenery, nearby, character.entity, *character.layers);
-    let mut strokes = character.sketch.as_mut().map(|sketch| std::mem::take(&mut sketch.strokes)).unwrap_or_default();
+    let mut strokes =
+        character.sketch.as_mut().map(|sketch| std::mem::take(&mut sketch.strokes)).unwrap_or_default();
     strokes.clear();
     let ctx = &mut Context {
         mover: Mover::new(&mut character.body, &mut character.report, space, dt),
@@ -101,7 +111,10 @@ fn tick(character: &mut CharacterItem, dt: f64, scenery: &Scenery, surfaces: &Su
     }
 
     let rulings = character.verdicts.as_mut().map_or(&mut [][..], |verdicts| open_rulings(verdicts, plan));
-    let watched = character.sketch.as_ref().and_then(|sketch| plan.entries.iter().position(|entry| entry.info.name == sketch.module));
+    let watched = character
+        .sketch
+        .as_ref()
+        .and_then(|sketch| plan.entries.iter().position(|entry| entry.info.name == sketch.module));
     let mut arbiter = Arbiter { entries: &mut plan.entries, rulings, watched };
     arbiter.observe(ctx);
     arbiter.decide(Slot::Carry, ctx);
@@ -130,7 +143,12 @@ fn start_tick(ctx: &mut Context) {
     board.now.0 += ctx.mover.dt;
     let is_usable = intent.movement.length_squared().is_finite() && intent.look.length_squared().is_finite();
     if !is_usable && !std::mem::replace(&mut board.warned_of_intent, true) {
-        warn!("character {} was told to move along {} and look along {}; ignoring that", ctx.mover.space.character(), intent.movement, intent.look);
+        warn!(
+            "character {} was told to move along {} and look along {}; ignoring that",
+            ctx.mover.space.character(),
+            intent.movement,
+            intent.look
+        );
     }
     board.stick = if is_usable { intent.movement.clamp_length_max(1.0) } else { Vec3::ZERO };
     board.look = intent.look.normalize_or(facing);
@@ -176,16 +194,28 @@ fn end_tick(ctx: &mut Context, ran: [Option<&'static str>; 3]) {
     if is_supported {
         board.start_flight(Flight::FALL);
     }
-    let hit = report.hit.map(|impact| WallHit { at: board.now, collider: impact.collider, normal: impact.normal, velocity: impact.velocity });
+    let hit = report.hit.map(|impact| WallHit {
+        at: board.now,
+        collider: impact.collider,
+        normal: impact.normal,
+        velocity: impact.velocity,
+    });
     if let Some(impact) = report.hit
         && board.blocked_by.is_none_or(|last| last.normal.dot(impact.normal) < 0.9)
     {
         board.wall_hit = hit;
-        let event = CharacterEvent::Hit { collider: impact.collider, point: impact.point, normal: impact.normal, speed: impact.speed() };
+        let event = CharacterEvent::Hit {
+            collider: impact.collider,
+            point: impact.point,
+            normal: impact.normal,
+            speed: impact.speed(),
+        };
         board.events.extend((impact.speed() >= LEAST_HIT).then_some(event));
     }
     (board.blocked_by, board.knock) = (hit, None);
-    board.events.extend((report.stepped.abs() >= LEAST_STEP).then_some(CharacterEvent::Stepped { height: report.stepped }));
+    board.events.extend(
+        (report.stepped.abs() >= LEAST_STEP).then_some(CharacterEvent::Stepped { height: report.stepped }),
+    );
     board.events.extend(report.crushed_by.map(|collider| CharacterEvent::Crushed { collider }));
     for (slot, from) in Slot::ALL.into_iter().zip(ran) {
         let to = board.running[slot as usize].map(|running| running.info.name);
@@ -225,7 +255,10 @@ fn view(ctx: &Context, facing_before: Vec3) -> CharacterView {
     }
 }
 
-pub(super) fn send_messages(mut boards: Query<(Entity, &mut Board)>, mut messages: MessageWriter<CharacterMessage>) {
+pub(super) fn send_messages(
+    mut boards: Query<(Entity, &mut Board)>,
+    mut messages: MessageWriter<CharacterMessage>,
+) {
     for (character, mut board) in &mut boards {
         if !board.events.is_empty() {
             messages.write_batch(board.events.drain(..).map(|event| CharacterMessage { character, event }));

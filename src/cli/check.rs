@@ -12,7 +12,12 @@ use crate::{
     scenario::{Level, Simulator},
 };
 
-pub(super) fn run(simulator: &Simulator, files: &[PathBuf], print: bool, out: &mut dyn Write) -> Result<(), Failure> {
+pub(super) fn run(
+    simulator: &Simulator,
+    files: &[PathBuf],
+    print: bool,
+    out: &mut dyn Write,
+) -> Result<(), Failure> {
     let mut outcome = Ok(());
     for path in files {
         match check(simulator, path) {
@@ -65,7 +70,8 @@ fn check(simulator: &Simulator, path: &Path) -> Result<(Option<Preset>, Problems
     let read = match kind_of(path) {
         Kind::Scenario => return Ok((None, simulator.read_scenario(&file::read_value(path)?, path)?.1)),
         Kind::Level => Level::open(path, &findings).map(|_| None),
-        Kind::Preset => Resolved::open(path, simulator.modules(), &findings, &mut Vec::new()).map(|resolved| Some(resolved.preset)),
+        Kind::Preset => Resolved::open(path, simulator.modules(), &findings, &mut Vec::new())
+            .map(|resolved| Some(resolved.preset)),
     };
     findings.conclude(read, Severity::Warning)
 }

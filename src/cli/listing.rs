@@ -76,10 +76,23 @@ pub(super) fn run(registry: &ModuleRegistry, json: bool, out: &mut dyn Write) ->
         return Ok(writeln!(out)?);
     }
     for entry in entries {
-        let needs = if entry.needs.is_empty() { String::new() } else { format!(", needs {}", entry.needs.join(" and ")) };
-        writeln!(out, "{} ({:?}, priority {}{needs})\n  {}", entry.name, entry.slot, entry.priority, entry.summary)?;
+        let needs = if entry.needs.is_empty() {
+            String::new()
+        } else {
+            format!(", needs {}", entry.needs.join(" and "))
+        };
+        writeln!(
+            out,
+            "{} ({:?}, priority {}{needs})\n  {}",
+            entry.name, entry.slot, entry.priority, entry.summary
+        )?;
         for field in entry.fields {
-            writeln!(out, "    {:<22}{}", field.name, format!("{} {}", field.default, field.unit).trim_end())?;
+            writeln!(
+                out,
+                "    {:<22}{}",
+                field.name,
+                format!("{} {}", field.default, field.unit).trim_end()
+            )?;
         }
         writeln!(out)?;
     }

@@ -37,37 +37,59 @@ impl Plot {
     pub fn new(scenario: &Scenario) -> Self {
         let corners = |(collider, pose): (&Collider, Transform)| {
             let bounds = collider.aabb(Vec3::ZERO, Quat::IDENTITY);
-            std::array::from_fn(|i| pose * Vec3::select(BVec3::new(i & 1 > 0, i & 2 > 0, i & 4 > 0), bounds.max, bounds.min))
+            std::array::from_fn(|i| {
+                pose * Vec3::select(BVec3::new(i & 1 > 0, i & 2 > 0, i & 4 > 0), bounds.max, bounds.min)
+            })
         };
-        Self { paths: scenario.actors.iter().map(|_| Vec::new()).collect(), pieces: scenario.level.colliders().map(corners).take(5000).collect() }
+        Self {
+            paths: scenario.actors.iter().map(|_| Vec::new()).collect(),
+            pieces: scenario.level.colliders().map(corners).take(5000).collect(),
+        }
     }
 
     pub fn add(&mut self, frames: &[Frame]) {
         for frame in frames {
             let path = &mut self.paths[frame.character];
-            let last = path.last().and_then(|stretch| stretch.points.last().copied()).filter(|_| !frame.events.contains(&"teleported"));
+            let last = path
+                .last()
+                .and_then(|stretch| stretch.points.last().copied())
+                .filter(|_| !frame.events.contains(&"teleported"));
             match path.last_mut().zip(last).filter(|(stretch, _)| stretch.state == frame.state) {
-                Some((stretch, last)) => stretch.points.extend((last.distance(frame.position) > LEAST_STEP).then_some(frame.position)),
-                None => path.push(Stretch { state: frame.state, points: vec![last.unwrap_or(frame.position), frame.position] }),
+                Some((stretch, last)) => stretch
+                    .points
+                    .extend((last.distance(frame.position) > LEAST_STEP).then_some(frame.position)),
+                None => path.push(Stretch {
+                    state: frame.state,
+                    points: vec![last.unwrap_or(frame.position), frame.position],
+                }),
             }
         }
     }
 
     pub fn to_svg(&self, title: &str, registry: &ModuleRegistry) -> String {
         let points = || self.paths.iter().flatten().flat_map(|stretch| &stretch.points).copied();
-        let (min, max) = (points().reduce(Vec3::min).unwrap_or_default() - 1.5, points().reduce(Vec3::max).unwrap_or_default() + 1.5);
+        let (min, max) = (
+            points().reduce(Vec3::min).unwrap_or_default() - 1.5,
+            points().reduce(Vec3::max).unwrap_or_default() + 1.5,
+        );
         let (side_axis, side_name) = if max.x - min.x > max.z - min.z { (0, "x") } else { (2, "z") };
         let mut states: Vec<_> = self.paths.iter().flatten().map(|stretch| stretch.state).collect();
         states.sort_unstable();
         states.dedup();
 
-        let size = Vec2::new(2.0 * PANEL.x + 3.0 * MARGIN, PANEL.y + 90.0 + 22.0 * states.len().div_ceil(6) as f32);
-        let mut document = Document::new().set("viewBox", (0, 0, size.x, size.y)).set("font-family", "sans-serif").set("font-size", 13);
+        let size =
+            Vec2::new(2.0 * PANEL.x + 3.0 * MARGIN, PANEL.y + 90.0 + 22.0 * states.len().div_ceil(6) as f32);
+        let mut document = Document::new()
+            .set("viewBox", (0, 0, size.x, size.y))
+            .set("font-family", "sans-serif")
+            .set("font-size", 13);
         document.append(Rectangle::new().set("width", size.x).set("height", size.y).set("fill", "white"));
         document.append(label(&title.replace(char::is_control, " "), MARGIN, 24.0).set("font-size", 16));
         let views: [(String, &dyn Fn(Vec3) -> Vec2); 2] = [
             ("From above: x to the right, z down".to_owned(), &|point| point.xz()),
-            (format!("From the side: {side_name} to the right, y up"), &|point| Vec2::new(point[side_axis], -point.y)),
+            (format!("From the side: {side_name} to the right, y up"), &|point| {
+                Vec2::new(point[side_axis], -point.y)
+            }),
         ];
         for (index, (name, project)) in views.into_iter().enumerate() {
             let left = MARGIN + index as f32 * (PANEL.x + MARGIN);
@@ -78,23 +100,50 @@ impl Plot {
         }
         for (index, state) in states.into_iter().enumerate() {
             let (x, y) = (MARGIN + 150.0 * (index % 6) as f32, PANEL.y + 86.0 + 22.0 * (index / 6) as f32);
-            document.append(Circle::new().set("cx", x + 6.0).set("cy", y - 4.0).set("r", 6).set("fill", color(state, registry)));
+            document.append(
+                Circle::new()
+                    .set("cx", x + 6.0)
+                    .set("cy", y - 4.0)
+                    .set("r", 6)
+                    .set("fill", color(state, registry)),
+            );
             document.append(label(&state.map_or("No state".to_owned(), str::to_title_case), x + 18.0, y));
         }
         document.to_string()
     }
 
     fn panel(&self, place: &dyn Fn(Vec3) -> Vec2, registry: &ModuleRegistry) -> SVG {
-        let written = |points: &mut dyn Iterator<Item = Vec2>| points.map(|point| format!("{:.1},{:.1}", point.x, point.y)).collect::<Vec<_>>().join(" ");
+        let written = |points: &mut dyn Iterator<Item = Vec2>| {
+            points.map(|point| format!("{:.1},{:.1}", point.x, point.y)).collect::<Vec<_>>().join(" ")
+        };
         let mut panel = SVG::new().set("width", PANEL.x).set("height", PANEL.y);
-        panel.append(Rectangle::new().set("width", PANEL.x).set("height", PANEL.y).set("fill", "none").set("stroke", "#999"));
+        panel.append(
+            Rectangle::new()
+                .set("width", PANEL.x)
+                .set("height", PANEL.y)
+                .set("fill", "none")
+                .set("stroke", "#999"),
+        );
         for corners in &self.pieces {
             let points = written(&mut outline(corners.map(place)).into_iter());
-            panel.append(Polygon::new().set("points", points).set("fill", "#889").set("fill-opacity", 0.12).set("stroke", "#aab"));
+            panel.append(
+                Polygon::new()
+                    .set("points", points)
+                    .set("fill", "#889")
+                    .set("fill-opacity", 0.12)
+                    .set("stroke", "#aab"),
+            );
         }
         for stretch in self.paths.iter().flatten() {
-            let line = Polyline::new().set("points", written(&mut stretch.points.iter().copied().map(place))).set("fill", "none");
-            panel.append(line.set("stroke", color(stretch.state, registry)).set("stroke-width", 3).set("stroke-linecap", "round").set("stroke-linejoin", "round"));
+            let line = Polyline::new()
+                .set("points", written(&mut stretch.points.iter().copied().map(place)))
+                .set("fill", "none");
+            panel.append(
+                line.set("stroke", color(stretch.state, registry))
+                    .set("stroke-width", 3)
+                    .set("stroke-linecap", "round")
+                    .set("stroke-linejoin", "round"),
+            );
         }
         panel
     }

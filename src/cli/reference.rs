@@ -13,20 +13,30 @@ use crate::{
     presets,
 };
 
-const NOTICE: &str = "<!-- Written by `character-modules modules --docs` from the source. Edit that, not this. -->";
+const NOTICE: &str =
+    "<!-- Written by `character-modules modules --docs` from the source. Edit that, not this. -->";
 
 pub(super) fn write_pages(registry: &ModuleRegistry, folder: &Path) -> Result<(), Failure> {
     let open = |name: &str| Resolved::open(Path::new(name), registry, &Findings::default(), &mut Vec::new());
-    let presets: Vec<_> = presets::names().into_iter().filter_map(open).map(|resolved| resolved.preset).collect();
-    let modules = registry.iter().map(|module| (file_name(module.info().name), page(module, registry, &presets)));
+    let presets: Vec<_> =
+        presets::names().into_iter().filter_map(open).map(|resolved| resolved.preset).collect();
+    let modules =
+        registry.iter().map(|module| (file_name(module.info().name), page(module, registry, &presets)));
     let motor = format!("# Character Motor\n\n{}\n\n{}", registry.motor().doc(), fields(registry.motor()));
-    let pages: Vec<_> = modules.chain([("README.md".to_owned(), index(registry)), ("character-motor.md".to_owned(), motor)]).collect();
+    let pages: Vec<_> = modules
+        .chain([("README.md".to_owned(), index(registry)), ("character-motor.md".to_owned(), motor)])
+        .collect();
 
-    let is_foreign = |path: &Path| std::fs::read(path).is_ok_and(|bytes| !bytes.starts_with(NOTICE.as_bytes()));
+    let is_foreign =
+        |path: &Path| std::fs::read(path).is_ok_and(|bytes| !bytes.starts_with(NOTICE.as_bytes()));
     if let Some(path) = pages.iter().map(|(name, _)| folder.join(name)).find(|path| is_foreign(path)) {
-        return Err(Failure::Other(format!("{}: is not a page that this command wrote; choose another folder", path.display())));
+        return Err(Failure::Other(format!(
+            "{}: is not a page that this command wrote; choose another folder",
+            path.display()
+        )));
     }
-    std::fs::create_dir_all(folder).map_err(|cause| Failure::Other(format!("{}: cannot be made: {cause}", folder.display())))?;
+    std::fs::create_dir_all(folder)
+        .map_err(|cause| Failure::Other(format!("{}: cannot be made: {cause}", folder.display())))?;
     pages.iter().try_for_each(|(name, text)| write_file(&folder.join(name), &format!("{NOTICE}\n{text}")))
 }
 
@@ -34,7 +44,7 @@ fn file_name(module: &str) -> String {
     format!("{}.md", module.to_kebab_case())
 }
 
-fn cell(text: &str) -> String {
+pub(super) fn cell(text: &str) -> String {
     text.replace('|', "\\|").replace('<', "&lt;").replace('\n', " ")
 }
 
@@ -54,7 +64,12 @@ fn index(registry: &ModuleRegistry) -> String {
     let row = |module: &RegisteredModule| {
         let info = module.info();
         let (link, needs) = (links(&[info.name], registry), links(info.needs, registry));
-        format!("| {link} | {} | {} | {needs} | {} |\n", info.slot.kind(), module.default_priority(), cell(info.summary))
+        format!(
+            "| {link} | {} | {} | {needs} | {} |\n",
+            info.slot.kind(),
+            module.default_priority(),
+            cell(info.summary)
+        )
     };
     let rows: String = registry.by_rank().into_iter().map(row).collect();
     format!(
@@ -65,10 +80,22 @@ fn index(registry: &ModuleRegistry) -> String {
 
 fn page(module: &RegisteredModule, registry: &ModuleRegistry, presets: &[Preset]) -> String {
     let info = module.info();
-    let traits = [(info.is_committed, ", committed"), (info.is_interrupt, ", an interrupt"), (info.vetoes_stances, ", allows no stance")];
-    let kind: String = [info.slot.kind()].into_iter().chain(traits.into_iter().filter(|(has, _)| *has).map(|(_, text)| text)).collect();
-    let users = presets.iter().filter(|preset| preset.module(info.name).is_some()).map(|preset| cell(preset.name()));
-    let provides = if info.provides.is_empty() { String::new() } else { format!("| Stands in for | {} |\n", links(info.provides, registry)) };
+    let traits = [
+        (info.is_committed, ", committed"),
+        (info.is_interrupt, ", an interrupt"),
+        (info.vetoes_stances, ", allows no stance"),
+    ];
+    let kind: String = [info.slot.kind()]
+        .into_iter()
+        .chain(traits.into_iter().filter(|(has, _)| *has).map(|(_, text)| text))
+        .collect();
+    let users =
+        presets.iter().filter(|preset| preset.module(info.name).is_some()).map(|preset| cell(preset.name()));
+    let provides = if info.provides.is_empty() {
+        String::new()
+    } else {
+        format!("| Stands in for | {} |\n", links(info.provides, registry))
+    };
     let doc = module.schema().doc();
     let (what, how) = doc.split_once("\n\n").unwrap_or((info.summary, &doc));
     format!(
@@ -91,9 +118,23 @@ fn fields(schema: &Schema) -> String {
             Setting::Whole(whole) => (format!("{whole} {}", field.unit), field.range()),
             Setting::Layers(0) => ("0 (none)".to_owned(), "a bit mask".to_owned()),
             Setting::Layers(u32::MAX) => ("all".to_owned(), "a bit mask".to_owned()),
-            ref other => (format!("`{other}`"), field.choices.iter().map(|choice| format!("`\"{}\"`", choice.to_snake_case())).collect::<Vec<_>>().join(", ")),
+            ref other => (
+                format!("`{other}`"),
+                field
+                    .choices
+                    .iter()
+                    .map(|choice| format!("`\"{}\"`", choice.to_snake_case()))
+                    .collect::<Vec<_>>()
+                    .join(", "),
+            ),
         };
-        format!("| {} | `{}` | {} | {range} | {} |\n", cell(field.group.unwrap_or_default()), field.name, cell(default.trim_end()), cell(&field.doc))
+        format!(
+            "| {} | `{}` | {} | {range} | {} |\n",
+            cell(field.group.unwrap_or_default()),
+            field.name,
+            cell(default.trim_end()),
+            cell(&field.doc)
+        )
     };
     let rows: String = schema.fields().iter().filter(|field| !field.is_common()).map(row).collect();
     format!("## Fields\n\n| Group | Field | Default | Range | Meaning |\n|---|---|---|---|---|\n{rows}")

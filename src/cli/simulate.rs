@@ -13,10 +13,19 @@ use crate::{
     scenario::{Frame, Simulator},
 };
 
-pub(super) fn run(simulator: &Simulator, path: &Path, verdicts: bool, plot_path: Option<&Path>, out: &mut dyn Write) -> Result<(), Failure> {
-    let (scenario, warnings) = simulator.read_scenario(&file::read_value(path).map_err(Problems::from)?, path)?;
+pub(super) fn run(
+    simulator: &Simulator,
+    path: &Path,
+    verdicts: bool,
+    plot_path: Option<&Path>,
+    out: &mut dyn Write,
+) -> Result<(), Failure> {
+    let (scenario, warnings) =
+        simulator.read_scenario(&file::read_value(path).map_err(Problems::from)?, path)?;
     report(&warnings);
-    if let Some(plot_path) = plot_path.filter(|plot| !plot.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("svg"))) {
+    if let Some(plot_path) = plot_path
+        .filter(|plot| !plot.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("svg")))
+    {
         return Err(Failure::Other(format!("{}: the name of a plot must end in .svg", plot_path.display())));
     }
     let mut simulation = simulator.start(&scenario);
@@ -26,20 +35,31 @@ pub(super) fn run(simulator: &Simulator, path: &Path, verdicts: bool, plot_path:
         }
     }
     let mut plot = plot_path.map(|_| Plot::new(&scenario));
-    let mut progress = Progress { last: Instant::now(), is_wanted: io::stderr().is_terminal() && !io::stdout().is_terminal(), is_shown: false };
+    let mut progress = Progress {
+        last: Instant::now(),
+        is_wanted: io::stderr().is_terminal() && !io::stdout().is_terminal(),
+        is_shown: false,
+    };
     let mut written = Ok(());
     for (tick, frames) in simulation.enumerate() {
         written = written.and_then(|()| write_frames(&frames, out));
         match (&mut plot, &written) {
             // The plot is still wanted when nobody reads the trace.
-            (Some(plot), _) if written.as_ref().err().is_none_or(|cause| cause.kind() == ErrorKind::BrokenPipe) => plot.add(&frames),
+            (Some(plot), _)
+                if written.as_ref().err().is_none_or(|cause| cause.kind() == ErrorKind::BrokenPipe) =>
+            {
+                plot.add(&frames)
+            }
             (_, Err(_)) => break,
             _ => {}
         }
         progress.show(tick as u64, scenario.ticks());
     }
     if let Some((plot, plot_path)) = plot.zip(plot_path) {
-        write_file(plot_path, &plot.to_svg(&path.file_name().unwrap_or_default().to_string_lossy(), simulator.modules()))?;
+        write_file(
+            plot_path,
+            &plot.to_svg(&path.file_name().unwrap_or_default().to_string_lossy(), simulator.modules()),
+        )?;
     }
     Ok(written?)
 }

@@ -11,7 +11,10 @@ const FURTHEST: f32 = 1e6;
 
 /// A name without case, spaces, `_` and `-`.
 fn bare(name: &str) -> String {
-    name.chars().filter(|c| !c.is_whitespace() && !matches!(c, '_' | '-')).flat_map(char::to_lowercase).collect()
+    name.chars()
+        .filter(|c| !c.is_whitespace() && !matches!(c, '_' | '-'))
+        .flat_map(char::to_lowercase)
+        .collect()
 }
 
 /// The name that `written` is a spelling of.
@@ -52,7 +55,9 @@ impl<'a> Fields<'a> {
 
     /// A field, unless it is left out or null.
     pub fn get(&self, name: &str) -> Option<&Node<'a>> {
-        self.iter().find(|(found, node)| *found == name && *node.value != Value::Nothing).map(|(_, node)| node)
+        self.iter()
+            .find(|(found, node)| *found == name && *node.value != Value::Nothing)
+            .map(|(_, node)| node)
     }
 
     pub fn require(&self, name: &str) -> Option<&Node<'a>> {
@@ -150,10 +155,16 @@ impl<'a> Node<'a> {
 
     pub fn list(&self, most: usize) -> Option<Vec<Self>> {
         match self.value {
-            Value::List(items) if items.len() > most => self.fail(format!("has {} items, over the limit of {most}", items.len())),
-            Value::List(items) => {
-                Some(items.iter().enumerate().map(|(i, value)| Self { value, path: format!("{}[{i}]", self.path), ..*self }).collect())
+            Value::List(items) if items.len() > most => {
+                self.fail(format!("has {} items, over the limit of {most}", items.len()))
             }
+            Value::List(items) => Some(
+                items
+                    .iter()
+                    .enumerate()
+                    .map(|(i, value)| Self { value, path: format!("{}[{i}]", self.path), ..*self })
+                    .collect(),
+            ),
             _ => self.expected("a list in [ ]"),
         }
     }
@@ -176,20 +187,30 @@ impl<'a> Node<'a> {
         let Value::Text(text) = self.value else {
             return self.expected(&format!("one of {known:?}, in double quotes"));
         };
-        find_spelling(text, known).or_else(|| self.fail(format!("{text:?} is unknown; {}", suggestion(text, known))))
+        find_spelling(text, known)
+            .or_else(|| self.fail(format!("{text:?} is unknown; {}", suggestion(text, known))))
     }
 
     pub fn number(&self, range: RangeInclusive<f64>) -> Option<f64> {
         // Bounds come from f32, where 0.01 is not quite 0.01.
         let (min, max) = (*range.start() as f32, *range.end() as f32);
         match *self.value {
-            Value::Number(number) if !number.is_finite() => self.fail(format!("is {number}, but must be a finite number")),
-            Value::Number(number) if (number as f32) < min => self.fail(format!("{number} is out of range: it must be {min} or more")),
-            Value::Number(number) if (number as f32) > max => self.fail(format!("{number} is out of range: it must be {max} or less")),
+            Value::Number(number) if !number.is_finite() => {
+                self.fail(format!("is {number}, but must be a finite number"))
+            }
+            Value::Number(number) if (number as f32) < min => {
+                self.fail(format!("{number} is out of range: it must be {min} or more"))
+            }
+            Value::Number(number) if (number as f32) > max => {
+                self.fail(format!("{number} is out of range: it must be {max} or less"))
+            }
             Value::Number(number) => Some(number),
             Value::Text(ref text) if text.replace(',', ".").trim().parse::<f64>().is_ok() => {
                 let comma = if text.contains(',') { " and no decimal comma" } else { "" };
-                self.fail(format!("expected a number, found the text {text:?}; write {}, with no quotes{comma}", text.replace(',', ".")))
+                self.fail(format!(
+                    "expected a number, found the text {text:?}; write {}, with no quotes{comma}",
+                    text.replace(',', ".")
+                ))
             }
             _ => self.expected("a number"),
         }
@@ -203,12 +224,13 @@ impl<'a> Node<'a> {
     pub fn numbers<const N: usize>(&self, range: RangeInclusive<f64>) -> Option<[f32; N]> {
         match self.value {
             Value::List(items) if items.len() == N => {
-                let read: [_; N] = std::array::from_fn(|i| Self { value: &items[i], ..self.clone() }.number(range.clone()));
+                let read: [_; N] =
+                    std::array::from_fn(|i| Self { value: &items[i], ..self.clone() }.number(range.clone()));
                 read.iter().all(Option::is_some).then(|| read.map(|number| number.unwrap_or_default() as f32))
             }
-            Value::List(items) if items.len() > N && items.iter().all(Value::is_number) => {
-                self.fail(format!("expected {N} numbers, found {}; a decimal comma? Write 0.5, not 0,5", items.len()))
-            }
+            Value::List(items) if items.len() > N && items.iter().all(Value::is_number) => self.fail(
+                format!("expected {N} numbers, found {}; a decimal comma? Write 0.5, not 0,5", items.len()),
+            ),
             _ => self.expected(&format!("a list of {N} numbers")),
         }
     }

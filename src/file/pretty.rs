@@ -25,18 +25,29 @@ impl Value {
             }
         }
         let inner = depth.map(|depth| depth + 1);
-        let is_word = |name: &str| name.starts_with(|c: char| c.is_ascii_lowercase()) && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
+        let is_word = |name: &str| {
+            name.starts_with(|c: char| c.is_ascii_lowercase())
+                && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
+        };
         let (open, items, close): (_, Vec<_>, _) = match self {
             Self::Nothing => return if format == Format::Ron { "()" } else { "null" }.to_owned(),
             Self::Flag(flag) => return flag.to_string(),
             Self::Number(number) if number.abs() < 1e15 => return number.to_string(),
             Self::Number(number) => return format!("{number:e}"),
             Self::Text(text) => return quoted(text),
-            Self::List(items) => ("[", items.iter().map(|item| item.lay_out(format, "", inner)).collect(), "]"),
+            Self::List(items) => {
+                ("[", items.iter().map(|item| item.lay_out(format, "", inner)).collect(), "]")
+            }
             Self::Map(entries) => {
-                let is_struct = format == Format::Ron && key != "modules" && entries.iter().all(|(name, _)| is_word(name));
+                let is_struct = format == Format::Ron
+                    && key != "modules"
+                    && entries.iter().all(|(name, _)| is_word(name));
                 let entry = |(name, value): &(String, Self)| {
-                    format!("{}: {}", if is_struct { name.clone() } else { quoted(name) }, value.lay_out(format, name, inner))
+                    format!(
+                        "{}: {}",
+                        if is_struct { name.clone() } else { quoted(name) },
+                        value.lay_out(format, name, inner)
+                    )
                 };
                 let (open, close) = if is_struct { ("(", ")") } else { ("{", "}") };
                 (open, entries.iter().map(entry).collect(), close)
@@ -46,7 +57,10 @@ impl Value {
             None => format!("{open}{}{close}", items.join(", ")),
             Some(depth) => {
                 let (indent, last) = ("    ".repeat(depth), if format == Format::Ron { "," } else { "" });
-                format!("{open}\n{indent}    {}{last}\n{indent}{close}", items.join(&format!(",\n{indent}    ")))
+                format!(
+                    "{open}\n{indent}    {}{last}\n{indent}{close}",
+                    items.join(&format!(",\n{indent}    "))
+                )
             }
         }
     }

@@ -86,15 +86,13 @@ impl Findings {
         result.map_err(|problem| self.add(problem)).ok()
     }
 
-    pub fn has_errors(&self) -> bool {
-        self.0.borrow().iter().any(|problem| !problem.is_warning())
-    }
-
     /// What was read and its warnings, unless anything is worse than `tolerated`.
     pub fn conclude<T>(self, read: Option<T>, tolerated: Severity) -> Result<(T, Problems), Problems> {
         let problems = Problems(self.0.into_inner());
         match read {
-            Some(read) if problems.iter().all(|problem| problem.severity as u8 <= tolerated as u8) => Ok((read, problems)),
+            Some(read) if problems.iter().all(|problem| problem.severity as u8 <= tolerated as u8) => {
+                Ok((read, problems))
+            }
             _ => Err(problems),
         }
     }

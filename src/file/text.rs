@@ -52,7 +52,9 @@ pub(crate) fn decode(file: &str, bytes: &[u8]) -> Result<String, Problem> {
     let wide = |unit: fn([u8; 2]) -> u16| {
         let (pairs, rest) = bytes.as_chunks();
         let text = char::decode_utf16(pairs.iter().copied().map(unit)).collect::<Result<String, _>>();
-        text.ok().filter(|_| rest.is_empty()).ok_or_else(|| Problem::error(file, "is broken UTF-16; save it as UTF-8"))
+        text.ok()
+            .filter(|_| rest.is_empty())
+            .ok_or_else(|| Problem::error(file, "is broken UTF-16; save it as UTF-8"))
     };
     let text = match bytes {
         [0xFF, 0xFE, ..] | [1..=255, 0, ..] => wide(u16::from_le_bytes)?,
@@ -70,7 +72,8 @@ pub(crate) fn parse(file: &str, text: &str, format: Format) -> Result<Value, Pro
         return Err(Problem::error(format!("{file}:1:1"), "the file is empty"));
     }
     let parsed = match format {
-        Format::Ron => ron::from_str(text).map_err(|cause| (cause.span.end.line, cause.span.end.col, cause.code.to_string())),
+        Format::Ron => ron::from_str(text)
+            .map_err(|cause| (cause.span.end.line, cause.span.end.col, cause.code.to_string())),
         Format::Json => serde_json::from_str(text).map_err(|cause| {
             let message = cause.to_string();
             (cause.line(), cause.column(), message.split(" at line ").next().unwrap_or_default().to_owned())

@@ -66,7 +66,9 @@ impl Serialize for Value {
         match self {
             Self::Nothing => serializer.serialize_unit(),
             Self::Flag(flag) => flag.serialize(serializer),
-            Self::Number(number) if number.fract() == 0.0 && number.abs() < 1e15 => (*number as i64).serialize(serializer),
+            Self::Number(number) if number.fract() == 0.0 && number.abs() < 1e15 => {
+                (*number as i64).serialize(serializer)
+            }
             Self::Number(number) => number.serialize(serializer),
             Self::Text(text) => text.serialize(serializer),
             Self::List(items) => items.serialize(serializer),

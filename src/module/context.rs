@@ -4,7 +4,10 @@ use std::cell::{Cell, RefCell};
 
 use bevy::{ecs::resource::IsResource, prelude::*};
 
-use super::{Board, CharacterEvent, Flight, Gravity, Hold, Ink, Intent, IntentButton, Landing, Moment, Slot, Stroke, WallHit};
+use super::{
+    Board, CharacterEvent, Flight, Gravity, Hold, Ink, Intent, IntentButton, Landing, Moment, Slot, Stroke,
+    WallHit,
+};
 use crate::motor::{Body, CharacterMotor, Ground, Mover};
 
 /// Everything but characters, to read [`Surface`](super::Surface) markers from.
@@ -193,7 +196,12 @@ impl Context<'_> {
 impl Context<'_> {
     /// When the module of this name, or one that provides it, started, if it runs.
     pub fn running_since(&self, name: &str) -> Option<Moment> {
-        self.board.running.iter().flatten().find(|running| running.info.meets(name)).map(|running| running.since)
+        self.board
+            .running
+            .iter()
+            .flatten()
+            .find(|running| running.info.meets(name))
+            .map(|running| running.since)
     }
 
     /// Whether the module of this name, or one that provides it, runs.

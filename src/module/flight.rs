@@ -33,7 +33,15 @@ impl Flight {
 
     /// Full gravity and control, and everything allowed.
     pub const fn new(name: &'static str) -> Self {
-        Self { name, gravity_scale: 1.0, control: 1.0, control_delay: 0.0, free_speed: 0.0, forbids: &[], cut: None }
+        Self {
+            name,
+            gravity_scale: 1.0,
+            control: 1.0,
+            control_delay: 0.0,
+            free_speed: 0.0,
+            forbids: &[],
+            cut: None,
+        }
     }
 
     /// Sets [`Self::gravity_scale`].
@@ -128,7 +136,8 @@ impl Gravity {
         for (end_speed, pull) in stages {
             if speed > end_speed && pull > 0.0 {
                 let whole = (speed - end_speed) / pull;
-                let (spent, next) = if whole <= time { (whole, end_speed) } else { (time, speed - pull * time) };
+                let (spent, next) =
+                    if whole <= time { (whole, end_speed) } else { (time, speed - pull * time) };
                 height += (speed + next) / 2.0 * spent;
                 (speed, time) = (next, time - spent);
             }

@@ -32,7 +32,11 @@ impl Context<'_> {
         let Some(wanted) = self.level(direction).try_normalize() else { return };
         let angle = self.angle_to(self.facing(), wanted);
         let most = rate.to_radians() * self.dt();
-        self.face(if angle.abs() <= most { wanted } else { Quat::from_axis_angle(self.up(), most.copysign(angle)) * self.facing() });
+        self.face(if angle.abs() <= most {
+            wanted
+        } else {
+            Quat::from_axis_angle(self.up(), most.copysign(angle)) * self.facing()
+        });
     }
 
     /// The turn about up from one direction to another, in radians.
@@ -78,7 +82,9 @@ impl Context<'_> {
 
     fn follow_flight(&mut self, level_velocity: Vec3, gravity: Gravity, surfs: bool) {
         let mut upward = self.upward_speed();
-        if let Some((_, min_height)) = self.board.flight.cut.take_if(|(button, _)| !self.intent.is_held(*button)) {
+        if let Some((_, min_height)) =
+            self.board.flight.cut.take_if(|(button, _)| !self.intent.is_held(*button))
+        {
             let (risen, to_come) = (self.board.risen, gravity.rise_from(upward));
             let kept = KEPT_BY_CUT.min(min_height / (risen + to_come).max(1e-6));
             upward = upward.min(gravity.speed_to_rise((min_height - risen).max(to_come * kept)));

@@ -21,7 +21,12 @@ pub struct Hit {
 
 impl Hit {
     fn new(contact: Contact) -> Self {
-        Self { solid: contact.solid, distance: contact.distance as f32, point: contact.point.as_vec3(), normal: contact.normal.as_vec3() }
+        Self {
+            solid: contact.solid,
+            distance: contact.distance as f32,
+            point: contact.point.as_vec3(),
+            normal: contact.normal.as_vec3(),
+        }
     }
 }
 
@@ -46,7 +51,9 @@ impl Context<'_> {
 
     /// The first collider on a line, sensors included, that passes `among`.
     pub fn ray_among(&self, from: Vec3, along: Vec3, among: impl Fn(&Solid) -> bool) -> Option<Hit> {
-        let contact = self.can_probe(from).then(|| self.mover.space.ray(from.as_dvec3(), Mover::sane_probe(along), among));
+        let contact = self
+            .can_probe(from)
+            .then(|| self.mover.space.ray(from.as_dvec3(), Mover::sane_probe(along), among));
         self.drawn(from, along, contact.flatten())
     }
 
@@ -59,7 +66,8 @@ impl Context<'_> {
     /// The first solid that would stop a body of some height, from where its feet are.
     pub fn sweep_from(&self, feet: Vec3, height: f32, motion: Vec3) -> Option<Hit> {
         let capsule = self.mover.capsule_of(feet.as_dvec3(), height.min(1000.0));
-        let contact = self.can_probe(feet).then(|| self.mover.space.sweep(capsule, Mover::sane_probe(motion)));
+        let contact =
+            self.can_probe(feet).then(|| self.mover.space.sweep(capsule, Mover::sane_probe(motion)));
         self.drawn(feet, motion, contact.flatten())
     }
 
@@ -71,7 +79,8 @@ impl Context<'_> {
     /// The nearest point, within `reach` of a point, of the colliders that pass `among`, sensors included.
     pub fn nearest(&self, point: Vec3, reach: f32, among: impl Fn(&Solid) -> bool) -> Option<Hit> {
         let probe = Capsule::sphere(point.as_dvec3(), 0.0);
-        let contact = self.can_probe(point).then(|| self.mover.space.nearest(probe, reach.min(1000.0).into(), among));
+        let contact =
+            self.can_probe(point).then(|| self.mover.space.nearest(probe, reach.min(1000.0).into(), among));
         let hit = contact.flatten().map(Hit::new)?;
         self.stroke(point, hit.point, Ink::Hit, "");
         Some(hit)
@@ -93,8 +102,14 @@ impl Context<'_> {
         let hit = self.ray(self.at_height(height), direction * reach / head_on)?;
         let outward = self.level(hit.normal).try_normalize()?;
         let distance = (self.feet() - hit.point).dot(outward);
-        let is_wall = !self.is_floor(hit.normal) && !self.is_floor(-hit.normal) && hit.solid.kind != SolidKind::Character;
-        (is_wall && distance <= reach && -direction.dot(outward) >= head_on - 1e-4).then_some(Wall { hit, outward, distance })
+        let is_wall = !self.is_floor(hit.normal)
+            && !self.is_floor(-hit.normal)
+            && hit.solid.kind != SolidKind::Character;
+        (is_wall && distance <= reach && -direction.dot(outward) >= head_on - 1e-4).then_some(Wall {
+            hit,
+            outward,
+            distance,
+        })
     }
 
     /// Whether a surface with this normal is flat enough to stand on.
@@ -125,7 +140,9 @@ impl Context<'_> {
 
     /// A collider with this marker, such as water, that has a point inside it.
     pub fn inside<S: Surface>(&self, point: Vec3) -> Option<Solid> {
-        self.can_probe(point).then(|| self.mover.space.enclosing(point.as_dvec3(), |solid| self.surface::<S>(solid).is_some()))?
+        self.can_probe(point).then(|| {
+            self.mover.space.enclosing(point.as_dvec3(), |solid| self.surface::<S>(solid).is_some())
+        })?
     }
 
     /// A probe from very far off would gather all that lies between.

@@ -110,7 +110,10 @@ impl ModuleRegistry {
             None => {}
         }
         let defaults = schema.defaults();
-        if !matches!((defaults.get("priority"), defaults.get("enabled")), (Some(Setting::Whole(_)), Some(Setting::Flag(_)))) {
+        if !matches!(
+            (defaults.get("priority"), defaults.get("enabled")),
+            (Some(Setting::Whole(_)), Some(Setting::Flag(_)))
+        ) {
             return Err(format!("{name} needs the fields `priority: i32` and `enabled: bool`"));
         }
         let modules = Arc::make_mut(&mut self.modules);
@@ -137,7 +140,10 @@ fn built<C: Struct + Default>(settings: &Settings) -> C {
     component
 }
 
-fn write<C: Component<Mutability = Mutable> + Struct + Default>(entity: &mut EntityWorldMut, settings: &Settings) {
+fn write<C: Component<Mutability = Mutable> + Struct + Default>(
+    entity: &mut EntityWorldMut,
+    settings: &Settings,
+) {
     match entity.get_mut::<C>() {
         Some(mut component) => Schema::write(&mut *component, settings),
         None => {

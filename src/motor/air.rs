@@ -50,7 +50,8 @@ impl Mover<'_> {
             planes.add(hit.normal);
             if self.is_floor(hit.normal) {
                 if lands {
-                    landing = Some((Impact::new(&hit, self.body.velocity), self.footing_on(self.body.feet, &hit)));
+                    landing =
+                        Some((Impact::new(&hit, self.body.velocity), self.footing_on(self.body.feet, &hit)));
                     break;
                 }
                 // Skim it: a jump that brushes a ramp or a rim keeps its arc.
@@ -71,7 +72,8 @@ impl Mover<'_> {
             }
         }
         if lands && landing.is_none() {
-            let wedged = |impact| Some((Impact { normal: self.body.up, ..impact }, self.support_at(self.body.feet)?));
+            let wedged =
+                |impact| Some((Impact { normal: self.body.up, ..impact }, self.support_at(self.body.feet)?));
             landing = slope.and_then(wedged);
         }
         self.clip_velocity(&walls, give);

@@ -139,7 +139,12 @@ pub(crate) struct Impact {
 
 impl Impact {
     pub(super) fn new(contact: &Contact, velocity: Vec3) -> Self {
-        Self { collider: contact.solid.collider, point: contact.point.as_vec3(), normal: contact.normal.as_vec3(), velocity }
+        Self {
+            collider: contact.solid.collider,
+            point: contact.point.as_vec3(),
+            normal: contact.normal.as_vec3(),
+            velocity,
+        }
     }
 
     pub fn speed(&self) -> f32 {

@@ -72,7 +72,8 @@ impl Piece {
 
     /// How far the capsule goes until it first touches, on the way to `strike`.
     pub fn touch(&self, capsule: &Capsule, direction: DVec3, strike: &Strike) -> f64 {
-        let step = |from: &Nearest| (from.distance - strike.level) / (-direction.dot(from.normal)).max(PARALLEL);
+        let step =
+            |from: &Nearest| (from.distance - strike.level) / (-direction.dot(from.normal)).max(PARALLEL);
         let mut distance = (strike.deep + step(&strike.nearest)).clamp(0.0, strike.deep);
         if strike.nearest.normal.dot(strike.nearest.face).abs() < 1.0 - 1e-9 {
             for _ in 0..8 {
@@ -116,7 +117,8 @@ impl Planes {
         let faces = self.0.iter().filter(|normal| normal.dot(wanted) < 0.0);
         let along_faces = faces.map(|normal| wanted.reject_from_normalized(*normal));
         let pairs = self.0.iter().enumerate().flat_map(|(i, a)| self.0[..i].iter().map(|b| a.cross(*b)));
-        let along_creases = pairs.filter(|crease| crease.length_squared() > 1e-12).map(|crease| wanted.project_onto(crease));
+        let along_creases =
+            pairs.filter(|crease| crease.length_squared() > 1e-12).map(|crease| wanted.project_onto(crease));
         let candidates = along_faces.chain(along_creases).filter(allowed);
         candidates.max_by(|a, b| a.length_squared().total_cmp(&b.length_squared())).unwrap_or(DVec3::ZERO)
     }

@@ -38,8 +38,16 @@ impl Span {
     /// `wanted`, but for what the game has edited.
     fn unless_edited(&self, transform: &Transform, wanted: Placement) -> Placement {
         Placement {
-            translation: if transform.translation == self.drawn.translation { wanted.translation } else { transform.translation },
-            rotation: if transform.rotation == self.drawn.rotation { wanted.rotation } else { transform.rotation },
+            translation: if transform.translation == self.drawn.translation {
+                wanted.translation
+            } else {
+                transform.translation
+            },
+            rotation: if transform.rotation == self.drawn.rotation {
+                wanted.rotation
+            } else {
+                transform.rotation
+            },
         }
     }
 }
@@ -97,7 +105,10 @@ pub(crate) fn end_tick(mut characters: Query<(&Transform, &mut Easing, &Report, 
 }
 
 /// Draws each character as far through its last tick as the clock is toward the next.
-pub(crate) fn draw_between_ticks(time: Res<Time<Fixed>>, mut characters: Query<(&mut Transform, &mut Easing)>) {
+pub(crate) fn draw_between_ticks(
+    time: Res<Time<Fixed>>,
+    mut characters: Query<(&mut Transform, &mut Easing)>,
+) {
     let part = time.overstep_fraction();
     for (mut transform, mut easing) in &mut characters {
         if let Some(span) = easing.0.as_mut().filter(|span| span.start != span.end) {

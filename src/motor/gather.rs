@@ -34,7 +34,12 @@ pub(crate) struct Scenery<'w, 's> {
 
 impl Scenery<'_, '_> {
     /// Visits the colliders that may be within `bounds` and pass `wanted`, in no set order.
-    pub(super) fn visit(&self, bounds: Bounds, wanted: impl Fn(&ColliderTreeProxy) -> bool, mut visit: impl FnMut(Solid)) {
+    pub(super) fn visit(
+        &self,
+        bounds: Bounds,
+        wanted: impl Fn(&ColliderTreeProxy) -> bool,
+        mut visit: impl FnMut(Solid),
+    ) {
         for kind in ColliderTreeType::ALL {
             let tree = self.trees.tree_for_type(kind);
             let bounds = bounds.grown(if kind == ColliderTreeType::Static { 0.01 } else { TREE_LAG });
@@ -50,7 +55,11 @@ impl Scenery<'_, '_> {
     }
 
     /// One collider, if it is still in the world and passes `wanted`.
-    pub(super) fn find(&self, collider: Entity, wanted: impl Fn(&ColliderTreeProxy) -> bool) -> Option<Solid> {
+    pub(super) fn find(
+        &self,
+        collider: Entity,
+        wanted: impl Fn(&ColliderTreeProxy) -> bool,
+    ) -> Option<Solid> {
         let (.., key) = self.colliders.get(collider).ok()?;
         let proxy = self.trees.get_proxy(*key).filter(|proxy| proxy.collider == collider && wanted(proxy))?;
         self.describe(proxy, key.tree_type())
@@ -119,21 +128,29 @@ impl Flattener<'_> {
         let local = frame.local_bounds(self.bounds);
         match shape.as_typed_shape() {
             TypedShape::Cuboid(cuboid) => self.cuboid(frame, Vec3::ZERO, cuboid.half_extents, 0.0),
-            TypedShape::RoundCuboid(round) => self.cuboid(frame, Vec3::ZERO, round.inner_shape.half_extents, round.border_radius),
+            TypedShape::RoundCuboid(round) => {
+                self.cuboid(frame, Vec3::ZERO, round.inner_shape.half_extents, round.border_radius)
+            }
             TypedShape::Ball(ball) => self.segment(center, center, ball.radius),
-            TypedShape::Capsule(capsule) => self.segment(frame.place(capsule.segment.a), frame.place(capsule.segment.b), capsule.radius),
+            TypedShape::Capsule(capsule) => {
+                self.segment(frame.place(capsule.segment.a), frame.place(capsule.segment.b), capsule.radius)
+            }
             TypedShape::Segment(segment) => self.segment(frame.place(segment.a), frame.place(segment.b), 0.0),
             TypedShape::Triangle(triangle) => self.triangle(frame, triangle, 0.0),
             TypedShape::RoundTriangle(round) => self.triangle(frame, &round.inner_shape, round.border_radius),
             TypedShape::ConvexPolyhedron(hull) => self.hull(frame, hull, 0.0),
-            TypedShape::RoundConvexPolyhedron(round) => self.hull(frame, &round.inner_shape, round.border_radius),
+            TypedShape::RoundConvexPolyhedron(round) => {
+                self.hull(frame, &round.inner_shape, round.border_radius)
+            }
             TypedShape::TriMesh(mesh) => {
                 for index in mesh.bvh().intersect_aabb(&local) {
                     self.triangle(frame, &mesh.triangle(index), 0.0);
                 }
             }
             TypedShape::HeightField(field) => {
-                field.map_elements_in_local_aabb(&local, &mut |_, triangle| self.triangle(frame, triangle, 0.0));
+                field.map_elements_in_local_aabb(&local, &mut |_, triangle| {
+                    self.triangle(frame, triangle, 0.0)
+                });
             }
             TypedShape::Polyline(line) => {
                 for segment in line.bvh().intersect_aabb(&local).map(|index| line.segment(index)) {
@@ -141,14 +158,20 @@ impl Flattener<'_> {
                 }
             }
             TypedShape::Voxels(voxels) => {
-                for voxel in voxels.voxels_intersecting_local_aabb(&local).filter(|voxel| !voxel.state.is_empty()) {
+                for voxel in
+                    voxels.voxels_intersecting_local_aabb(&local).filter(|voxel| !voxel.state.is_empty())
+                {
                     self.cuboid(frame, voxel.center, voxels.voxel_size() / 2.0, 0.0);
                 }
             }
             TypedShape::Compound(compound) => {
                 for index in compound.bvh().intersect_aabb(&local) {
                     let (pose, part) = &compound.shapes()[index as usize];
-                    self.add(part, frame.place(pose.translation), (rotation * pose.rotation.as_dquat()).normalize());
+                    self.add(
+                        part,
+                        frame.place(pose.translation),
+                        (rotation * pose.rotation.as_dquat()).normalize(),
+                    );
                 }
             }
             TypedShape::HalfSpace(space) => {

@@ -2,7 +2,10 @@
 
 use bevy::math::DVec3;
 
-use super::{body::Footing, cast::Planes, mover::Mover, shape::Capsule, solid::SolidKind, surroundings::Contact, tolerance::*};
+use super::{
+    body::Footing, cast::Planes, mover::Mover, shape::Capsule, solid::SolidKind, surroundings::Contact,
+    tolerance::*,
+};
 
 impl Mover<'_> {
     pub(super) fn footing_on(&self, feet: DVec3, floor: &Contact) -> Footing {
@@ -27,7 +30,8 @@ impl Mover<'_> {
     pub fn settle(&mut self, reach: f64) -> bool {
         let found = self.space.sweep(self.capsule(), -self.up * reach).and_then(|hit| {
             let feet = self.body.feet - self.up * hit.distance;
-            let footing = if self.is_floor(hit.normal) { self.footing_on(feet, &hit) } else { self.support_at(feet)? };
+            let footing =
+                if self.is_floor(hit.normal) { self.footing_on(feet, &hit) } else { self.support_at(feet)? };
             Some((feet, footing))
         });
         if let Some((feet, footing)) = found {
@@ -40,7 +44,13 @@ impl Mover<'_> {
     }
 
     /// Where a stride of `length` from `start` comes down, and on what.
-    pub(super) fn find_footing(&self, start: DVec3, length: f64, base: f64, before: &Footing) -> Option<(DVec3, Footing)> {
+    pub(super) fn find_footing(
+        &self,
+        start: DVec3,
+        length: f64,
+        base: f64,
+        before: &Footing,
+    ) -> Option<(DVec3, Footing)> {
         let steepness = |normal: DVec3| self.level(normal).length() / normal.dot(self.up);
         let lifted = (self.body.feet - start).dot(self.up).max(0.0);
         let step = lifted + self.step_height() + LOOK_AHEAD;
@@ -53,7 +63,8 @@ impl Mover<'_> {
         for _ in 0..3 {
             let direction = planes.clip(-self.up).try_normalize()?;
             let (down, across) = (-direction.dot(self.up), self.level(direction).length());
-            let hit = self.space.sweep(self.capsule_at(feet), direction * (depth / down).min(aside / across))?;
+            let hit =
+                self.space.sweep(self.capsule_at(feet), direction * (depth / down).min(aside / across))?;
             feet += direction * hit.distance;
             depth -= hit.distance * down;
             aside -= hit.distance * across;
@@ -90,18 +101,24 @@ impl Mover<'_> {
     pub(super) fn support_at(&self, feet: DVec3) -> Option<Footing> {
         let mut planes = Planes::default();
         let mut flattest: Option<Contact> = None;
-        self.space.contacts(self.capsule_at(feet), TOUCH, |solid| !solid.is_sensor, |contact| {
-            planes.add(contact.normal);
-            if flattest.is_none_or(|best| contact.normal.dot(self.up) > best.normal.dot(self.up)) {
-                flattest = Some(contact);
-            }
-        });
+        self.space.contacts(
+            self.capsule_at(feet),
+            TOUCH,
+            |solid| !solid.is_sensor,
+            |contact| {
+                planes.add(contact.normal);
+                if flattest.is_none_or(|best| contact.normal.dot(self.up) > best.normal.dot(self.up)) {
+                    flattest = Some(contact);
+                }
+            },
+        );
         let footing = self.footing_on(feet, &flattest?);
         if self.is_floor(footing.plane) {
             return Some(footing);
         }
         let reaction = planes.clip(-self.up) + self.up;
-        let normal = reaction.try_normalize().filter(|normal| reaction.length() > 0.05 && self.is_floor(*normal))?;
+        let normal =
+            reaction.try_normalize().filter(|normal| reaction.length() > 0.05 && self.is_floor(*normal))?;
         Some(Footing { surface: normal, plane: normal, ..footing })
     }
 
@@ -121,10 +138,16 @@ impl Mover<'_> {
         for back in [furthest_stand, 0.0] {
             let probe = Capsule::sphere(over_contact + outward * back, radius);
             let mut walled = false;
-            self.space.contacts(probe, -TOUCH, |solid| !solid.is_sensor, |contact| {
-                // A low roof is the lift's business, and a wall alongside is in nobody's way.
-                walled |= contact.normal.dot(self.up) > -0.5 && contact.normal.dot(outward).abs() + contact.normal.dot(self.up) > 0.5;
-            });
+            self.space.contacts(
+                probe,
+                -TOUCH,
+                |solid| !solid.is_sensor,
+                |contact| {
+                    // A low roof is the lift's business, and a wall alongside is in nobody's way.
+                    walled |= contact.normal.dot(self.up) > -0.5
+                        && contact.normal.dot(outward).abs() + contact.normal.dot(self.up) > 0.5;
+                },
+            );
             if walled {
                 return None;
             }
@@ -145,6 +168,8 @@ impl Mover<'_> {
         }
         let from = edge.point + outward.normalize() * PAST_EDGE + self.up * PAST_EDGE;
         let depth = self.step_height().max(PAST_EDGE) + PAST_EDGE + LOOK_AHEAD;
-        self.space.ray(from, -self.up * depth, |solid| !solid.is_sensor).is_some_and(|floor| self.is_floor(floor.normal))
+        self.space
+            .ray(from, -self.up * depth, |solid| !solid.is_sensor)
+            .is_some_and(|floor| self.is_floor(floor.normal))
     }
 }

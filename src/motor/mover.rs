@@ -32,7 +32,8 @@ pub(crate) struct Mover<'a> {
 impl<'a> Mover<'a> {
     pub fn new(body: &'a mut Body, report: &'a mut Report, space: Surroundings<'a>, dt: f64) -> Self {
         report.clear();
-        let floor_cosine = f64::from(ops::cos(body.motor.max_slope.min(STEEPEST_GROUND).to_radians())) - SLOPE_SLACK;
+        let floor_cosine =
+            f64::from(ops::cos(body.motor.max_slope.min(STEEPEST_GROUND).to_radians())) - SLOPE_SLACK;
         let mut mover = Self { up: DVec3::Y, origin: body.feet, body, report, space, dt, floor_cosine };
         mover.start_here();
         mover.body.carried = Vec3::ZERO;
@@ -61,7 +62,11 @@ impl<'a> Mover<'a> {
     /// The swept shape of a body of some height, with its feet at some place.
     pub fn capsule_of(&self, feet: DVec3, height: f32) -> Capsule {
         let radius = self.girth();
-        Capsule { a: feet + self.up * radius, b: feet + self.up * (f64::from(height) - radius).max(radius), radius }
+        Capsule {
+            a: feet + self.up * radius,
+            b: feet + self.up * (f64::from(height) - radius).max(radius),
+            radius,
+        }
     }
 
     pub fn capsule_at(&self, feet: DVec3) -> Capsule {
@@ -98,12 +103,20 @@ impl<'a> Mover<'a> {
 
     /// A vector from a module, made safe to sweep along.
     pub fn sane_probe(along: Vec3) -> DVec3 {
-        if along.length_squared().is_finite() { along.clamp_length_max(MAX_PROBE).as_dvec3() } else { DVec3::ZERO }
+        if along.length_squared().is_finite() {
+            along.clamp_length_max(MAX_PROBE).as_dvec3()
+        } else {
+            DVec3::ZERO
+        }
     }
 
     /// Moves as far along `motion` as the way is clear. Returns what stopped the body, and the
     /// part of the motion that was left.
-    pub(super) fn advance(&mut self, motion: DVec3, among: impl Fn(&Solid) -> bool) -> Option<(Contact, f64)> {
+    pub(super) fn advance(
+        &mut self,
+        motion: DVec3,
+        among: impl Fn(&Solid) -> bool,
+    ) -> Option<(Contact, f64)> {
         let length = motion.length();
         if length < 1e-9 {
             return None;
@@ -130,7 +143,8 @@ impl<'a> Mover<'a> {
     pub fn carry(&mut self, carrier: &Solid) -> Option<DQuat> {
         // The centre of the lower sphere keeps its distance from a floor that tilts.
         let travel = carrier.travel(self.capsule().a, self.dt)?;
-        let moved = self.slide(travel, |solid| solid.body != carrier.body && solid.kind != SolidKind::Character);
+        let moved =
+            self.slide(travel, |solid| solid.body != carrier.body && solid.kind != SolidKind::Character);
         self.body.carried += (moved / self.dt).as_vec3();
         Some(carrier.turn())
     }
@@ -144,7 +158,12 @@ impl<'a> Mover<'a> {
         let pushed = |touch: &Touch| touch.body == hit.solid.body;
         if hit.solid.kind == SolidKind::Dynamic && !self.report.touches.iter().any(pushed) {
             let kind = TouchKind::Pushes { speed: impact.speed() };
-            self.report.touches.push(Touch { body: hit.solid.body, point: impact.point, normal: impact.normal, kind });
+            self.report.touches.push(Touch {
+                body: hit.solid.body,
+                point: impact.point,
+                normal: impact.normal,
+                kind,
+            });
         }
     }
 

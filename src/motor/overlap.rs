@@ -87,7 +87,9 @@ impl Mover<'_> {
             if gain < LEAST_ESCAPE {
                 return;
             }
-            let Some((hit, left)) = self.advance(direction * depth / gain, |solid| is_hard(solid) && among(solid)) else {
+            let Some((hit, left)) =
+                self.advance(direction * depth / gain, |solid| is_hard(solid) && among(solid))
+            else {
                 return;
             };
             depth *= left;
@@ -109,7 +111,10 @@ impl Mover<'_> {
     /// A level direction that differs between characters, for those on the very same spot.
     fn own_direction(&self) -> DVec3 {
         const GOLDEN_ANGLE: f32 = 2.399_963;
-        let turn = Quat::from_axis_angle(self.body.up, (self.space.character().index_u32() % 1024) as f32 * GOLDEN_ANGLE);
+        let turn = Quat::from_axis_angle(
+            self.body.up,
+            (self.space.character().index_u32() % 1024) as f32 * GOLDEN_ANGLE,
+        );
         (turn * self.body.up.any_orthonormal_vector()).as_dvec3()
     }
 

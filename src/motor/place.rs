@@ -54,7 +54,8 @@ impl Mover<'_> {
         self.body.feet += shift;
         self.report.displaced += shift.length() as f32;
         self.body.up = up;
-        self.body.facing = (turn * self.body.facing).reject_from_normalized(up).normalize_or(up.any_orthonormal_vector());
+        self.body.facing =
+            (turn * self.body.facing).reject_from_normalized(up).normalize_or(up.any_orthonormal_vector());
         if let Some(footing) = self.body.footing.as_mut().filter(|_| !is_large) {
             self.body.velocity = turn * self.body.velocity;
             for vector in [&mut footing.offset, &mut footing.surface, &mut footing.plane] {
@@ -106,7 +107,8 @@ impl Mover<'_> {
     fn dig_out(&mut self) {
         let start = self.body.feet;
         let center = self.center_at(start);
-        let mut buried_in: Vec<Entity> = self.space.enclosing(center, is_hard).iter().map(|solid| solid.collider).collect();
+        let mut buried_in: Vec<Entity> =
+            self.space.enclosing(center, is_hard).iter().map(|solid| solid.collider).collect();
         let mut ways = vec![self.up];
         self.space.contacts(self.capsule(), -2.0 * GRAZE, is_hard, |contact| {
             buried_in.push(contact.solid.collider);
@@ -129,7 +131,10 @@ impl Mover<'_> {
                 let weight = |way: DVec3| if way.dot(self.up) < -0.1 { DOWNWARD_COST } else { 1.0 };
                 let open = ways.iter().map(|&way| way * cost / weight(way)).filter(|&out| {
                     self.is_free(start + out, by_winding)
-                        && self.space.ray(center, out, |solid| is_hard(solid) && !buried_in.contains(&solid.collider)).is_none()
+                        && self
+                            .space
+                            .ray(center, out, |solid| is_hard(solid) && !buried_in.contains(&solid.collider))
+                            .is_none()
                 });
                 let shortest = open.map(|out| self.shorten(start, out)).min_by(|a, b| {
                     (a.length() * weight(a.normalize())).total_cmp(&(b.length() * weight(b.normalize())))

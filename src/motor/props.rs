@@ -30,13 +30,26 @@ impl Mover<'_> {
         let touches = &mut self.report.touches;
         if let Some((floor, ground)) = floor.zip(ground) {
             touches.retain(|touch| touch.body != floor.body);
-            touches.push(Touch { body: floor.body, point: ground.point, normal: self.body.up, kind: TouchKind::StandsOn });
+            touches.push(Touch {
+                body: floor.body,
+                point: ground.point,
+                normal: self.body.up,
+                kind: TouchKind::StandsOn,
+            });
         }
         let is_loose = |solid: &Solid| is_prop(solid) && floor.is_none_or(|floor| floor.body != solid.body);
         self.space.contacts(capsule, WATCHED, is_loose, |contact| {
             let (body, gap) = (contact.solid.body, contact.distance.max(0.0) as f32);
-            let touch = Touch { body, point: contact.point.as_vec3(), normal: contact.normal.as_vec3(), kind: TouchKind::Nears { gap } };
-            match touches.iter_mut().find(|known| known.body == body && matches!(known.kind, TouchKind::Nears { .. })) {
+            let touch = Touch {
+                body,
+                point: contact.point.as_vec3(),
+                normal: contact.normal.as_vec3(),
+                kind: TouchKind::Nears { gap },
+            };
+            match touches
+                .iter_mut()
+                .find(|known| known.body == body && matches!(known.kind, TouchKind::Nears { .. }))
+            {
                 Some(known) if matches!(known.kind, TouchKind::Nears { gap: least } if least <= gap) => {}
                 Some(known) => *known = touch,
                 None => touches.push(touch),
@@ -56,7 +69,9 @@ pub(crate) fn push_props(
     let dt = time.delta_secs();
     for (mut character, report) in &mut characters {
         for touch in &report.touches {
-            let (Ok(mut prop), Ok((mass, inertia, center))) = (props.get_mut(touch.body), masses.get(touch.body)) else {
+            let (Ok(mut prop), Ok((mass, inertia, center))) =
+                (props.get_mut(touch.body), masses.get(touch.body))
+            else {
                 continue;
             };
             let (up, own_mass) = (character.up, character.motor.mass);
@@ -76,9 +91,12 @@ pub(crate) fn push_props(
             let arm = (touch.point - center).reject_from_normalized(up);
             let twist = rotation.inverse() * arm.cross(normal);
             let yielding = mass.inverse() + twist.dot(inertia.inverse() * twist);
-            let closing = (prop.velocity_at_point(center + arm) - character.carried - character.drift).dot(normal);
+            let closing =
+                (prop.velocity_at_point(center + arm) - character.carried - character.drift).dot(normal);
             let impulse = match touch.kind {
-                TouchKind::Pushes { speed } => ((speed + closing) / yielding).min(character.motor.push_force * dt),
+                TouchKind::Pushes { speed } => {
+                    ((speed + closing) / yielding).min(character.motor.push_force * dt)
+                }
                 TouchKind::Nears { gap } => {
                     let fleeing = character.velocity.dot(normal).max(0.0);
                     let impulse = (closing - fleeing - gap / dt).max(0.0) / (yielding + 1.0 / own_mass);

@@ -47,7 +47,8 @@ impl EntityCommand for Teleport {
         if !self.feet.is_finite() {
             return warn!("character {id} cannot teleport to {}", self.feet);
         }
-        let rotation = self.facing.map_or(rotation.0, |facing| Transform::IDENTITY.looking_to(facing, body.up).rotation);
+        let rotation =
+            self.facing.map_or(rotation.0, |facing| Transform::IDENTITY.looking_to(facing, body.up).rotation);
         // Unlike any position, so that a teleport to the same spot counts too.
         if let Some((published, _)) = &mut body.published {
             *published = Vec3::NAN;
@@ -61,7 +62,9 @@ pub(crate) fn set_pose(entity: &mut EntityWorldMut, position: Vec3, rotation: Qu
     let world = Transform::from_translation(position).with_rotation(rotation);
     let parent = entity.get::<ChildOf>().and_then(|of| entity.world().get::<GlobalTransform>(of.parent()));
     let local = parent.map_or(world, |parent| GlobalTransform::from(world).reparented_to(parent));
-    if let Ok(mut parts) = entity.get_components_mut::<(&mut Position, &mut Rotation, &mut Transform, &mut Easing)>() {
+    if let Ok(mut parts) =
+        entity.get_components_mut::<(&mut Position, &mut Rotation, &mut Transform, &mut Easing)>()
+    {
         (parts.0.0, parts.1.0) = (position, rotation);
         (parts.2.translation, parts.2.rotation) = (local.translation, local.rotation);
         *parts.3 = Easing::at(&local);
@@ -70,7 +73,9 @@ pub(crate) fn set_pose(entity: &mut EntityWorldMut, position: Vec3, rotation: Qu
 
 /// Hides the body's own velocity from the solver, which would fire any crate in its way with it,
 /// and notes the pose and the velocity that the game has written.
-pub(crate) fn present_to_solver(mut characters: Query<(&mut Body, &Position, &Rotation, &mut LinearVelocity, Has<Suspended>)>) {
+pub(crate) fn present_to_solver(
+    mut characters: Query<(&mut Body, &Position, &Rotation, &mut LinearVelocity, Has<Suspended>)>,
+) {
     for (mut body, position, rotation, mut velocity, suspended) in &mut characters {
         body.found = (position.0, rotation.0);
         let edit = velocity.0 - body.published_velocity;
@@ -89,7 +94,10 @@ pub(crate) fn present_to_solver(mut characters: Query<(&mut Body, &Position, &Ro
 
 /// Writes pose, velocity and collider, where they changed.
 pub(crate) fn commit(
-    mut characters: Query<(&mut Body, &mut Position, &mut Rotation, &mut LinearVelocity, &mut Collider), Without<Suspended>>,
+    mut characters: Query<
+        (&mut Body, &mut Position, &mut Rotation, &mut LinearVelocity, &mut Collider),
+        Without<Suspended>,
+    >,
 ) {
     for (mut body, mut position, mut rotation, mut velocity, mut collider) in &mut characters {
         // On a grid of 60 nm, so that feet on a floor at 0 are not at -1e-17.
@@ -99,7 +107,8 @@ pub(crate) fn commit(
         position.set_if_neq(Position(pose.0));
         rotation.set_if_neq(Rotation(pose.1));
         velocity.set_if_neq(LinearVelocity(body.published_velocity));
-        let size = collider.shape().as_capsule().map(|shape| (shape.radius, (shape.segment.a.y, shape.segment.b.y)));
+        let size =
+            collider.shape().as_capsule().map(|shape| (shape.radius, (shape.segment.a.y, shape.segment.b.y)));
         if size != Some((body.radius, body.collider_span())) {
             *collider = body.collider();
         }

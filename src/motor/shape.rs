@@ -66,12 +66,29 @@ impl Bounds {
 /// A convex shape, in world space.
 #[derive(Clone)]
 pub(super) enum Shape {
-    Box { center: DVec3, axes: DMat3, half: DVec3 },
-    Triangle { corners: [DVec3; 3], normal: DVec3 },
-    Segment { a: DVec3, b: DVec3 },
-    HalfSpace { point: DVec3, normal: DVec3 },
+    Box {
+        center: DVec3,
+        axes: DMat3,
+        half: DVec3,
+    },
+    Triangle {
+        corners: [DVec3; 3],
+        normal: DVec3,
+    },
+    Segment {
+        a: DVec3,
+        b: DVec3,
+    },
+    HalfSpace {
+        point: DVec3,
+        normal: DVec3,
+    },
     /// Cylinders, cones and a game's own shapes, left to parry.
-    Other { shape: SharedShape, center: DVec3, rotation: DQuat },
+    Other {
+        shape: SharedShape,
+        center: DVec3,
+        rotation: DQuat,
+    },
 }
 
 /// Where a shape is nearest to a segment.
@@ -123,7 +140,11 @@ impl Shape {
             Self::Other { shape, center, rotation } => {
                 let inverse = rotation.inverse();
                 let local = nearest_by_parry(shape, inverse * (a - *center), inverse * (b - *center));
-                Nearest { point: *center + *rotation * local.point, normal: *rotation * local.normal, ..local }
+                Nearest {
+                    point: *center + *rotation * local.point,
+                    normal: *rotation * local.normal,
+                    ..local
+                }
             }
         }
     }
@@ -278,19 +299,29 @@ mod tests {
                 2 => (Shape::Segment { a: p, b: q }, SharedShape::segment(p.as_vec3(), q.as_vec3())),
                 _ => {
                     let shape = SharedShape::cylinder(half.y as f32, half.x as f32);
-                    (Shape::Other { shape: shape.clone(), center: DVec3::ZERO, rotation: DQuat::IDENTITY }, shape)
+                    (
+                        Shape::Other { shape: shape.clone(), center: DVec3::ZERO, rotation: DQuat::IDENTITY },
+                        shape,
+                    )
                 }
             };
             // The slow, obvious twin: the least distance of many points along the segment.
             let sample = |i| a.lerp(b, f64::from(i) / 400.0).as_vec3();
-            let sampled = (0..=400).map(|i| theirs.distance_to_local_point(sample(i), true)).fold(f32::MAX, f32::min);
+            let sampled =
+                (0..=400).map(|i| theirs.distance_to_local_point(sample(i), true)).fold(f32::MAX, f32::min);
             let found = ours.nearest(a, b);
             let distance = found.distance.max(0.0) as f32;
-            assert!(distance <= sampled + 1e-4 && distance >= sampled - 0.014, "case {case}: {distance} for {sampled}");
+            assert!(
+                distance <= sampled + 1e-4 && distance >= sampled - 0.014,
+                "case {case}: {distance} for {sampled}"
+            );
             if distance > 0.1 {
                 let ball = SharedShape::ball(1e-6);
                 let on_shape = Pose::from_translation(found.point.as_vec3());
-                assert!(query::distance(&on_shape, &*ball, &Pose::IDENTITY, &*theirs).unwrap() < 1e-3, "case {case}");
+                assert!(
+                    query::distance(&on_shape, &*ball, &Pose::IDENTITY, &*theirs).unwrap() < 1e-3,
+                    "case {case}"
+                );
                 assert!((distance - sampled).abs() < 2e-3, "case {case}: {distance} for {sampled}");
                 compared += 1;
             }

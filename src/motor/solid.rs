@@ -35,7 +35,13 @@ pub(crate) struct SolidPose {
 
 /// Records each collider's pose after the physics step.
 pub(crate) fn track_solids(
-    mut solids: Query<(Entity, &mut SolidPose, &Position, &Rotation, Option<(&ColliderOf, &ColliderTransform)>)>,
+    mut solids: Query<(
+        Entity,
+        &mut SolidPose,
+        &Position,
+        &Rotation,
+        Option<(&ColliderOf, &ColliderTransform)>,
+    )>,
     bodies: Query<(&Position, &Rotation)>,
 ) {
     for (entity, mut tracked, position, rotation, attached) in &mut solids {
@@ -51,9 +57,13 @@ pub(crate) fn track_solids(
         if tracked.current == Some(pose) && tracked.previous == Some(pose) {
             continue;
         }
-        let usable = pose.position.abs().cmplt(Vec3::splat(1e9)).all() && (pose.rotation.length() - 1.0).abs() < 0.5;
+        let usable =
+            pose.position.abs().cmplt(Vec3::splat(1e9)).all() && (pose.rotation.length() - 1.0).abs() < 0.5;
         if !usable && !std::mem::replace(&mut tracked.warned, true) {
-            warn!("collider {entity} has the pose {} {}; characters ignore it until that is mended", pose.position, pose.rotation);
+            warn!(
+                "collider {entity} has the pose {} {}; characters ignore it until that is mended",
+                pose.position, pose.rotation
+            );
         }
         tracked.previous = tracked.current;
         tracked.current = usable.then_some(pose);

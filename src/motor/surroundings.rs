@@ -65,7 +65,12 @@ pub(crate) struct Surroundings<'a> {
 }
 
 impl<'a> Surroundings<'a> {
-    pub fn new(scenery: &'a Scenery<'a, 'a>, nearby: &'a mut Nearby, character: Entity, layers: CollisionLayers) -> Self {
+    pub fn new(
+        scenery: &'a Scenery<'a, 'a>,
+        nearby: &'a mut Nearby,
+        character: Entity,
+        layers: CollisionLayers,
+    ) -> Self {
         nearby.bounds = None;
         Self {
             scenery,
@@ -91,7 +96,11 @@ impl<'a> Surroundings<'a> {
     fn sees(&self, proxy: &ColliderTreeProxy) -> bool {
         let by_layers = self.layers.interacts_with(proxy.layers);
         let by_mask = proxy.layers.memberships.0 & self.solid_layers.0 != 0;
-        let seen = if self.solid_layers == LayerMask::NONE { by_layers } else { by_mask || (by_layers && proxy.is_sensor()) };
+        let seen = if self.solid_layers == LayerMask::NONE {
+            by_layers
+        } else {
+            by_mask || (by_layers && proxy.is_sensor())
+        };
         seen && proxy.body != Some(self.character) && proxy.collider != self.character
     }
 
@@ -109,7 +118,11 @@ impl<'a> Surroundings<'a> {
         let known = self.nearby.borrow().bounds;
         if !known.is_some_and(|known| known.holds(&needed)) {
             let bounds = known.unwrap_or(self.expected);
-            self.gather(if bounds.holds(&needed) { bounds } else { bounds.union(needed.grown(REGATHER_MARGIN)) });
+            self.gather(if bounds.holds(&needed) {
+                bounds
+            } else {
+                bounds.union(needed.grown(REGATHER_MARGIN))
+            });
         }
         self.nearby.borrow()
     }
@@ -127,7 +140,11 @@ impl<'a> Surroundings<'a> {
             let is_character = solid.kind == SolidKind::Character;
             let bounds = if is_character { bounds.grown(MAX_COURTESY) } else { bounds };
             let first = pieces.len();
-            Flattener { bounds, solid: index, pieces }.add(shape, solid.current.position(), solid.current.rotation());
+            Flattener { bounds, solid: index, pieces }.add(
+                shape,
+                solid.current.position(),
+                solid.current.rotation(),
+            );
             if is_character {
                 // Both move at once, so each may close only half of the gap.
                 for piece in &mut pieces[first..] {
@@ -155,7 +172,12 @@ impl<'a> Surroundings<'a> {
     }
 
     /// As [`Self::sweep`], among the colliders, sensors included, that pass `among`.
-    pub fn sweep_among(&self, capsule: Capsule, motion: DVec3, among: impl Fn(&Solid) -> bool) -> Option<Contact> {
+    pub fn sweep_among(
+        &self,
+        capsule: Capsule,
+        motion: DVec3,
+        among: impl Fn(&Solid) -> bool,
+    ) -> Option<Contact> {
         let (direction, length) = motion.normalize_and_length();
         if length == 0.0 {
             return None;
@@ -178,7 +200,8 @@ impl<'a> Surroundings<'a> {
         }
         let (piece, strike) = first?;
         let distance = piece.touch(&capsule, direction, &strike);
-        (distance <= length).then(|| Contact { distance, ..Contact::new(strike.nearest, nearby.solids[piece.solid]) })
+        (distance <= length)
+            .then(|| Contact { distance, ..Contact::new(strike.nearest, nearby.solids[piece.solid]) })
     }
 
     /// A thin sweep, which cannot slip through a seam. One that starts inside hits at once.
@@ -192,12 +215,21 @@ impl<'a> Surroundings<'a> {
     }
 
     /// Visits every piece with a gap under `margin`. `visit` must make no query.
-    pub fn contacts(&self, capsule: Capsule, margin: f64, among: impl Fn(&Solid) -> bool, mut visit: impl FnMut(Contact)) {
+    pub fn contacts(
+        &self,
+        capsule: Capsule,
+        margin: f64,
+        among: impl Fn(&Solid) -> bool,
+        mut visit: impl FnMut(Contact),
+    ) {
         let bounds = capsule.bounds().grown(margin.max(0.0));
         let nearby = self.around(bounds);
         for piece in &nearby.pieces {
             let solid = &nearby.solids[piece.solid];
-            if piece.bounds.meets(&bounds) && !piece.stays_clear(&capsule, DVec3::ZERO, margin.max(-capsule.radius)) && among(solid) {
+            if piece.bounds.meets(&bounds)
+                && !piece.stays_clear(&capsule, DVec3::ZERO, margin.max(-capsule.radius))
+                && among(solid)
+            {
                 let nearest = piece.gap(&capsule);
                 if nearest.distance < margin {
                     visit(Contact::new(nearest, *solid));

@@ -21,7 +21,8 @@ pub struct CharacterCameraPlugin;
 
 impl Plugin for CharacterCameraPlugin {
     fn build(&self, app: &mut App) {
-        app.add_systems(Update, look_with_mouse).add_systems(PostUpdate, follow.before(TransformSystems::Propagate));
+        app.add_systems(Update, look_with_mouse)
+            .add_systems(PostUpdate, follow.before(TransformSystems::Propagate));
     }
 }
 
@@ -137,7 +138,8 @@ fn follow(
             rig.note(message.event, camera);
         }
         rig.upright = (Quat::from_rotation_arc(rig.upright * Vec3::Y, up) * rig.upright).normalize();
-        let rotation = rig.upright * Quat::from_euler(EulerRot::YXZ, camera.yaw.to_radians(), camera.pitch.to_radians(), 0.0);
+        let rotation = rig.upright
+            * Quat::from_euler(EulerRot::YXZ, camera.yaw.to_radians(), camera.pitch.to_radians(), 0.0);
         if let Some(mut direction) = direction {
             direction.set_if_neq(ViewDirection(rotation * Dir3::NEG_Z));
         }
@@ -145,11 +147,22 @@ fn follow(
         // The drawn body has made only a part of the last tick's step.
         let not_drawn = view.stepped * (1.0 - fixed.overstep_fraction());
         let height = rig.ease(camera, view, time.delta_secs()) + not_drawn;
-        let blocks = |collider| !see_through.contains(collider) && !bodies.get(collider).is_ok_and(|of| of.body == camera.target);
+        let blocks = |collider| {
+            !see_through.contains(collider) && !bodies.get(collider).is_ok_and(|of| of.body == camera.target)
+        };
         let clear = |from: Vec3, way: Vec3, radius: f32| {
             let Ok((direction, length)) = Dir3::new_and_length(way) else { return from };
-            let config = ShapeCastConfig { max_distance: length, ignore_origin_penetration: true, ..default() };
-            let hit = space.cast_shape_predicate(&Collider::sphere(radius), from, Quat::IDENTITY, direction, &config, &default(), &blocks);
+            let config =
+                ShapeCastConfig { max_distance: length, ignore_origin_penetration: true, ..default() };
+            let hit = space.cast_shape_predicate(
+                &Collider::sphere(radius),
+                from,
+                Quat::IDENTITY,
+                direction,
+                &config,
+                &default(),
+                &blocks,
+            );
             from + direction * hit.map_or(length, |hit| hit.distance)
         };
         // From inside the body, so that an eye which lags a crouch stays under the roof.
@@ -178,7 +191,9 @@ impl Rig {
     fn note(&mut self, event: CharacterEvent, camera: &CharacterCamera) {
         match event {
             CharacterEvent::Stepped { height } => self.step_lag += height,
-            CharacterEvent::Landed { speed, .. } => self.dip_to_come = camera.landing_dip * (speed / 10.0).min(2.0),
+            CharacterEvent::Landed { speed, .. } => {
+                self.dip_to_come = camera.landing_dip * (speed / 10.0).min(2.0)
+            }
             CharacterEvent::Teleported => self.eye_height = None,
             _ => {}
         }
@@ -188,18 +203,27 @@ impl Rig {
     fn ease(&mut self, camera: &CharacterCamera, view: &CharacterView, dt: f32) -> f32 {
         let rate = 1.0 / camera.ease_time.max(1e-3);
         if self.eye_height.is_none() {
-            *self = Self { upright: self.upright, boom: camera.distance, tightness: view.tightness, ..default() };
+            *self =
+                Self { upright: self.upright, boom: camera.distance, tightness: view.tightness, ..default() };
         }
         let eye_height = self.eye_height.get_or_insert(view.eye_height);
         eye_height.smooth_nudge(&view.eye_height, rate, dt);
         self.step_lag.smooth_nudge(&0.0, rate, dt);
         self.step_lag = self.step_lag.clamp(-view.height / 3.0, view.height / 3.0);
-        self.tightness.smooth_nudge(&if view.tightness > 0.0 { view.tightness.midpoint(1.0) } else { 0.0 }, 6.0, dt);
+        self.tightness.smooth_nudge(
+            &if view.tightness > 0.0 { view.tightness.midpoint(1.0) } else { 0.0 },
+            6.0,
+            dt,
+        );
         if camera.perspective != Perspective::FirstPerson {
             return *eye_height - self.step_lag;
         }
         self.stride = (self.stride + view.speed * dt * 3.0) % std::f32::consts::TAU;
-        self.bob.smooth_nudge(&if view.grounded { camera.head_bob * view.speed.min(3.0) / 3.0 } else { 0.0 }, 10.0, dt);
+        self.bob.smooth_nudge(
+            &if view.grounded { camera.head_bob * view.speed.min(3.0) / 3.0 } else { 0.0 },
+            10.0,
+            dt,
+        );
         self.dip.smooth_nudge(&(2.0 * self.dip_to_come), 20.0, dt);
         self.dip_to_come.smooth_nudge(&0.0, 10.0, dt);
         *eye_height - self.step_lag + self.bob * ops::sin(self.stride) - self.dip

@@ -50,13 +50,29 @@ struct Skeleton {
     gait: Gait,
 }
 
-fn build(mut commands: Commands, figures: Query<(Entity, &Figure), Without<Skeleton>>, mut meshes: ResMut<Assets<Mesh>>, mut materials: ResMut<Assets<StandardMaterial>>) {
+fn build(
+    mut commands: Commands,
+    figures: Query<(Entity, &Figure), Without<Skeleton>>,
+    mut meshes: ResMut<Assets<Mesh>>,
+    mut materials: ResMut<Assets<StandardMaterial>>,
+) {
     for (character, figure) in &figures {
-        let [shirt, trousers, skin] = [figure.color, Color::srgb(0.15, 0.2, 0.36), Color::srgb(0.95, 0.8, 0.65)]
-            .map(|base_color| materials.add(StandardMaterial { base_color, perceptual_roughness: 0.9, ..default() }));
+        let [shirt, trousers, skin] =
+            [figure.color, Color::srgb(0.15, 0.2, 0.36), Color::srgb(0.95, 0.8, 0.65)].map(|base_color| {
+                materials.add(StandardMaterial { base_color, perceptual_roughness: 0.9, ..default() })
+            });
         let mut parts = Vec::new();
-        let mut joint = |parent, x, y| commands.spawn((ChildOf(parent), Transform::from_xyz(x, y, 0.0), Visibility::Inherited)).id();
-        let limb = |radius: f32, length: f32| Capsule3d::new(radius, length - radius).mesh().longitudes(10).latitudes(6).build().translated_by(Vec3::NEG_Y * length / 2.0);
+        let mut joint = |parent, x, y| {
+            commands.spawn((ChildOf(parent), Transform::from_xyz(x, y, 0.0), Visibility::Inherited)).id()
+        };
+        let limb = |radius: f32, length: f32| {
+            Capsule3d::new(radius, length - radius)
+                .mesh()
+                .longitudes(10)
+                .latitudes(6)
+                .build()
+                .translated_by(Vec3::NEG_Y * length / 2.0)
+        };
         let block = |size: Vec3, at: Vec3| Mesh::from(Cuboid::from_size(size)).translated_by(at);
         let ball = |radius: f32, y: f32| Sphere::new(radius).mesh().uv(14, 10).translated_by(Vec3::Y * y);
 
@@ -74,24 +90,46 @@ fn build(mut commands: Commands, figures: Query<(Entity, &Figure), Without<Skele
         let arms = [-1.0, 1.0].map(|side| {
             let shoulder = joint(spine, side * 0.25, 0.46);
             let elbow = joint(shoulder, 0.0, -0.28);
-            parts.extend([(shoulder, limb(0.06, 0.28), &shirt), (elbow, limb(0.05, 0.26), &skin), (elbow, ball(0.06, -0.28), &skin)]);
+            parts.extend([
+                (shoulder, limb(0.06, 0.28), &shirt),
+                (elbow, limb(0.05, 0.26), &skin),
+                (elbow, ball(0.06, -0.28), &skin),
+            ]);
             [shoulder, elbow]
         });
         let legs = [-1.0, 1.0].map(|side| {
             let hip = joint(hips, side * 0.1, -0.04);
             let knee = joint(hip, 0.0, -0.43);
             let shoe = block(Vec3::new(0.12, 0.08, 0.24), Vec3::new(0.0, -0.43, -0.05));
-            parts.extend([(hip, limb(0.08, 0.43), &trousers), (knee, limb(0.065, 0.4), &trousers), (knee, shoe, &shirt)]);
+            parts.extend([
+                (hip, limb(0.08, 0.43), &trousers),
+                (knee, limb(0.065, 0.4), &trousers),
+                (knee, shoe, &shirt),
+            ]);
             [hip, knee]
         });
         for (parent, mesh, material) in parts {
             commands.spawn((ChildOf(parent), Mesh3d(meshes.add(mesh)), MeshMaterial3d(material.clone())));
         }
-        commands.entity(character).insert(Skeleton { root, hips, spine, head, arms, legs, pose: default(), gait: default() });
+        commands.entity(character).insert(Skeleton {
+            root,
+            hips,
+            spine,
+            head,
+            arms,
+            legs,
+            pose: default(),
+            gait: default(),
+        });
     }
 }
 
-fn pose(time: Res<Time<Real>>, game_time: Res<Time>, mut figures: Query<(&CharacterView, &mut Skeleton)>, mut joints: Query<&mut Transform>) {
+fn pose(
+    time: Res<Time<Real>>,
+    game_time: Res<Time>,
+    mut figures: Query<(&CharacterView, &mut Skeleton)>,
+    mut joints: Query<&mut Transform>,
+) {
     for (view, mut skeleton) in &mut figures {
         skeleton.gait.advance(view, game_time.delta_secs());
         let wanted = Pose::of(view, &skeleton.gait);
@@ -109,9 +147,15 @@ fn pose(time: Res<Time<Real>>, game_time: Res<Time>, mut figures: Query<(&Charac
         turn(skeleton.head, forward(pose.bend * 0.7));
         for (index, side) in [-1.0, 1.0].into_iter().enumerate() {
             let (arm, leg) = (pose.arms[index], pose.legs[index]);
-            turn(skeleton.arms[index][0], forward(arm.swing) * Quat::from_rotation_z(side * arm.spread.to_radians()));
+            turn(
+                skeleton.arms[index][0],
+                forward(arm.swing) * Quat::from_rotation_z(side * arm.spread.to_radians()),
+            );
             turn(skeleton.arms[index][1], forward(arm.fold));
-            turn(skeleton.legs[index][0], forward(leg.swing) * Quat::from_rotation_z(side * leg.spread.to_radians()));
+            turn(
+                skeleton.legs[index][0],
+                forward(leg.swing) * Quat::from_rotation_z(side * leg.spread.to_radians()),
+            );
             turn(skeleton.legs[index][1], forward(-leg.fold));
         }
         if let Ok([mut root, mut hips]) = joints.get_many_mut([skeleton.root, skeleton.hips]) {

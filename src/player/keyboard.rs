@@ -63,13 +63,22 @@ impl KeyboardControls {
         Vec2::new(axis(self.right, self.left), axis(self.forward, self.back)).normalize_or_zero()
     }
 
-    pub(crate) fn write_buttons(&self, keys: &ButtonInput<KeyCode>, also_held: impl Fn(IntentButton) -> bool, intent: &mut Intent) {
+    pub(crate) fn write_buttons(
+        &self,
+        keys: &ButtonInput<KeyCode>,
+        also_held: impl Fn(IntentButton) -> bool,
+        intent: &mut Intent,
+    ) {
         for &(button, key) in &self.buttons {
             // A key may go down and up within one frame.
             if keys.just_pressed(key) {
                 intent.tap(button);
             }
-            intent.set(button, also_held(button) || self.buttons.iter().any(|&(same, key)| same == button && keys.pressed(key)));
+            intent.set(
+                button,
+                also_held(button)
+                    || self.buttons.iter().any(|&(same, key)| same == button && keys.pressed(key)),
+            );
         }
     }
 }
@@ -94,10 +103,19 @@ impl ViewDirection {
     }
 }
 
-fn read_keys(keys: Option<Res<ButtonInput<KeyCode>>>, mut characters: Query<(&KeyboardControls, &ViewDirection, &CharacterUp, &mut Intent)>) {
-    let Some(keys) = keys else { return };
+/// While a text field has the keyboard, no key is down.
+#[derive(Resource, Default, PartialEq)]
+pub(crate) struct IsTyping(pub bool);
+
+fn read_keys(
+    keys: Option<Res<ButtonInput<KeyCode>>>,
+    typing: Option<Res<IsTyping>>,
+    mut characters: Query<(&KeyboardControls, &ViewDirection, &CharacterUp, &mut Intent)>,
+) {
+    let none = ButtonInput::default();
+    let keys = keys.as_deref().filter(|_| typing.is_none_or(|typing| !typing.0)).unwrap_or(&none);
     for (controls, view, up, mut intent) in &mut characters {
-        view.write(controls.stick(&keys), up.0, &mut intent);
-        controls.write_buttons(&keys, |_| false, &mut intent);
+        view.write(controls.stick(keys), up.0, &mut intent);
+        controls.write_buttons(keys, |_| false, &mut intent);
     }
 }

@@ -71,9 +71,13 @@ impl Pose {
         match (view.state.unwrap_or_default(), view.phase) {
             (_, "pull_up") => Self::pull_up(view.progress),
             (_, "step_on") => Self::pull_up(1.0 - view.progress),
-            (_, "recover") => Self::run(view, gait).blended(&Self::crouch(view, gait), 0.5 * (1.0 - view.progress)),
+            (_, "recover") => {
+                Self::run(view, gait).blended(&Self::crouch(view, gait), 0.5 * (1.0 - view.progress))
+            }
             (_, "hang" | "shimmy") => Self::hang(view, gait),
-            ("Ladder", "slide") => Self { ahead: 0.08, ..Self::even(limb(120.0, 20.0, 30.0), limb(25.0, 16.0, 30.0)) },
+            ("Ladder", "slide") => {
+                Self { ahead: 0.08, ..Self::even(limb(120.0, 20.0, 30.0), limb(25.0, 16.0, 30.0)) }
+            }
             ("Ladder", _) => Self::climb(gait, 0.0),
             ("ClimbWall", _) => Self::climb(gait, 28.0),
             _ if view.grounded && view.height < view.standing_height - 0.05 => Self::crouch(view, gait),
@@ -89,7 +93,9 @@ impl Pose {
             sink: 0.05 * effort,
             bend: 6.0 * effort,
             arms: gait.pair(|sin, _| limb(-45.0 * effort * sin, 6.0, 10.0 + 60.0 * effort)),
-            legs: gait.pair(|sin, cos| limb(effort * (12.0 + 40.0 * sin), 2.0, effort * (20.0 + 55.0 * cos.max(0.0)))),
+            legs: gait.pair(|sin, cos| {
+                limb(effort * (12.0 + 40.0 * sin), 2.0, effort * (20.0 + 55.0 * cos.max(0.0)))
+            }),
             ..default()
         }
     }
@@ -139,7 +145,11 @@ impl Pose {
     }
 
     fn flight(view: &CharacterView) -> Self {
-        let rising = Self { arms: [limb(150.0, 12.0, 20.0), limb(-35.0, 15.0, 30.0)], legs: [limb(-12.0, 3.0, 25.0), limb(65.0, 3.0, 95.0)], ..default() };
+        let rising = Self {
+            arms: [limb(150.0, 12.0, 20.0), limb(-35.0, 15.0, 30.0)],
+            legs: [limb(-12.0, 3.0, 25.0), limb(65.0, 3.0, 95.0)],
+            ..default()
+        };
         let falling = Self { bend: 8.0, ..Self::even(limb(25.0, 65.0, 25.0), limb(18.0, 9.0, 30.0)) };
         falling.blended(&rising, (0.5 + view.velocity.dot(view.up) / 6.0).clamp(0.0, 1.0))
     }
@@ -151,9 +161,19 @@ impl Pose {
 
     pub fn blend_toward(&mut self, other: &Self, part: f32) {
         self.body = self.body.slerp(other.body, part).normalize();
-        (self.sink, self.ahead, self.bend) = (self.sink.lerp(other.sink, part), self.ahead.lerp(other.ahead, part), self.bend.lerp(other.bend, part));
-        for (own, other) in self.arms.iter_mut().chain(&mut self.legs).zip(other.arms.iter().chain(&other.legs)) {
-            *own = limb(own.swing.lerp(other.swing, part), own.spread.lerp(other.spread, part), own.fold.lerp(other.fold, part));
+        (self.sink, self.ahead, self.bend) = (
+            self.sink.lerp(other.sink, part),
+            self.ahead.lerp(other.ahead, part),
+            self.bend.lerp(other.bend, part),
+        );
+        for (own, other) in
+            self.arms.iter_mut().chain(&mut self.legs).zip(other.arms.iter().chain(&other.legs))
+        {
+            *own = limb(
+                own.swing.lerp(other.swing, part),
+                own.spread.lerp(other.spread, part),
+                own.fold.lerp(other.fold, part),
+            );
         }
     }
 }

@@ -34,9 +34,12 @@ impl Preset {
 
     /// What a character has now. Name, description and unknown modules come from `self`.
     pub(crate) fn as_on(&self, character: EntityRef, registry: &ModuleRegistry) -> Self {
-        let modules = registry.iter().filter_map(|module| Some((module.info().name, module.read(character)?)));
+        let modules =
+            registry.iter().filter_map(|module| Some((module.info().name, module.read(character)?)));
         Self {
-            motor: character.get::<CharacterMotor>().map_or_else(|| self.motor.clone(), |motor| registry.motor().read(motor)),
+            motor: character
+                .get::<CharacterMotor>()
+                .map_or_else(|| self.motor.clone(), |motor| registry.motor().read(motor)),
             modules: modules.collect(),
             ..self.clone()
         }
@@ -46,7 +49,9 @@ impl Preset {
     pub(crate) fn with_edits(&self, before: &Self, edited: &Self) -> Self {
         let mut merged = self.clone();
         merged.motor.overlay(&edited.motor.changes_from(&before.motor));
-        merged.modules.retain(|name, _| edited.modules.contains_key(name) || !before.modules.contains_key(name));
+        merged
+            .modules
+            .retain(|name, _| edited.modules.contains_key(name) || !before.modules.contains_key(name));
         for (name, settings) in &edited.modules {
             match (before.modules.get(name), merged.modules.get_mut(name)) {
                 (Some(before), Some(merged)) => merged.overlay(&settings.changes_from(before)),
@@ -77,7 +82,7 @@ pub(crate) fn switch(character: &mut EntityWorldMut, preset: Arc<Preset>) {
 }
 
 /// Gives a character a new version of its preset, and keeps what was edited on it.
-pub(crate) fn reload(character: &mut EntityWorldMut, preset: Arc<Preset>) {
+fn reload(character: &mut EntityWorldMut, preset: Arc<Preset>) {
     apply(character, preset, true);
 }
 

@@ -26,19 +26,30 @@ impl Layer {
     pub fn read(node: &Node, registry: &ModuleRegistry) -> Option<Self> {
         let fields = node.document(&["name", "description", "extends", "motor", "modules", "remove"])?;
         let known: Vec<_> = registry.iter().map(|module| module.info().name).collect();
-        let unknown = |node: &Node, name: &str| node.report(Severity::UnknownModule, format!("unknown module {name:?}; {}", suggestion(name, &known)));
+        let unknown = |node: &Node, name: &str| {
+            node.report(
+                Severity::UnknownModule,
+                format!("unknown module {name:?}; {}", suggestion(name, &known)),
+            )
+        };
         let mut layer = Self {
             place: node.place(),
             extends: fields.text("extends"),
             name: fields.text("name"),
             description: fields.text("description"),
-            motor: fields.get("motor").and_then(|motor| read_settings(motor, registry.motor())).unwrap_or_default(),
+            motor: fields
+                .get("motor")
+                .and_then(|motor| read_settings(motor, registry.motor()))
+                .unwrap_or_default(),
             ..Self::default()
         };
         for (written, value) in fields.get("modules").and_then(Node::entries).unwrap_or_default() {
             if let Some(module) = find_spelling(written, &known).and_then(|name| registry.get(name)) {
                 let name = module.info().name;
-                layer.modules.push((name, read_settings(&node.child(name, value), module.schema()).unwrap_or_default()));
+                layer.modules.push((
+                    name,
+                    read_settings(&node.child(name, value), module.schema()).unwrap_or_default(),
+                ));
             } else {
                 unknown(&node.child("modules", value), written);
                 layer.foreign.push((written.to_owned(), value.clone()));

@@ -42,7 +42,8 @@ impl<'a> Lineage<'a> {
     /// path of its base, relative to it, if one must be fetched.
     pub fn add(&mut self, identity: String, node: &Node) -> Option<String> {
         if self.identities.contains(&identity) {
-            return self.fail(format!("goes round in a cycle: {} -> {identity}", self.identities.join(" -> ")));
+            return self
+                .fail(format!("goes round in a cycle: {} -> {identity}", self.identities.join(" -> ")));
         }
         if self.layers.len() > DEEPEST {
             return self.fail(format!("is over the limit of {DEEPEST} bases"));
@@ -80,14 +81,20 @@ impl<'a> Lineage<'a> {
             files.push(path.clone());
             let value = match file::read_value(&path) {
                 Ok(value) => value,
-                Err(problem) if !self.layers.is_empty() && !path.exists() => return self.fail(format!("the base is missing: {problem}")).unwrap_or(()),
+                Err(problem) if !self.layers.is_empty() && !path.exists() => {
+                    return self.fail(format!("the base is missing: {problem}")).unwrap_or(());
+                }
                 Err(problem) => {
                     self.is_broken = true;
                     return self.findings.add(problem);
                 }
             };
             let identity = path.canonicalize().unwrap_or_else(|_| path.clone()).display().to_string();
-            let Some(base) = self.add(identity, &Node::root(&value, &path.display().to_string(), self.findings)) else { return };
+            let Some(base) =
+                self.add(identity, &Node::root(&value, &path.display().to_string(), self.findings))
+            else {
+                return;
+            };
             path = path.with_file_name("").join(base);
         }
     }
@@ -101,19 +108,31 @@ impl<'a> Lineage<'a> {
         let mut preset = base.clone();
         own.apply_to(&mut preset, self.registry);
         for doubt in preset.doubts(self.registry) {
-            self.findings.add(Problem::new(Severity::Warning, format!("{}: {}", own.place, doubt.module), doubt.message));
+            self.findings.add(Problem::new(
+                Severity::Warning,
+                format!("{}: {}", own.place, doubt.module),
+                doubt.message,
+            ));
         }
         Some(Resolved { preset, base, extends: own.extends.clone() })
     }
 }
 
 fn not_a_preset(written: &str) -> String {
-    format!("{written:?} is neither a built-in preset nor a .ron or .json file; {}", suggestion(written, &presets::names()))
+    format!(
+        "{written:?} is neither a built-in preset nor a .ron or .json file; {}",
+        suggestion(written, &presets::names())
+    )
 }
 
 impl Resolved {
     /// Reads a built-in preset or a file. `files` gains each file that was tried.
-    pub fn open(name: &Path, registry: &ModuleRegistry, findings: &Findings, files: &mut Vec<PathBuf>) -> Option<Self> {
+    pub fn open(
+        name: &Path,
+        registry: &ModuleRegistry,
+        findings: &Findings,
+        files: &mut Vec<PathBuf>,
+    ) -> Option<Self> {
         let mut lineage = Lineage::new(registry, findings);
         match name.to_str().and_then(presets::find) {
             Some(built_in) => drop(lineage.add_built_in(built_in)),

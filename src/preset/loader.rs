@@ -34,13 +34,20 @@ pub(crate) fn plugin(app: &mut App) {
         });
         return;
     }
-    app.add_plugins((RonAssetPlugin::<PresetFile>::new(&EXTENSIONS[..1]), JsonAssetPlugin::<PresetFile>::new(&EXTENSIONS[1..])))
-        .init_asset::<Preset>()
-        .preregister_asset_loader::<PresetLoader>(&EXTENSIONS)
-        .add_systems(FixedPostUpdate, apply::follow_assets.in_set(CharacterSystems::Presets));
+    app.add_plugins((
+        RonAssetPlugin::<PresetFile>::new(&EXTENSIONS[..1]),
+        JsonAssetPlugin::<PresetFile>::new(&EXTENSIONS[1..]),
+    ))
+    .init_asset::<Preset>()
+    .preregister_asset_loader::<PresetLoader>(&EXTENSIONS)
+    .add_systems(FixedPostUpdate, apply::follow_assets.in_set(CharacterSystems::Presets));
     if let Some(embedded) = app.world().get_resource::<EmbeddedAssetRegistry>() {
         for preset in presets::ALL {
-            embedded.insert_asset(PathBuf::new(), AssetPath::parse(preset.asset_path).path(), preset.text.as_bytes());
+            embedded.insert_asset(
+                PathBuf::new(),
+                AssetPath::parse(preset.asset_path).path(),
+                preset.text.as_bytes(),
+            );
         }
     }
 }
@@ -63,7 +70,12 @@ impl AssetLoader for PresetLoader {
     type Settings = ();
     type Error = Problems;
 
-    async fn load(&self, reader: &mut dyn Reader, (): &(), context: &mut LoadContext<'_>) -> Result<Preset, Problems> {
+    async fn load(
+        &self,
+        reader: &mut dyn Reader,
+        (): &(),
+        context: &mut LoadContext<'_>,
+    ) -> Result<Preset, Problems> {
         let mut path = context.path().clone_owned();
         let mut bytes = Vec::new();
         reader.read_to_end(&mut bytes).await.map_err(|cause| Problem::error(&path, cause))?;
@@ -130,6 +142,8 @@ async fn parse(path: &AssetPath<'_>, bytes: &[u8], context: &mut LoadContext<'_>
     match context.load_builder().load_value_from_reader::<PresetFile>(stand_in, &mut reader).await {
         Ok(loaded) => Ok(loaded.take().0),
         // The same parser, run directly, gives the place and the real name.
-        Err(cause) => Err(file::parse(&name, &text, format).err().unwrap_or_else(|| Problem::error(name, cause))),
+        Err(cause) => {
+            Err(file::parse(&name, &text, format).err().unwrap_or_else(|| Problem::error(name, cause)))
+        }
     }
 }

@@ -31,12 +31,20 @@ impl Preset {
             ("name", Some(self.name.as_str().into())),
             ("description", Some(self.description.as_str().into())),
             ("motor", Some(group(&self.motor))),
-            ("modules", Some(Value::map(self.modules.iter().map(|(name, settings)| (*name, Some(group(settings))))))),
+            (
+                "modules",
+                Some(Value::map(self.modules.iter().map(|(name, settings)| (*name, Some(group(settings)))))),
+            ),
         ])
     }
 
     /// Only what differs from `base`, which a file reaches by `extends`.
-    pub(crate) fn changes_from(&self, base: &Self, extends: Option<&str>, registry: &ModuleRegistry) -> Value {
+    pub(crate) fn changes_from(
+        &self,
+        base: &Self,
+        extends: Option<&str>,
+        registry: &ModuleRegistry,
+    ) -> Value {
         let known = self.registered(registry).filter_map(|(module, settings)| {
             let name = module.info().name;
             let inherited = base.modules.get(name);
@@ -44,10 +52,12 @@ impl Preset {
             (inherited != Some(settings)).then(|| (name.to_owned(), group(&changes)))
         });
         let foreign = self.foreign.iter().filter(|(name, value)| base.foreign.get(*name) != Some(value));
-        let modules: Vec<_> = known.chain(foreign.map(|(name, value)| (name.clone(), value.clone()))).collect();
+        let modules: Vec<_> =
+            known.chain(foreign.map(|(name, value)| (name.clone(), value.clone()))).collect();
 
         let lost = base.modules.keys().filter(|name| !self.modules.contains_key(*name)).copied();
-        let lost_foreign = base.foreign.keys().filter(|name| !self.foreign.contains_key(*name)).map(String::as_str);
+        let lost_foreign =
+            base.foreign.keys().filter(|name| !self.foreign.contains_key(*name)).map(String::as_str);
         let remove: Vec<Value> = lost.chain(lost_foreign).map(Value::from).collect();
         let motor = self.motor.changes_from(&base.motor);
         Value::map([

@@ -5,7 +5,12 @@ use std::path::Path;
 use avian3d::prelude::*;
 use base64::Engine;
 use bevy::prelude::*;
-use gltf::{Accessor, Gltf, Primitive, Semantic, accessor::{DataType, Dimensions}, buffer::Source, mesh::Mode};
+use gltf::{
+    Accessor, Gltf, Primitive, Semantic,
+    accessor::{DataType, Dimensions},
+    buffer::Source,
+    mesh::Mode,
+};
 use heck::ToSnakeCase;
 
 use super::{
@@ -19,11 +24,17 @@ const MOST_NODES: usize = 200_000;
 const MOST_TRIANGLES: usize = 10_000_000;
 
 /// Extensions that change how geometry is stored. Any other changes only the look.
-const UNREADABLE: [&str; 4] = ["KHR_draco_mesh_compression", "EXT_meshopt_compression", "KHR_mesh_quantization", "EXT_mesh_gpu_instancing"];
+const UNREADABLE: [&str; 4] = [
+    "KHR_draco_mesh_compression",
+    "EXT_meshopt_compression",
+    "KHR_mesh_quantization",
+    "EXT_mesh_gpu_instancing",
+];
 
 pub(super) fn read(path: &Path) -> Result<Vec<Piece>, Problem> {
     let bytes = file::read_bytes(path)?;
-    read_bytes(bytes.strip_prefix(b"\xEF\xBB\xBF").unwrap_or(&bytes), path).map_err(|cause| Problem::error(path.display(), cause))
+    read_bytes(bytes.strip_prefix(b"\xEF\xBB\xBF").unwrap_or(&bytes), path)
+        .map_err(|cause| Problem::error(path.display(), cause))
 }
 
 fn read_bytes(bytes: &[u8], path: &Path) -> Result<Vec<Piece>, String> {
@@ -34,7 +45,9 @@ fn read_bytes(bytes: &[u8], path: &Path) -> Result<Vec<Piece>, String> {
     while let Some((node, parent, mut tags)) = pending.pop() {
         nodes += 1;
         if nodes + pending.len() > MOST_NODES || triangles > MOST_TRIANGLES {
-            return Err(format!("is over the limit of {MOST_NODES} nodes or {MOST_TRIANGLES} triangles, or its nodes form a cycle"));
+            return Err(format!(
+                "is over the limit of {MOST_NODES} nodes or {MOST_TRIANGLES} triangles, or its nodes form a cycle"
+            ));
         }
         let matrix = parent * Mat4::from_cols_array_2d(&node.transform().matrix());
         let found: Vec<_> = tags_of(&node).filter(|tag| !tags.contains(tag)).collect();
@@ -45,7 +58,8 @@ fn read_bytes(bytes: &[u8], path: &Path) -> Result<Vec<Piece>, String> {
             triangles += mesh.triangles.len();
             if let Some(piece) = place(mesh, matrix, &tags).map_err(|cause| format!("{name}: {cause}"))? {
                 let [red, green, blue, _] = primitive.material().pbr_metallic_roughness().base_color_factor();
-                let color = ([red, green, blue] != [1.0; 3]).then(|| [red, green, blue].map(|linear| ops::powf(linear, 1.0 / 2.2)));
+                let color = ([red, green, blue] != [1.0; 3])
+                    .then(|| [red, green, blue].map(|linear| ops::powf(linear, 1.0 / 2.2)));
                 pieces.push(Piece { name: node.name().map(str::to_owned), color, ..piece });
             }
         }
@@ -56,17 +70,26 @@ fn read_bytes(bytes: &[u8], path: &Path) -> Result<Vec<Piece>, String> {
 
 fn open(bytes: &[u8], path: &Path) -> Result<(gltf::Document, Vec<Vec<u8>>), String> {
     let invalid = |cause: gltf::Error| format!("is not valid glTF: {cause}");
-    let declared = bytes.strip_prefix(b"glTF").and_then(|header| header.get(4..8)?.try_into().ok()).map(u32::from_le_bytes);
+    let declared = bytes
+        .strip_prefix(b"glTF")
+        .and_then(|header| header.get(4..8)?.try_into().ok())
+        .map(u32::from_le_bytes);
     if declared.is_some_and(|length| length < 20 || length as usize > bytes.len()) {
         return Err("is cut short".to_owned());
     }
     let Gltf { document, mut blob } = Gltf::from_slice_without_validation(bytes).map_err(invalid)?;
     let mut root = document.into_json();
-    if let Some(extension) = std::mem::take(&mut root.extensions_required).iter().find(|name| UNREADABLE.contains(&name.as_str())) {
+    if let Some(extension) =
+        std::mem::take(&mut root.extensions_required).iter().find(|name| UNREADABLE.contains(&name.as_str()))
+    {
         return Err(format!("needs {extension}; export it without compression or instancing"));
     }
     // The crate's own validation indexes with these before it has checked them.
-    let mut accessors = root.meshes.iter().flat_map(|mesh| &mesh.primitives).flat_map(|primitive| primitive.attributes.values());
+    let mut accessors = root
+        .meshes
+        .iter()
+        .flat_map(|mesh| &mesh.primitives)
+        .flat_map(|primitive| primitive.attributes.values());
     if accessors.any(|index| index.value() >= root.accessors.len()) {
         return Err("is not valid glTF: a mesh names an accessor that is not there".to_owned());
     }
@@ -74,10 +97,13 @@ fn open(bytes: &[u8], path: &Path) -> Result<(gltf::Document, Vec<Vec<u8>>), Str
     let buffer = |buffer: gltf::Buffer| match buffer.source() {
         Source::Bin => blob.take().ok_or_else(|| "has no binary chunk".to_owned()),
         Source::Uri(uri) => match uri.strip_prefix("data:").and_then(|data| data.split_once(";base64,")) {
-            Some((_, data)) => base64::prelude::BASE64_STANDARD.decode(data).map_err(|cause| format!("has a broken buffer: {cause}")),
+            Some((_, data)) => base64::prelude::BASE64_STANDARD
+                .decode(data)
+                .map_err(|cause| format!("has a broken buffer: {cause}")),
             None => {
                 let name = percent_encoding::percent_decode_str(uri).decode_utf8_lossy();
-                file::read_bytes(&path.with_file_name("").join(&*name)).map_err(|problem| format!("needs {problem}"))
+                file::read_bytes(&path.with_file_name("").join(&*name))
+                    .map_err(|problem| format!("needs {problem}"))
             }
         },
     };
@@ -89,8 +115,12 @@ fn open(bytes: &[u8], path: &Path) -> Result<(gltf::Document, Vec<Vec<u8>>), Str
 fn tags_of(node: &gltf::Node) -> impl Iterator<Item = Tag> + use<> {
     use serde_json::Value as Json;
 
-    let name = format!("_{}_", node.name().unwrap_or_default().replace(|c: char| c.is_ascii_digit(), " ").to_snake_case());
-    let extras: Json = node.extras().as_ref().and_then(|raw| serde_json::from_str(raw.get()).ok()).unwrap_or_default();
+    let name = format!(
+        "_{}_",
+        node.name().unwrap_or_default().replace(|c: char| c.is_ascii_digit(), " ").to_snake_case()
+    );
+    let extras: Json =
+        node.extras().as_ref().and_then(|raw| serde_json::from_str(raw.get()).ok()).unwrap_or_default();
     let mut written: Vec<&str> = Vec::new();
     for (key, value) in extras.as_object().into_iter().flatten() {
         match value {
@@ -102,7 +132,8 @@ fn tags_of(node: &gltf::Node) -> impl Iterator<Item = Tag> + use<> {
         }
     }
     let by_extras: Vec<_> = written.into_iter().filter_map(Tag::named).collect();
-    let is_meant = move |(word, tag): &(&str, Tag)| name.contains(&format!("_{word}_")) || by_extras.contains(tag);
+    let is_meant =
+        move |(word, tag): &(&str, Tag)| name.contains(&format!("_{word}_")) || by_extras.contains(tag);
     Tag::NAMED.into_iter().filter(is_meant).map(|(_, tag)| tag)
 }
 
@@ -116,20 +147,33 @@ struct Triangles {
 fn is_readable(accessor: &Accessor, dimensions: Dimensions, types: &[DataType]) -> bool {
     let fits = |view: gltf::buffer::View| {
         let stride = view.stride().unwrap_or(accessor.size());
-        let end = (accessor.count() - 1).checked_mul(stride).and_then(|last| last.checked_add(accessor.size())?.checked_add(accessor.offset()));
-        stride >= accessor.size() && end.is_some_and(|end| end <= view.length()) && view.offset().checked_add(view.length()).is_some()
+        let end = (accessor.count() - 1)
+            .checked_mul(stride)
+            .and_then(|last| last.checked_add(accessor.size())?.checked_add(accessor.offset()));
+        stride >= accessor.size()
+            && end.is_some_and(|end| end <= view.length())
+            && view.offset().checked_add(view.length()).is_some()
     };
-    accessor.dimensions() == dimensions && types.contains(&accessor.data_type()) && accessor.count() > 0 && accessor.sparse().is_none() && accessor.view().is_some_and(fits)
+    accessor.dimensions() == dimensions
+        && types.contains(&accessor.data_type())
+        && accessor.count() > 0
+        && accessor.sparse().is_none()
+        && accessor.view().is_some_and(fits)
 }
 
 fn read_mesh(primitive: &Primitive, buffers: &[Vec<u8>]) -> Result<Triangles, &'static str> {
     const BROKEN: &str = "its vertices or indices are broken, sparse or outside their buffer";
     let mode = primitive.mode();
-    let Some(positions) = primitive.get(&Semantic::Positions).filter(|_| matches!(mode, Mode::Triangles | Mode::TriangleStrip | Mode::TriangleFan)) else {
+    let Some(positions) = primitive
+        .get(&Semantic::Positions)
+        .filter(|_| matches!(mode, Mode::Triangles | Mode::TriangleStrip | Mode::TriangleFan))
+    else {
         return Ok(default());
     };
     let whole = [DataType::U8, DataType::U16, DataType::U32];
-    if !is_readable(&positions, Dimensions::Vec3, &[DataType::F32]) || primitive.indices().is_some_and(|indices| !is_readable(&indices, Dimensions::Scalar, &whole)) {
+    if !is_readable(&positions, Dimensions::Vec3, &[DataType::F32])
+        || primitive.indices().is_some_and(|indices| !is_readable(&indices, Dimensions::Scalar, &whole))
+    {
         return Err(BROKEN);
     }
     let reader = primitive.reader(|buffer| buffers.get(buffer.index()).map(Vec::as_slice));
@@ -142,7 +186,9 @@ fn read_mesh(primitive: &Primitive, buffers: &[Vec<u8>]) -> Result<Triangles, &'
         return Err(BROKEN);
     }
     let triangles = match mode {
-        Mode::TriangleStrip => indices.windows(3).enumerate().map(|(i, run)| [run[0], run[1 + i % 2], run[2 - i % 2]]).collect(),
+        Mode::TriangleStrip => {
+            indices.windows(3).enumerate().map(|(i, run)| [run[0], run[1 + i % 2], run[2 - i % 2]]).collect()
+        }
         Mode::TriangleFan => indices.windows(2).skip(1).map(|run| [indices[0], run[0], run[1]]).collect(),
         _ => indices.as_chunks().0.to_vec(),
     };
@@ -155,11 +201,17 @@ fn place(mut mesh: Triangles, matrix: Mat4, tags: &[Tag]) -> Result<Option<Piece
     if mesh.triangles.is_empty() {
         return Ok(None);
     }
-    let pose = Transform::from_translation(matrix.w_axis.xyz()).looking_to(-matrix.z_axis.xyz(), matrix.y_axis.xyz());
+    let pose = Transform::from_translation(matrix.w_axis.xyz())
+        .looking_to(-matrix.z_axis.xyz(), matrix.y_axis.xyz());
     for vertex in &mut mesh.vertices {
         *vertex = pose.rotation.inverse() * matrix.transform_vector3(*vertex);
     }
-    if !mesh.vertices.iter().chain([&pose.translation]).all(|vertex| vertex.abs().cmplt(Vec3::splat(1e6)).all()) {
+    if !mesh
+        .vertices
+        .iter()
+        .chain([&pose.translation])
+        .all(|vertex| vertex.abs().cmplt(Vec3::splat(1e6)).all())
+    {
         return Err("it has a vertex that is not finite, or over 1,000 km away");
     }
     if matrix.determinant() < 0.0 {
@@ -167,8 +219,12 @@ fn place(mut mesh: Triangles, matrix: Mat4, tags: &[Tag]) -> Result<Option<Piece
     }
     // A mesh is hollow, and one must be able to be inside water.
     let collider = match tags.contains(&Tag::Water) {
-        true => hull(mesh.vertices.clone()).or_else(|| hull(under_surface(&mesh.vertices, pose.rotation))).ok_or("its water has no area")?,
-        false => Collider::try_trimesh(mesh.vertices, mesh.triangles).map_err(|_| "its triangles are broken")?,
+        true => hull(mesh.vertices.clone())
+            .or_else(|| hull(under_surface(&mesh.vertices, pose.rotation)))
+            .ok_or("its water has no area")?,
+        false => {
+            Collider::try_trimesh(mesh.vertices, mesh.triangles).map_err(|_| "its triangles are broken")?
+        }
     };
     Ok(Some(Piece { pose, tags: tags.to_vec(), ..Piece::new(Shape::Solid(collider)) }))
 }

@@ -86,11 +86,34 @@ pub(crate) struct Piece {
 
 impl Piece {
     pub(super) fn new(shape: Shape) -> Self {
-        Self { name: None, shape, pose: default(), tags: default(), motion: None, mass: None, remove_at: None, conveyor: None, launch: None, color: None }
+        Self {
+            name: None,
+            shape,
+            pose: default(),
+            tags: default(),
+            motion: None,
+            mass: None,
+            remove_at: None,
+            conveyor: None,
+            launch: None,
+            color: None,
+        }
     }
 
     fn read(node: &Node, folder: &Path) -> Option<Self> {
-        let fields = node.fields(&["shape", "name", "at", "turn", "tags", "motion", "mass", "remove_at", "conveyor", "launch", "color"])?;
+        let fields = node.fields(&[
+            "shape",
+            "name",
+            "at",
+            "turn",
+            "tags",
+            "motion",
+            "mass",
+            "remove_at",
+            "conveyor",
+            "launch",
+            "color",
+        ])?;
         let shape = fields.require("shape").and_then(|shape| Shape::read(shape, folder));
         let turn = fields.vector("turn").unwrap_or_default().map(f32::to_radians);
         let tags = fields.list("tags", 100);
@@ -99,8 +122,12 @@ impl Piece {
         }
         Some(Self {
             name: fields.text("name"),
-            pose: Transform::from_translation(fields.vector("at").unwrap_or_default()).with_rotation(Quat::from_euler(EulerRot::YXZ, turn.y, turn.x, turn.z)),
-            tags: tags.iter().filter_map(|tag| Tag::named(tag.choice(&Tag::NAMED.map(|(name, _)| name))?)).collect(),
+            pose: Transform::from_translation(fields.vector("at").unwrap_or_default())
+                .with_rotation(Quat::from_euler(EulerRot::YXZ, turn.y, turn.x, turn.z)),
+            tags: tags
+                .iter()
+                .filter_map(|tag| Tag::named(tag.choice(&Tag::NAMED.map(|(name, _)| name))?))
+                .collect(),
             motion: fields.get("motion").and_then(read_motion),
             mass: fields.number("mass", 1e-3..=1e9).map(|mass| mass as f32),
             remove_at: fields.number("remove_at", TIME),
@@ -136,20 +163,30 @@ impl Level {
     /// Reads the built-in level, a level file or a glTF file.
     pub fn open(path: &Path, findings: &Findings) -> Option<Self> {
         let file = path.display().to_string();
-        let is = |wanted: &str| path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(wanted));
+        let is =
+            |wanted: &str| path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(wanted));
         let is_built_in = Self::is_built_in(&file);
         let level = if is("glb") || is("gltf") {
             let name = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
             Self { name, pieces: vec![Piece::new(Shape::open(path, findings)?)], ..default() }
         } else {
             let value = match Format::of(path) {
-                _ if is_built_in => file::parse(PLAYGROUND, include_str!("playground.level.ron"), Format::Ron),
+                _ if is_built_in => {
+                    file::parse(PLAYGROUND, include_str!("playground.level.ron"), Format::Ron)
+                }
                 Ok(_) => file::read_value(path),
-                Err(_) => Err(Problem::error(&file, format!("a level is {PLAYGROUND:?}, or a file that ends in .ron, .json, .glb or .gltf"))),
+                Err(_) => Err(Problem::error(
+                    &file,
+                    format!("a level is {PLAYGROUND:?}, or a file that ends in .ron, .json, .glb or .gltf"),
+                )),
             };
             Self::read_inline(&Node::root(&findings.note(value)?, &file, findings), &path.with_file_name(""))?
         };
-        let source = if is_built_in { file } else { std::path::absolute(path).map_or(file, |path| path.display().to_string()) };
+        let source = if is_built_in {
+            file
+        } else {
+            std::path::absolute(path).map_or(file, |path| path.display().to_string())
+        };
         Some(Self { source: Some(Value::Text(source)), ..level })
     }
 
@@ -171,7 +208,11 @@ impl Level {
         Some(Self {
             name: fields.text("name").unwrap_or_default(),
             spawn: fields.vector("spawn"),
-            pieces: fields.list("pieces", MOST_PIECES).iter().filter_map(|piece| Piece::read(piece, folder)).collect(),
+            pieces: fields
+                .list("pieces", MOST_PIECES)
+                .iter()
+                .filter_map(|piece| Piece::read(piece, folder))
+                .collect(),
             stations: fields.list("stations", 1000).iter().filter_map(read_station).collect(),
             source: None,
         })

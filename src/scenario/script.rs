@@ -68,7 +68,9 @@ impl Cue {
         }
         if let Some(feet) = self.teleport {
             let (id, teleport) = (character.id(), Teleport::to(feet));
-            character.world_scope(|world| self.facing.map_or(teleport, |facing| teleport.facing(facing)).apply(world.entity_mut(id)));
+            character.world_scope(|world| {
+                self.facing.map_or(teleport, |facing| teleport.facing(facing)).apply(world.entity_mut(id))
+            });
         }
     }
 
@@ -76,7 +78,9 @@ impl Cue {
         let fields = node.fields(&["at", "move", "look", "hold", "press", "teleport", "facing", "preset"])?;
         let buttons = |name| -> Vec<_> { fields.list(name, 100).iter().filter_map(read_button).collect() };
         if fields.get("facing").is_some() && fields.get("teleport").is_none() {
-            node.fail::<()>("\"facing\" goes with \"teleport\"; to aim the character, use \"look\" or \"move\"");
+            node.fail::<()>(
+                "\"facing\" goes with \"teleport\"; to aim the character, use \"look\" or \"move\"",
+            );
         }
         Some(Self {
             at: fields.number("at", 0.0..=1e9).unwrap_or_default(),
@@ -91,7 +95,9 @@ impl Cue {
     }
 
     fn to_value(&self, registry: &ModuleRegistry) -> Value {
-        let buttons = |buttons: &[IntentButton]| Value::List(buttons.iter().map(|button| button.name().into()).collect());
+        let buttons = |buttons: &[IntentButton]| {
+            Value::List(buttons.iter().map(|button| button.name().into()).collect())
+        };
         Value::map([
             ("at", Some(Value::Number(self.at))),
             ("move", self.movement.map(Value::from)),
@@ -109,8 +115,14 @@ impl Cue {
 fn read_button(node: &Node) -> Option<IntentButton> {
     let name = node.text()?.trim().to_lowercase();
     let built_in = ["jump", "crouch", "sprint", "dash", "attack", "fly"];
-    if let Some(meant) = built_in.iter().find(|known| strsim::damerau_levenshtein(known, &name.chars().take(30).collect::<String>()) == 1) {
-        node.report(crate::file::Severity::Warning, format!("no built-in module reads the button {name:?}; did you mean {meant:?}?"));
+    if let Some(meant) = built_in
+        .iter()
+        .find(|known| strsim::damerau_levenshtein(known, &name.chars().take(30).collect::<String>()) == 1)
+    {
+        node.report(
+            crate::file::Severity::Warning,
+            format!("no built-in module reads the button {name:?}; did you mean {meant:?}?"),
+        );
     }
     IntentButton::try_from(name).map_or_else(|cause| node.fail(cause), Some)
 }
@@ -127,7 +139,11 @@ impl Actor {
     fn read(node: &Node, spawn: Vec3, folder: &Path, registry: &ModuleRegistry) -> Option<Self> {
         let fields = node.fields(&["preset", "at", "facing", "up", "input"])?;
         let preset = fields.require("preset").and_then(|node| read_preset(node, folder, registry));
-        let mut input: Vec<_> = fields.list("input", MOST_CUES).iter().filter_map(|cue| Cue::read(cue, folder, registry)).collect();
+        let mut input: Vec<_> = fields
+            .list("input", MOST_CUES)
+            .iter()
+            .filter_map(|cue| Cue::read(cue, folder, registry))
+            .collect();
         input.sort_by(|a, b| a.at.total_cmp(&b.at));
         Some(Self {
             at: fields.vector("at").unwrap_or(spawn),
@@ -146,16 +162,23 @@ impl Scenario {
     }
 
     pub(crate) fn read(node: &Node, folder: &Path, registry: &ModuleRegistry) -> Option<Self> {
-        let fields = node.document(&["name", "description", "tick_rate", "seconds", "level", "characters"])?;
+        let fields =
+            node.document(&["name", "description", "tick_rate", "seconds", "level", "characters"])?;
         let tick_rate = fields.number("tick_rate", 1.0..=10_000.0).unwrap_or(64.0);
         let seconds = fields.require("seconds").and_then(|node| {
             let seconds = node.number(0.0..=f32::MAX.into())?;
-            if seconds * tick_rate > MOST_TICKS { node.fail(format!("is over the limit of {MOST_TICKS} ticks")) } else { Some(seconds) }
+            if seconds * tick_rate > MOST_TICKS {
+                node.fail(format!("is over the limit of {MOST_TICKS} ticks"))
+            } else {
+                Some(seconds)
+            }
         });
         let level = fields.require("level").and_then(|level| Level::read(level, folder));
         let spawn = level.as_ref().map(Level::start).unwrap_or_default();
-        let characters = fields.require("characters").and_then(|list| list.list(MOST_CHARACTERS)).unwrap_or_default();
-        let actors = characters.iter().filter_map(|node| Actor::read(node, spawn, folder, registry)).collect();
+        let characters =
+            fields.require("characters").and_then(|list| list.list(MOST_CHARACTERS)).unwrap_or_default();
+        let actors =
+            characters.iter().filter_map(|node| Actor::read(node, spawn, folder, registry)).collect();
         Some(Self { tick_rate, seconds: seconds?, level: Arc::new(level?), actors })
     }
 

@@ -31,7 +31,8 @@ impl Shape {
             "Box" => node.numbers(SIZE).map(|[x, y, z]| Collider::cuboid(x, y, z))?,
             "Cylinder" => node.numbers(SIZE).map(|[radius, height]| Collider::cylinder(radius, height))?,
             "Sphere" => Collider::sphere(node.number(SIZE)? as f32),
-            "Hull" => hull(points(node)?).or_else(|| node.fail("a hull needs four points that are not all in one plane"))?,
+            "Hull" => hull(points(node)?)
+                .or_else(|| node.fail("a hull needs four points that are not all in one plane"))?,
             "Mesh" => read_mesh(node)?,
             _ => return Self::open(&folder.join(node.text()?.replace('\\', "/")), node.findings),
         };
@@ -45,18 +46,22 @@ impl Shape {
 
     #[cfg(not(feature = "gltf"))]
     pub(super) fn open(path: &Path, findings: &crate::file::Findings) -> Option<Self> {
-        findings.note(Err(crate::file::Problem::error(path.display(), "reading glTF needs the feature `gltf`")))
+        findings
+            .note(Err(crate::file::Problem::error(path.display(), "reading glTF needs the feature `gltf`")))
     }
 }
 
 /// The hull of some points, if they span a volume.
 pub(super) fn hull(points: Vec<Vec3>) -> Option<Collider> {
     let first = *points.first()?;
-    let furthest = |measure: &dyn Fn(Vec3) -> f32| points.iter().map(|point| *point - first).max_by(|a, b| measure(*a).total_cmp(&measure(*b)));
+    let furthest = |measure: &dyn Fn(Vec3) -> f32| {
+        points.iter().map(|point| *point - first).max_by(|a, b| measure(*a).total_cmp(&measure(*b)))
+    };
     let along = furthest(&|offset| offset.length())?;
     let normal = along.cross(furthest(&|offset| offset.cross(along).length())?).try_normalize()?;
     let thickness = furthest(&|offset| offset.dot(normal).abs())?.dot(normal).abs();
-    (thickness > 1e-6 * along.length().max(10.0) && try_convex_hull(&points).is_ok()).then(|| Collider::convex_hull(points))?
+    (thickness > 1e-6 * along.length().max(10.0) && try_convex_hull(&points).is_ok())
+        .then(|| Collider::convex_hull(points))?
 }
 
 fn points(node: &Node) -> Option<Vec<Vec3>> {
@@ -71,9 +76,15 @@ fn read_mesh(node: &Node) -> Option<Collider> {
     let triangle = |node: &Node| {
         let corners = node.numbers::<3>(0.0..=vertices.len() as f64 - 1.0)?;
         let are_whole = corners.iter().all(|corner| corner.fract() == 0.0);
-        if are_whole { Some(corners.map(|corner| corner as u32)) } else { node.fail("expected three whole numbers") }
+        if are_whole {
+            Some(corners.map(|corner| corner as u32))
+        } else {
+            node.fail("expected three whole numbers")
+        }
     };
     let triangles: Vec<_> = triangles.iter().map(triangle).collect();
     let triangles = triangles.into_iter().collect::<Option<_>>()?;
-    Collider::try_trimesh(vertices, triangles).ok().or_else(|| node.fail("a mesh needs at least one triangle"))
+    Collider::try_trimesh(vertices, triangles)
+        .ok()
+        .or_else(|| node.fail("a mesh needs at least one triangle"))
 }

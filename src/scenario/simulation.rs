@@ -55,20 +55,27 @@ impl Simulator {
     /// Reads a scenario from JSON, or from RON if it starts with `(`. Paths in it start from the
     /// working directory.
     pub fn parse_scenario(&self, text: &str) -> Result<Scenario, Problems> {
-        Ok(self.read_scenario(&file::parse("scenario", text, Format::of_text(text))?, Path::new("scenario"))?.0)
+        Ok(self
+            .read_scenario(&file::parse("scenario", text, Format::of_text(text))?, Path::new("scenario"))?
+            .0)
     }
 
     /// Reads a preset, as [`parse_scenario`](Self::parse_scenario) reads a scenario.
     pub fn parse_preset(&self, text: &str) -> Result<Preset, Problems> {
         let (value, findings) = (file::parse("preset", text, Format::of_text(text))?, Findings::default());
-        let resolved = Resolved::read(&Node::root(&value, "preset", &findings), Path::new(""), &self.registry);
+        let resolved =
+            Resolved::read(&Node::root(&value, "preset", &findings), Path::new(""), &self.registry);
         Ok(findings.conclude(resolved, Severity::Warning)?.0.preset)
     }
 
     /// With its warnings.
     pub(crate) fn read_scenario(&self, value: &Value, path: &Path) -> Result<(Scenario, Problems), Problems> {
         let findings = Findings::default();
-        let scenario = Scenario::read(&Node::root(value, &path.display().to_string(), &findings), &path.with_file_name(""), &self.registry);
+        let scenario = Scenario::read(
+            &Node::root(value, &path.display().to_string(), &findings),
+            &path.with_file_name(""),
+            &self.registry,
+        );
         findings.conclude(scenario, Severity::Warning)
     }
 
@@ -78,7 +85,14 @@ impl Simulator {
 
     fn headless_app(&self) -> App {
         let mut app = App::new();
-        app.add_plugins((TaskPoolPlugin::default(), TimePlugin, TransformPlugin, PhysicsPlugins::default(), CharacterModulesPlugin, stage::plugin));
+        app.add_plugins((
+            TaskPoolPlugin::default(),
+            TimePlugin,
+            TransformPlugin,
+            PhysicsPlugins::default(),
+            CharacterModulesPlugin,
+            stage::plugin,
+        ));
         self.set_up(&mut app);
         app
     }
@@ -86,7 +100,8 @@ impl Simulator {
     /// Builds the level and the characters, ready for the first tick.
     pub fn start(&self, scenario: &Scenario) -> Simulation {
         let mut app = self.headless_app();
-        app.insert_resource(Time::<Fixed>::from_hz(scenario.tick_rate)).insert_resource(TimeUpdateStrategy::FixedTimesteps(0));
+        app.insert_resource(Time::<Fixed>::from_hz(scenario.tick_rate))
+            .insert_resource(TimeUpdateStrategy::FixedTimesteps(0));
         app.world_mut().resource_mut::<Time<Virtual>>().set_max_delta(std::time::Duration::from_secs(2));
         app.finish();
         app.cleanup();
@@ -98,7 +113,9 @@ impl Simulator {
         app.insert_resource(TimeUpdateStrategy::FixedTimesteps(1));
 
         let world = app.world_mut();
-        let pieces = (0..scenario.level.pieces.len()).map(|index| scenario.level.spawn_piece(index, world, &mut |_, _| {})).collect();
+        let pieces = (0..scenario.level.pieces.len())
+            .map(|index| scenario.level.spawn_piece(index, world, &mut |_, _| {}))
+            .collect();
         let characters: Vec<_> = scenario.actors.iter().map(|actor| actor.spawn(world)).collect();
         world.flush();
         Simulation {
@@ -116,7 +133,10 @@ impl Simulator {
 
 impl Actor {
     pub(crate) fn spawn(&self, world: &mut World) -> Entity {
-        let mut character = world.spawn((Transform::from_translation(self.at).looking_to(self.facing, self.up), CharacterUp(self.up)));
+        let mut character = world.spawn((
+            Transform::from_translation(self.at).looking_to(self.facing, self.up),
+            CharacterUp(self.up),
+        ));
         preset::switch(&mut character, self.preset.clone());
         character.id()
     }
@@ -193,7 +213,9 @@ impl Simulation {
     /// still exists.
     pub fn step(&mut self) -> Vec<Frame> {
         let start = self.tick as f64 / self.scenario.tick_rate;
-        for ((actor, &character), next) in self.scenario.actors.iter().zip(&self.characters).zip(&mut self.next_cues) {
+        for ((actor, &character), next) in
+            self.scenario.actors.iter().zip(&self.characters).zip(&mut self.next_cues)
+        {
             while let Some(cue) = actor.input.get(*next).filter(|cue| cue.at <= start + 1e-7) {
                 if let Ok(mut character) = self.app.world_mut().get_entity_mut(character) {
                     cue.apply(&mut character);
@@ -206,7 +228,9 @@ impl Simulation {
 
         let mut frames: Vec<_> = (0..self.characters.len()).map(|index| self.frame(index)).collect();
         for message in self.messages.read(self.app.world().resource::<Messages<CharacterMessage>>()) {
-            if let Some(frame) = self.indices.get(&message.character).and_then(|&index| frames[index].as_mut()) {
+            if let Some(frame) =
+                self.indices.get(&message.character).and_then(|&index| frames[index].as_mut())
+            {
                 frame.events.push(message.event.name());
             }
         }
@@ -216,7 +240,9 @@ impl Simulation {
     fn frame(&self, index: usize) -> Option<Frame> {
         let character = self.world().get_entity(self.characters[index]).ok()?;
         let view = character.get::<CharacterView>()?.clone();
-        let verdicts = character.get::<Verdicts>().map(|verdicts| verdicts.iter().map(|ruling| (ruling.module.name, ruling.verdict.to_string())).collect());
+        let verdicts = character.get::<Verdicts>().map(|verdicts| {
+            verdicts.iter().map(|ruling| (ruling.module.name, ruling.verdict.to_string())).collect()
+        });
         Some(Frame {
             tick: self.tick,
             time: self.tick as f64 / self.scenario.tick_rate,

@@ -33,11 +33,21 @@ pub(crate) fn plugin(app: &mut App) {
 
 impl Level {
     /// Spawns one piece. `dress` sees each entity that has a shape.
-    pub(crate) fn spawn_piece(&self, index: usize, world: &mut World, dress: &mut dyn FnMut(&mut EntityWorldMut, &Piece)) -> Entity {
+    pub(crate) fn spawn_piece(
+        &self,
+        index: usize,
+        world: &mut World,
+        dress: &mut dyn FnMut(&mut EntityWorldMut, &Piece),
+    ) -> Entity {
         let piece = &self.pieces[index];
         let mut body = world.spawn((LevelPiece(index), piece.pose));
         match (piece.motion, piece.mass) {
-            (Some(motion), _) => body.insert((RigidBody::Kinematic, SleepingDisabled, TransformInterpolation, Driven { home: piece.pose.translation, motion })),
+            (Some(motion), _) => body.insert((
+                RigidBody::Kinematic,
+                SleepingDisabled,
+                TransformInterpolation,
+                Driven { home: piece.pose.translation, motion },
+            )),
             (None, Some(mass)) => body.insert((RigidBody::Dynamic, TransformInterpolation, Mass(mass))),
             (None, None) => body.insert(RigidBody::Static),
         };
@@ -71,11 +81,15 @@ impl Level {
     fn ground_near_origin(&self) -> Option<Vec3> {
         const HIGH: f32 = 1e4;
         let solids = self.colliders();
-        let centers = solids.clone().map(|(collider, pose)| collider.aabb(pose.translation, pose.rotation).center().xz());
+        let centers = solids
+            .clone()
+            .map(|(collider, pose)| collider.aabb(pose.translation, pose.rotation).center().xz());
         let spiral = (0..400).map(|i| Vec2::from_angle(i as f32 * 2.4) * (i as f32).sqrt());
         spiral.chain(centers).find_map(|spot| {
             let from = Vec3::new(spot.x, HIGH, spot.y);
-            let hits = solids.clone().filter_map(|(collider, pose)| collider.cast_ray(pose.translation, pose.rotation, from, Vec3::NEG_Y, 2.0 * HIGH, true));
+            let hits = solids.clone().filter_map(|(collider, pose)| {
+                collider.cast_ray(pose.translation, pose.rotation, from, Vec3::NEG_Y, 2.0 * HIGH, true)
+            });
             let (distance, normal) = hits.min_by(|a, b| a.0.total_cmp(&b.0))?;
             (normal.y.abs() > 0.9).then(|| from + Vec3::NEG_Y * (distance - 0.01))
         })

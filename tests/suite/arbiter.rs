@@ -90,7 +90,12 @@ fn an_unmet_need_switches_off_transitively_and_warns_once_until_it_is_met() {
     run.assert_says("Jump", "needs Air Move");
     run.assert_says("Zeppelin", "needs Jump");
     let warnings = log::warnings();
-    assert!(warnings.len() == 2 && warnings[1].contains("Jump is switched off") && warnings[1].contains("needs Air Move"), "{warnings:?}");
+    assert!(
+        warnings.len() == 2
+            && warnings[1].contains("Jump is switched off")
+            && warnings[1].contains("needs Air Move"),
+        "{warnings:?}"
+    );
     assert!(!run.character().contains::<AirMove>(), "it adds nothing");
 
     run.character().insert(Balloon { priority: 1, ..default() });
@@ -149,7 +154,10 @@ fn a_restored_snapshot_goes_on_bit_for_bit_with_a_games_own_state() {
     let play = |run: &mut Run| {
         let frames = [run.seconds(0.8), run.hold(&[]).stick(AHEAD).seconds(2.5)].concat();
         assert!(frames.ever_in("LedgeGrab"));
-        frames.into_iter().map(|frame| (frame.position, frame.velocity, frame.view, frame.events)).collect::<Vec<_>>()
+        frames
+            .into_iter()
+            .map(|frame| (frame.position, frame.velocity, frame.view, frame.events))
+            .collect::<Vec<_>>()
     };
     let first = play(&mut run);
     snapshot.restore(&mut run.character());

@@ -21,7 +21,17 @@ pub struct Checks {
     /// The last two frames of each character, and the seconds that its input has been steady.
     history: Vec<(Vec<Frame>, f32)>,
     poses: EntityHashMap<Isometry3d>,
-    solids: Option<QueryState<(Entity, &'static Collider, &'static CollisionLayers, Option<(&'static ColliderOf, &'static ColliderTransform)>), (Without<Sensor>, Without<ColliderDisabled>)>>,
+    solids: Option<
+        QueryState<
+            (
+                Entity,
+                &'static Collider,
+                &'static CollisionLayers,
+                Option<(&'static ColliderOf, &'static ColliderTransform)>,
+            ),
+            (Without<Sensor>, Without<ColliderDisabled>),
+        >,
+    >,
 }
 
 impl Checks {
@@ -38,7 +48,11 @@ impl Checks {
         for frame in frames {
             let Frame { position, velocity, facing, view, tick, .. } = frame;
             let numbers = [frame.height, view.turn_rate, view.progress, view.stepped, view.displaced];
-            assert!([position, velocity, facing].iter().all(|vector| vector.is_finite()) && numbers.iter().all(|number| number.is_finite()), "{frame:?}");
+            assert!(
+                [position, velocity, facing].iter().all(|vector| vector.is_finite())
+                    && numbers.iter().all(|number| number.is_finite()),
+                "{frame:?}"
+            );
 
             let (earlier, steady) = &mut self.history[frame.character];
             if frame.events.contains(&"teleported") {
@@ -47,16 +61,30 @@ impl Checks {
             if let Some(last) = earlier.last() {
                 // A level stride that meets a 45° slope is that much longer.
                 let own = view.attempted_speed * std::f32::consts::SQRT_2;
-                let allowed = (own + (*velocity - view.velocity).length()) * dt + view.stepped.abs() + view.displaced;
+                let allowed =
+                    (own + (*velocity - view.velocity).length()) * dt + view.stepped.abs() + view.displaced;
                 let moved = position.distance(last.position);
-                assert!(moved <= allowed + MAX_OVERLAP + float_step(*position), "tick {tick}: moved {moved} m where {allowed} m is accounted for");
+                assert!(
+                    moved <= allowed + MAX_OVERLAP + float_step(*position),
+                    "tick {tick}: moved {moved} m where {allowed} m is accounted for"
+                );
             }
             if let [a, b] = &earlier[..]
                 && *steady > STEADY_AFTER + 2.0 * dt
                 && !self.allows_flicker
             {
-                assert!(a.state != frame.state || a.state == b.state, "tick {tick}: {:?} flickered to {:?}", a.state, b.state);
-                assert!(a.grounded != frame.grounded || a.grounded == b.grounded, "tick {tick}: grounded flickered to {} in {:?}", b.grounded, b.state);
+                assert!(
+                    a.state != frame.state || a.state == b.state,
+                    "tick {tick}: {:?} flickered to {:?}",
+                    a.state,
+                    b.state
+                );
+                assert!(
+                    a.grounded != frame.grounded || a.grounded == b.grounded,
+                    "tick {tick}: grounded flickered to {} in {:?}",
+                    b.grounded,
+                    b.state
+                );
             }
             *steady += dt;
             earlier.drain(..earlier.len().saturating_sub(1));
@@ -68,18 +96,37 @@ impl Checks {
         let solids = self.solids.get_or_insert_with(|| simulation.app().world_mut().query_filtered());
         let world = simulation.world();
         solids.update_archetypes(world);
-        let pose_of = |entity| Some(Isometry3d::new(world.get::<Position>(entity)?.0, world.get::<Rotation>(entity)?.0));
+        let pose_of = |entity| {
+            Some(Isometry3d::new(world.get::<Position>(entity)?.0, world.get::<Rotation>(entity)?.0))
+        };
         for (entity, collider, layers, attached) in solids.iter_manual(world) {
             let body = attached.map_or(entity, |(of, _)| of.body);
-            let offset = attached.filter(|_| body != entity).map_or(Isometry3d::IDENTITY, |(_, offset)| Isometry3d::new(offset.translation, offset.rotation.0));
-            let Some(pose) = pose_of(body).map(|pose| pose * offset).filter(|pose| pose.translation.is_finite() && pose.rotation.is_finite()) else { continue };
+            let offset = attached.filter(|_| body != entity).map_or(Isometry3d::IDENTITY, |(_, offset)| {
+                Isometry3d::new(offset.translation, offset.rotation.0)
+            });
+            let Some(pose) = pose_of(body)
+                .map(|pose| pose * offset)
+                .filter(|pose| pose.translation.is_finite() && pose.rotation.is_finite())
+            else {
+                continue;
+            };
             // One that is new or has teleported has crossed nothing.
-            let before = self.poses.insert(entity, pose).filter(|before| before.translation.distance(pose.translation) < 3.0);
+            let before = self
+                .poses
+                .insert(entity, pose)
+                .filter(|before| before.translation.distance(pose.translation) < 3.0);
             let (shape, bounds) = (collider.shape_scaled(), collider.shape_scaled().compute_local_aabb());
-            for frame in frames.iter().filter(|frame| !frame.view.crushed && !world.entity(body).contains::<CharacterMotor>()) {
+            for frame in frames
+                .iter()
+                .filter(|frame| !frame.view.crushed && !world.entity(body).contains::<CharacterMotor>())
+            {
                 let character = world.entity(simulation.characters()[frame.character]);
                 let mask = character.get::<CharacterMotor>().unwrap().solid_layers;
-                let is_solid = if mask == LayerMask::NONE { character.get::<CollisionLayers>().unwrap().interacts_with(*layers) } else { mask.0 & layers.memberships.0 != 0 };
+                let is_solid = if mask == LayerMask::NONE {
+                    character.get::<CollisionLayers>().unwrap().interacts_with(*layers)
+                } else {
+                    mask.0 & layers.memberships.0 != 0
+                };
                 if !is_solid || character.contains::<Suspended>() {
                     continue;
                 }
@@ -89,20 +136,33 @@ impl Checks {
                 let least = radius - MAX_OVERLAP - float_step(frame.position);
                 while feet.distance(feet.clamp(bounds.mins, bounds.maxs)) < top + radius {
                     let distance = shape.distance_to_local_point(feet + up * height, true);
-                    assert!(distance >= least, "tick {}: {} m deep in {entity} at {}", frame.tick, radius - distance, frame.position);
+                    assert!(
+                        distance >= least,
+                        "tick {}: {} m deep in {entity} at {}",
+                        frame.tick,
+                        radius - distance,
+                        frame.position
+                    );
                     if height >= top {
                         break;
                     }
                     height = (height + (distance - least).max(0.03)).min(top);
                 }
 
-                let center = |frame: &Frame| frame.position + frame.view.up * (frame.height / 2.0).max(frame.view.radius);
-                let last = self.history[frame.character].0.last().filter(|last| !last.view.crushed && !frame.events.contains(&"teleported"));
+                let center = |frame: &Frame| {
+                    frame.position + frame.view.up * (frame.height / 2.0).max(frame.view.radius)
+                };
+                let last = self.history[frame.character]
+                    .0
+                    .last()
+                    .filter(|last| !last.view.crushed && !frame.events.contains(&"teleported"));
                 if let Some((last, before)) = last.zip(before) {
                     let from = local(before, center(last));
                     let line = local(pose, center(frame)) - from;
                     let is_near = from.distance(from.clamp(bounds.mins, bounds.maxs)) <= line.length();
-                    let crosses = is_near && line.length() > 1e-4 && shape.intersects_local_ray(&Ray::new(from, line.normalize()), line.length());
+                    let crosses = is_near
+                        && line.length() > 1e-4
+                        && shape.intersects_local_ray(&Ray::new(from, line.normalize()), line.length());
                     assert!(!crosses, "tick {}: passed through {entity} at {}", frame.tick, frame.position);
                 }
             }
@@ -111,7 +171,8 @@ impl Checks {
 }
 
 fn local(pose: Isometry3d, point: Vec3) -> Vec3 {
-    (pose.rotation.as_dquat().normalize().inverse() * (point.as_dvec3() - pose.translation.as_dvec3())).as_vec3()
+    (pose.rotation.as_dquat().normalize().inverse() * (point.as_dvec3() - pose.translation.as_dvec3()))
+        .as_vec3()
 }
 
 /// How far apart the positions are that an `f32` can hold there.

@@ -36,7 +36,9 @@ pub fn start() {
 
 /// The lines of a level since they were last taken.
 pub fn take(level: Level) -> Vec<String> {
-    LINES.with_borrow_mut(|lines| lines.extract_if(.., |(found, _)| *found == level).map(|(_, line)| line).collect())
+    LINES.with_borrow_mut(|lines| {
+        lines.extract_if(.., |(found, _)| *found == level).map(|(_, line)| line).collect()
+    })
 }
 
 pub fn warnings() -> Vec<String> {

@@ -22,8 +22,16 @@ pub struct Run {
 
 impl Run {
     pub(super) fn new(simulator: &Simulator, scenario: Value, variation: Variation) -> Self {
-        let parsed = simulator.parse_scenario(&scenario.to_string()).unwrap_or_else(|problems| panic!("{problems}"));
-        let mut run = Self { simulation: simulator.start(&parsed), variation, frames: Vec::new(), checks: default(), scenario, ticks: 0 };
+        let parsed =
+            simulator.parse_scenario(&scenario.to_string()).unwrap_or_else(|problems| panic!("{problems}"));
+        let mut run = Self {
+            simulation: simulator.start(&parsed),
+            variation,
+            frames: Vec::new(),
+            checks: default(),
+            scenario,
+            ticks: 0,
+        };
         run.character().insert(Verdicts::default());
         run
     }
@@ -57,14 +65,18 @@ impl Run {
     pub fn on_piece(&mut self, index: usize, point: Vec3) -> Vec3 {
         let point = Vec3::from(self.variation.place.transform_point(point));
         let piece = self.piece(index);
-        let (position, rotation) = piece.get_components::<(&avian3d::prelude::Position, &avian3d::prelude::Rotation)>().unwrap();
+        let (position, rotation) =
+            piece.get_components::<(&avian3d::prelude::Position, &avian3d::prelude::Rotation)>().unwrap();
         rotation.0.inverse() * (point - position.0)
     }
 
     fn cue(&mut self, index: usize, key: &str, value: Value) -> EntityWorldMut<'_> {
         self.checks.note_input(index);
         let at = self.ticks as f64 / f64::from(self.variation.rate);
-        self.scenario["characters"][index]["input"].as_array_mut().unwrap().push(json!({"at": at, key: value}));
+        self.scenario["characters"][index]["input"]
+            .as_array_mut()
+            .unwrap()
+            .push(json!({"at": at, key: value}));
         let character = self.simulation.characters()[index];
         self.world().entity_mut(character)
     }
@@ -109,7 +121,11 @@ impl Run {
 
     pub fn switch(&mut self, preset: impl Into<Value>) -> &mut Self {
         let preset = preset.into();
-        let parsed = super::simulator().parse_preset(&if preset.is_string() { json!({"extends": preset}) } else { preset.clone() }.to_string()).unwrap();
+        let parsed = super::simulator()
+            .parse_preset(
+                &if preset.is_string() { json!({"extends": preset}) } else { preset.clone() }.to_string(),
+            )
+            .unwrap();
         parsed.apply_to(&mut self.cue(0, "preset", preset));
         self
     }
@@ -137,7 +153,10 @@ impl Run {
     pub fn until(&mut self, seconds: f32, is_so: impl Fn(&Frame) -> bool) -> Vec<Frame> {
         let mut frames = Vec::new();
         while frames.last().is_none_or(|frame| !is_so(frame)) {
-            assert!((frames.len() as f32) < (seconds * self.variation.rate).ceil(), "not so after {seconds} s");
+            assert!(
+                (frames.len() as f32) < (seconds * self.variation.rate).ceil(),
+                "not so after {seconds} s"
+            );
             frames.push(self.tick());
         }
         frames
@@ -177,7 +196,8 @@ impl Run {
     pub fn assert_free(&mut self) {
         let start = self.feet();
         let is_free = (0..16).any(|attempt| {
-            self.stick(heading(135.0 * attempt as f32)).press([IntentButton::JUMP, IntentButton::CROUCH][attempt / 4 % 2]);
+            self.stick(heading(135.0 * attempt as f32))
+                .press([IntentButton::JUMP, IntentButton::CROUCH][attempt / 4 % 2]);
             (0..self.variation.rate as u32).any(|_| self.tick().position.distance(start) > 0.25)
         });
         assert!(is_free, "stuck at {start}");
@@ -195,11 +215,21 @@ impl Drop for Run {
     fn drop(&mut self) {
         if std::thread::panicking() {
             let name = std::thread::current().name().unwrap_or("test").replace("::", "-");
-            let (path, text) = (format!("{}/{name}.scenario.json", env!("CARGO_TARGET_TMPDIR")), self.recording().to_string());
+            let (path, text) = (
+                format!("{}/{name}.scenario.json", env!("CARGO_TARGET_TMPDIR")),
+                self.recording().to_string(),
+            );
             let Variation { rate, build, place, .. } = self.variation;
-            eprintln!("at {rate} Hz, in {build:?}, turned by {:.0}", place.rotation.to_scaled_axis().map(f32::to_degrees));
-            if let Some(Frame { tick, position, velocity, active, grounded, verdicts, .. }) = self.frames.first() {
-                eprintln!("tick {tick}: at {position}, moving {velocity}, {active:?}, grounded {grounded}\nverdicts: {verdicts:?}");
+            eprintln!(
+                "at {rate} Hz, in {build:?}, turned by {:.0}",
+                place.rotation.to_scaled_axis().map(f32::to_degrees)
+            );
+            if let Some(Frame { tick, position, velocity, active, grounded, verdicts, .. }) =
+                self.frames.first()
+            {
+                eprintln!(
+                    "tick {tick}: at {position}, moving {velocity}, {active:?}, grounded {grounded}\nverdicts: {verdicts:?}"
+                );
             }
             if std::fs::write(&path, &text).is_ok() {
                 eprintln!("replay: character-modules simulate {path}");

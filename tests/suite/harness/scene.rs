@@ -45,7 +45,8 @@ impl Variation {
     pub fn all() -> impl Iterator<Item = Self> {
         let is_soak = std::env::var_os("SOAK").is_some();
         let combinations = (0..81).map(|n| [n % 3, n / 3 % 3, n / 9 % 3, n / 27]);
-        let is_sampled = move |&[a, b, c, d]: &[usize; 4]| is_soak || (c == (a + b) % 3 && d == (a + 2 * b) % 3);
+        let is_sampled =
+            move |&[a, b, c, d]: &[usize; 4]| is_soak || (c == (a + b) % 3 && d == (a + 2 * b) % 3);
         combinations.filter(is_sampled).map(|[rate, build, turn, nudge]| Self {
             rate: [64.0, 30.0, 240.0][rate],
             build: [Build::Boxes, Build::Hulls, Build::Meshes][build],
@@ -70,12 +71,17 @@ pub struct Piece {
 /// A box between two corners.
 pub fn block(min: [f32; 3], max: [f32; 3]) -> Piece {
     let (min, max) = (Vec3::from(min), Vec3::from(max));
-    Piece { shape: Ok((max - min).abs()), pose: Isometry3d::from_translation(min.midpoint(max)), keys: json!({}) }
+    Piece {
+        shape: Ok((max - min).abs()),
+        pose: Isometry3d::from_translation(min.midpoint(max)),
+        keys: json!({}),
+    }
 }
 
 /// A slope that starts on the floor at `z` and rises ahead, for a length along its face.
 pub fn ramp(z: f32, degrees: f32, length: f32) -> Piece {
-    block([-15.0, -1.0, z - length], [15.0, 0.0, z]).turned_about(Vec3::Z * z, Quat::from_rotation_x(degrees.to_radians()))
+    block([-15.0, -1.0, z - length], [15.0, 0.0, z])
+        .turned_about(Vec3::Z * z, Quat::from_rotation_x(degrees.to_radians()))
 }
 
 impl Piece {
@@ -107,12 +113,18 @@ impl Piece {
         piece["shape"] = self.shape.clone().map_or_else(
             |shape| shape,
             |size| {
-                let corners: Vec<_> = (0..8).map(|i| (Vec3::new((i & 1) as f32, (i >> 1 & 1) as f32, (i >> 2) as f32) - 0.5) * size).collect();
-                let quads = [[0, 4, 6, 2], [1, 3, 7, 5], [0, 1, 5, 4], [2, 6, 7, 3], [0, 2, 3, 1], [4, 5, 7, 6]];
-                let triangles: Vec<_> = quads.iter().flat_map(|[a, b, c, d]| [[a, b, c], [a, c, d]]).collect();
+                let corners: Vec<_> = (0..8)
+                    .map(|i| (Vec3::new((i & 1) as f32, (i >> 1 & 1) as f32, (i >> 2) as f32) - 0.5) * size)
+                    .collect();
+                let quads =
+                    [[0, 4, 6, 2], [1, 3, 7, 5], [0, 1, 5, 4], [2, 6, 7, 3], [0, 2, 3, 1], [4, 5, 7, 6]];
+                let triangles: Vec<_> =
+                    quads.iter().flat_map(|[a, b, c, d]| [[a, b, c], [a, c, d]]).collect();
                 match variation.build {
                     Build::Boxes => json!({"Box": size}),
-                    Build::Meshes if is_hollow_fine => json!({"Mesh": {"vertices": corners, "triangles": triangles}}),
+                    Build::Meshes if is_hollow_fine => {
+                        json!({"Mesh": {"vertices": corners, "triangles": triangles}})
+                    }
                     _ => json!({"Hull": corners}),
                 }
             },
@@ -123,7 +135,8 @@ impl Piece {
         piece["turn"] = json!([pitch, yaw, roll].map(f64::to_degrees));
         for key in ["/motion/velocity", "/motion/spin"] {
             if let Some(vector) = piece.pointer_mut(key) {
-                *vector = json!(variation.place.rotation * serde_json::from_value::<Vec3>(vector.clone()).unwrap());
+                *vector =
+                    json!(variation.place.rotation * serde_json::from_value::<Vec3>(vector.clone()).unwrap());
             }
         }
         piece
@@ -144,7 +157,14 @@ impl Scene {
     /// No level, and a character at the origin that walks, falls and jumps.
     pub fn void() -> Self {
         let preset = json!({"modules": {"GroundMove": {}, "AirMove": {}, "Jump": {}}});
-        Self { pieces: Vec::new(), level: None, preset, starts: vec![Vec3::ZERO], facing: Vec3::NEG_Z, variation: default() }
+        Self {
+            pieces: Vec::new(),
+            level: None,
+            preset,
+            starts: vec![Vec3::ZERO],
+            facing: Vec3::NEG_Z,
+            variation: default(),
+        }
     }
 
     /// The same, on a floor whose top is at 0.

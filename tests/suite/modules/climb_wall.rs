@@ -49,7 +49,9 @@ fn starts_within_its_reach_tilt_and_angle() {
     assert!(mounts(&mut scene().start(), heading(55.0)));
     assert!(!mounts(&mut scene().start(), heading(65.0)));
     for (lean, is_climbed) in [(25.0_f32, true), (-25.0, true), (35.0, false)] {
-        let leaning = wall().tagged("climbable").turned_about(vec3(0.0, 0.9, -1.0), Quat::from_rotation_x(-lean.to_radians()));
+        let leaning = wall()
+            .tagged("climbable")
+            .turned_about(vec3(0.0, 0.9, -1.0), Quat::from_rotation_x(-lean.to_radians()));
         let mut run = Scene::floor().and(leaning).modules(&["ClimbWall"]).at(0.0, 0.0, -0.33).start();
         assert_eq!(mounts(&mut run, AHEAD), is_climbed, "{lean}");
         if is_climbed {
@@ -83,10 +85,13 @@ fn may_read_the_stick_by_the_look() {
 
 #[test]
 fn follows_a_round_and_a_faceted_tower_five_centimetres_off() {
-    let corners: Vec<_> = (0..32).map(|i| heading(22.5 * (i / 2) as f32) * 2.0 + Vec3::Y * (8 * (i % 2) - 4) as f32).collect();
+    let corners: Vec<_> =
+        (0..32).map(|i| heading(22.5 * (i / 2) as f32) * 2.0 + Vec3::Y * (8 * (i % 2) - 4) as f32).collect();
     for (shape, tolerance) in [(json!({"Cylinder": [2, 8]}), 0.005), (json!({"Hull": corners}), 0.045)] {
         let center = vec3(0.0, 4.0, -2.5);
-        let mut run = mounted(Scene::floor().and(Piece::shape(shape, center).tagged("climbable")).modules(&["ClimbWall"]));
+        let mut run = mounted(
+            Scene::floor().and(Piece::shape(shape, center).tagged("climbable")).modules(&["ClimbWall"]),
+        );
         let mut behind = false;
         for _ in 0..480 {
             let outward = (run.feet() - center).with_y(0.0);
@@ -100,10 +105,19 @@ fn follows_a_round_and_a_faceted_tower_five_centimetres_off() {
 
 #[test]
 fn rests_at_the_end_of_the_marking_at_a_fin_and_under_a_plain_cap() {
-    let around = [block([-9.0, 0.0, -4.0], [-4.0, 9.0, -1.0]), block([2.0, 0.0, -1.0], [2.2, 9.0, 1.0]), block([-4.0, 6.0, -4.0], [4.0, 9.0, -1.0])];
+    let around = [
+        block([-9.0, 0.0, -4.0], [-4.0, 9.0, -1.0]),
+        block([2.0, 0.0, -1.0], [2.2, 9.0, 1.0]),
+        block([-4.0, 6.0, -4.0], [4.0, 9.0, -1.0]),
+    ];
     scene().and_all(around).each(|run| {
         mount(run);
-        for (stick, x) in [(Vec3::NEG_X, -4.0), (Vec3::X, 2.0 - GIRTH), (heading(-45.0), -4.0), (heading(45.0), 2.0 - GIRTH)] {
+        for (stick, x) in [
+            (Vec3::NEG_X, -4.0),
+            (Vec3::X, 2.0 - GIRTH),
+            (heading(-45.0), -4.0),
+            (heading(45.0), 2.0 - GIRTH),
+        ] {
             assert!(run.stick(stick).seconds(4.5).iter().all(is_in("ClimbWall")));
             assert!(run.seconds(0.5).wander() < 1e-3);
             near(run.feet().x, x, 0.08);

@@ -6,7 +6,10 @@ const ALL: [&str; 6] = ["LedgeGrab", "ClimbWall", "Ladder", "Mantle", "Crouch", 
 
 #[test]
 fn crouches_on_a_lift() {
-    let mut run = Scene::void().and(block([-2.0, -0.5, -2.0], [2.0, 0.0, 2.0]).moving(Vec3::Y * 3.0)).modules(&ALL).start();
+    let mut run = Scene::void()
+        .and(block([-2.0, -0.5, -2.0], [2.0, 0.0, 2.0]).moving(Vec3::Y * 3.0))
+        .modules(&ALL)
+        .start();
     let frame = run.hold(&[CROUCH]).after(2.0);
     assert_eq!((frame.active, frame.height), (vec!["PlatformRide", "Crouch", "GroundMove"], 1.0));
     near(frame.position.y, 6.0, 1e-3);
@@ -14,10 +17,14 @@ fn crouches_on_a_lift() {
 
 /// A ledge, a wall and a ladder, each with how it is taken and held.
 fn holds(motion: &serde_json::Value) -> [(Scene, &'static str); 3] {
-    [(2.6, "LedgeGrab", &[][..]), (9.0, "ClimbWall", &["climbable"]), (9.0, "Ladder", &["ladder"])].map(|(top, state, tags)| {
-        let piece = block([-0.5, 0.0, -3.0], [0.5, top, -1.0]).with("tags", json!(tags)).with("motion", motion.clone());
-        (Scene::floor().and(piece).modules(&ALL), state)
-    })
+    [(2.6, "LedgeGrab", &[][..]), (9.0, "ClimbWall", &["climbable"]), (9.0, "Ladder", &["ladder"])].map(
+        |(top, state, tags)| {
+            let piece = block([-0.5, 0.0, -3.0], [0.5, top, -1.0])
+                .with("tags", json!(tags))
+                .with("motion", motion.clone());
+            (Scene::floor().and(piece).modules(&ALL), state)
+        },
+    )
 }
 
 fn take_hold(run: &mut Run, state: &'static str) {
@@ -70,7 +77,10 @@ fn a_hold_that_is_despawned_drops_it_within_two_ticks_also_mid_climb() {
 
 #[test]
 fn leaps_from_a_ladder_into_a_ledge_grab() {
-    let pieces = [block([-0.4, 0.0, -1.1], [0.4, 8.0, -1.0]).tagged("ladder"), block([-2.0, 0.0, 1.2], [2.0, 4.0, 4.0])];
+    let pieces = [
+        block([-0.4, 0.0, -1.1], [0.4, 8.0, -1.0]).tagged("ladder"),
+        block([-2.0, 0.0, 1.2], [2.0, 4.0, 4.0]),
+    ];
     let mut run = Scene::floor().and_all(pieces).modules(&ALL).start();
     run.stick(AHEAD).until(3.0, |frame| frame.position.y > 2.45);
     run.stick(BACK).press(JUMP).until(1.0, is_in("LedgeGrab"));
@@ -80,7 +90,10 @@ fn leaps_from_a_ladder_into_a_ledge_grab() {
 
 #[test]
 fn a_waist_high_climbable_block_is_mantled() {
-    let mut run = Scene::floor().and(block([-2.0, 0.0, -4.0], [2.0, 1.1, -0.4]).tagged("climbable")).modules(&ALL).start();
+    let mut run = Scene::floor()
+        .and(block([-2.0, 0.0, -4.0], [2.0, 1.1, -0.4]).tagged("climbable"))
+        .modules(&ALL)
+        .start();
     assert_eq!(run.stick(AHEAD).tap(JUMP).tick().state, Some("Mantle"));
     run.assert_says("ClimbWall", "outranked by Mantle");
     run.until(1.0, grounded);

@@ -60,7 +60,9 @@ fn each_toggle_flips_the_wish_room_or_not() {
 
 #[test]
 fn ducks_by_itself_before_a_low_gap_only_and_rises_after_it() {
-    let walk = |height, values| Scene::floor().and(roof(height)).module("Crouch", values).start().stick(AHEAD).seconds(3.0);
+    let walk = |height, values| {
+        Scene::floor().and(roof(height)).module("Crouch", values).start().stick(AHEAD).seconds(3.0)
+    };
     let through = walk(1.3, json!({"auto": true}));
     assert!(through.ever_in("Crouch") && through.count("hit") == 0);
     assert!(through.last().is_some_and(|frame| frame.position.z < -6.0 && frame.height == 1.8));

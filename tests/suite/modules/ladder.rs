@@ -38,12 +38,20 @@ fn goes_up_and_down_only_centred_and_sprint_slides_down() {
 fn gets_onto_the_deck_and_back_down_however_the_ladder_ends_and_leans() {
     for over in [-0.2, 0.0, 0.5] {
         for lean in [0.0_f32, 15.0] {
-            let long = block([-0.4, -1.0, -2.0], [0.4, DECK + over / lean.to_radians().cos(), -1.9]).tagged("ladder");
-            let leaning = long.turned_about(vec3(0.0, DECK + over.min(0.0), -2.0), Quat::from_rotation_x(-lean.to_radians()));
+            let long = block([-0.4, -1.0, -2.0], [0.4, DECK + over / lean.to_radians().cos(), -1.9])
+                .tagged("ladder");
+            let leaning = long.turned_about(
+                vec3(0.0, DECK + over.min(0.0), -2.0),
+                Quat::from_rotation_x(-lean.to_radians()),
+            );
             Scene::floor().and(deck()).and(leaning).modules(&["Ladder"]).at(0.0, 0.0, 1.0).each(|run| {
-                let up = run.stick(AHEAD).until(4.0, |frame| frame.state == Some("GroundMove") && frame.position.z < -2.6);
+                let up = run
+                    .stick(AHEAD)
+                    .until(4.0, |frame| frame.state == Some("GroundMove") && frame.position.z < -2.6);
                 near(run.feet().y, DECK, 1e-3);
-                let down = run.stick(BACK).until(4.0, |frame| frame.state == Some("GroundMove") && frame.position.y < 0.01);
+                let down = run
+                    .stick(BACK)
+                    .until(4.0, |frame| frame.state == Some("GroundMove") && frame.position.y < 0.01);
                 assert!(!up.ever_in("AirMove") && !down.ever_in("AirMove"), "{over} {lean}");
             });
         }
@@ -77,7 +85,8 @@ fn is_never_mounted_from_behind_or_through_a_wall() {
 
 #[test]
 fn never_changes_sides_of_a_thin_wall_or_gains_speed_from_mashing() {
-    let far_side = ladder(30.0).turned_about(vec3(0.0, 0.0, -2.025), Quat::from_rotation_y(std::f32::consts::PI));
+    let far_side =
+        ladder(30.0).turned_about(vec3(0.0, 0.0, -2.025), Quat::from_rotation_y(std::f32::consts::PI));
     let thin = block([-9.0, 0.0, -2.05], [9.0, 30.0, -2.0]);
     Scene::floor().and_all([thin, ladder(30.0), far_side]).modules(&["Ladder"]).each(|run| {
         run.stick(AHEAD);

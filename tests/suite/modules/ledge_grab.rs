@@ -48,7 +48,8 @@ fn a_jump_that_falls_short_hangs_against_the_wall_facing_it() {
 
 #[test]
 fn low_probe_has_to_meet_a_wall() {
-    let slab = |values| Scene::floor().and(block([-3.0, 2.2, -5.0], [3.0, TOP, -1.0])).module("LedgeGrab", values);
+    let slab =
+        |values| Scene::floor().and(block([-3.0, 2.2, -5.0], [3.0, TOP, -1.0])).module("LedgeGrab", values);
     assert!(!catches(slab(json!({}))));
     assert!(catches(slab(json!({"low_probe": 1.2}))));
 }
@@ -65,7 +66,11 @@ fn high_probe_has_to_meet_nothing() {
 #[test]
 fn min_ledge_height_is_the_lowest_top_that_is_caught() {
     for least in [1.125, 0.6] {
-        let mut run = Scene::floor().and(wall(1.75)).module("LedgeGrab", json!({"min_ledge_height": least})).rate(240.0).start();
+        let mut run = Scene::floor()
+            .and(wall(1.75))
+            .module("LedgeGrab", json!({"min_ledge_height": least}))
+            .rate(240.0)
+            .start();
         run.stick(AHEAD).press(JUMP).until(1.0, is_in("LedgeGrab"));
         near(1.75 - run.feet().y, least, 0.04);
     }
@@ -74,7 +79,11 @@ fn min_ledge_height_is_the_lowest_top_that_is_caught() {
 #[test]
 fn reach_is_measured_from_the_side_of_the_body() {
     for (reach, gap, is_caught) in [(0.15, 0.14, true), (0.15, 0.17, false), (0.4, 0.38, true)] {
-        let scene = scene(json!({"reach": reach})).module("AirMove", json!({"acceleration": 0})).at(0.0, 1.4, -0.7 + gap);
+        let scene = scene(json!({"reach": reach})).module("AirMove", json!({"acceleration": 0})).at(
+            0.0,
+            1.4,
+            -0.7 + gap,
+        );
         assert_eq!(scene.start().stick(AHEAD).seconds(0.5).ever_in("LedgeGrab"), is_caught, "{reach} {gap}");
     }
 }
@@ -83,8 +92,13 @@ fn reach_is_measured_from_the_side_of_the_body() {
 fn max_ledge_slope_is_the_steepest_top_that_is_held() {
     for (limit, slope, is_caught) in [(25, 22.0_f32, true), (25, 30.0, false), (35, 30.0, true)] {
         let far = TOP + 3.0 * slope.to_radians().tan();
-        let corners: Vec<_> = [-3.0, 3.0].iter().flat_map(|&x| [[x, 0.0, -1.0], [x, TOP, -1.0], [x, 0.0, -4.0], [x, far, -4.0]]).collect();
-        let scene = Scene::floor().and(Piece::shape(json!({"Hull": corners}), Vec3::ZERO)).module("LedgeGrab", json!({"max_ledge_slope": limit}));
+        let corners: Vec<_> = [-3.0, 3.0]
+            .iter()
+            .flat_map(|&x| [[x, 0.0, -1.0], [x, TOP, -1.0], [x, 0.0, -4.0], [x, far, -4.0]])
+            .collect();
+        let scene = Scene::floor()
+            .and(Piece::shape(json!({"Hull": corners}), Vec3::ZERO))
+            .module("LedgeGrab", json!({"max_ledge_slope": limit}));
         let frames = scene.start().stick(AHEAD).press(JUMP).seconds(2.2);
         assert_eq!(frames.iter().any(|frame| frame.grounded && frame.position.y > TOP), is_caught);
     }
@@ -112,7 +126,8 @@ fn stick_delay_is_the_time_before_the_stick_counts() {
 #[test]
 fn auto_climb_drop_climbs_unasked_over_near_ground() {
     for (drop, ends_on_top) in [(1.125, false), (2.0, true)] {
-        let mut run = Scene::floor().and(wall(1.8)).module("LedgeGrab", json!({"auto_climb_drop": drop})).start();
+        let mut run =
+            Scene::floor().and(wall(1.8)).module("LedgeGrab", json!({"auto_climb_drop": drop})).start();
         hang(&mut run);
         assert_eq!(run.after(1.5).position.y > 1.79, ends_on_top);
     }
@@ -181,7 +196,8 @@ fn climb_inset_is_where_the_feet_end() {
 #[test]
 fn catches_within_sixty_degrees_of_head_on_and_not_while_rising() {
     for (angle, is_caught) in [(55.0, true), (65.0, false)] {
-        let frames = scene(json!({})).at(-2.0, 0.0, HANG.z).start().stick(heading(angle)).press(JUMP).seconds(0.7);
+        let frames =
+            scene(json!({})).at(-2.0, 0.0, HANG.z).start().stick(heading(angle)).press(JUMP).seconds(0.7);
         assert_eq!(frames.ever_in("LedgeGrab"), is_caught);
         assert!(!frames[..21].ever_in("LedgeGrab"));
     }
@@ -191,7 +207,11 @@ fn catches_within_sixty_degrees_of_head_on_and_not_while_rising() {
 #[test]
 fn catches_at_terminal_speed_and_thirty_hertz() {
     for extra in 0..12 {
-        let mut run = scene(json!({})).at(0.0, 80.0 + extra as f32 * 0.14, HANG.z + 0.05).module("AirMove", json!({"acceleration": 0})).rate(30.0).start();
+        let mut run = scene(json!({}))
+            .at(0.0, 80.0 + extra as f32 * 0.14, HANG.z + 0.05)
+            .module("AirMove", json!({"acceleration": 0}))
+            .rate(30.0)
+            .start();
         run.stick(AHEAD).until(4.0, is_in("LedgeGrab"));
         near_point(run.stick(STILL).after(1.0).position, HANG, 0.01);
     }
@@ -220,7 +240,8 @@ fn keeps_hanging_without_room_on_top() {
 
 #[test]
 fn a_box_that_arrives_on_the_landing_spot_ends_the_climb_in_the_hang() {
-    let arriving = block([-9.0, TOP, -3.0], [-1.0, TOP + 1.0, -1.0]).with("motion", json!({"velocity": [2, 0, 0], "start": 1.0}));
+    let arriving = block([-9.0, TOP, -3.0], [-1.0, TOP + 1.0, -1.0])
+        .with("motion", json!({"velocity": [2, 0, 0], "start": 1.0}));
     scene(json!({"slow_climb_cancel": 1.1})).and(arriving).each(|run| {
         hang(run);
         run.until(2.0, |frame| frame.time >= 1.0);

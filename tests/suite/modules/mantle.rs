@@ -38,7 +38,10 @@ fn in_the_air_it_takes_a_top_that_the_arc_will_not_clear() {
 
 #[test]
 fn takes_a_table_but_needs_room_on_top() {
-    let table = Scene::floor().and(block([-3.0, 0.95, -5.0], [3.0, 1.0, -1.0])).modules(&["Mantle"]).at(0.0, 0.0, -0.6);
+    let table = Scene::floor()
+        .and(block([-3.0, 0.95, -5.0], [3.0, 1.0, -1.0]))
+        .modules(&["Mantle"])
+        .at(0.0, 0.0, -0.6);
     assert_eq!(table.start().stick(AHEAD).tap(JUMP).tick().state, Some("Mantle"));
     let mut run = table.and(block([-3.0, 2.5, -5.0], [3.0, 3.0, -1.0])).start();
     assert!(!run.stick(AHEAD).tap(JUMP).seconds(1.0).ever_in("Mantle"));
@@ -48,7 +51,8 @@ fn takes_a_table_but_needs_room_on_top() {
 fn is_given_up_when_something_comes_in_the_way() {
     let mut run = scene(1.2).start();
     run.stick(AHEAD).tap(JUMP).seconds(0.1);
-    run.world().spawn((avian3d::prelude::Collider::cuboid(3.0, 1.0, 1.0), Transform::from_xyz(0.0, 1.7, -1.5)));
+    run.world()
+        .spawn((avian3d::prelude::Collider::cuboid(3.0, 1.0, 1.0), Transform::from_xyz(0.0, 1.7, -1.5)));
     assert!(run.stick(STILL).until(1.5, grounded).ever_in("AirMove"));
     near(run.feet().y, 0.0, 1e-3);
 }

@@ -15,8 +15,13 @@ fn on(platform: Piece, values: Value) -> Run {
 #[test]
 fn carries_in_travel_and_turn_with_no_parent() {
     for (turns, facing) in [(true, Vec3::NEG_X), (false, AHEAD)] {
-        let platform = deck().with("motion", json!({"velocity": [1, 0, 0], "spin": [0, 90, 0], "start": 0.5}));
-        let mut run = Scene::void().and(platform).module("PlatformRide", json!({"turn_facing": turns})).at(2.0, 0.0, 0.0).start();
+        let platform =
+            deck().with("motion", json!({"velocity": [1, 0, 0], "spin": [0, 90, 0], "start": 0.5}));
+        let mut run = Scene::void()
+            .and(platform)
+            .module("PlatformRide", json!({"turn_facing": turns}))
+            .at(2.0, 0.0, 0.0)
+            .start();
         let frame = run.after(1.5);
         near_point(frame.position, vec3(1.0, 0.0, -2.0), 2e-3);
         near_point(frame.facing, facing, 2e-3);
@@ -27,7 +32,10 @@ fn carries_in_travel_and_turn_with_no_parent() {
 
 #[test]
 fn without_it_or_off_its_layers_the_platform_slides_out_but_stays_solid() {
-    for mut run in [Scene::void().and(deck().moving(vec3(2.0, 1.0, 0.0))).start(), on(deck().moving(vec3(2.0, 1.0, 0.0)), json!({"layers": 2}))] {
+    for mut run in [
+        Scene::void().and(deck().moving(vec3(2.0, 1.0, 0.0))).start(),
+        on(deck().moving(vec3(2.0, 1.0, 0.0)), json!({"layers": 2})),
+    ] {
         near_point(run.after(1.0).position, Vec3::Y, 2e-3);
         assert!(!run.after(1.5).grounded);
     }
@@ -35,8 +43,12 @@ fn without_it_or_off_its_layers_the_platform_slides_out_but_stays_solid() {
 
 #[test]
 fn a_side_or_a_ceiling_never_attaches() {
-    let passing = [block([-50.0, 0.1, -2.0], [50.0, 3.0, -GIRTH]), block([-50.0, 2.0, -GIRTH], [50.0, 3.0, 2.0])];
-    let mut run = Scene::floor().and_all(passing.map(|piece| piece.moving(Vec3::X * 3.0))).modules(&["PlatformRide"]).start();
+    let passing =
+        [block([-50.0, 0.1, -2.0], [50.0, 3.0, -GIRTH]), block([-50.0, 2.0, -GIRTH], [50.0, 3.0, 2.0])];
+    let mut run = Scene::floor()
+        .and_all(passing.map(|piece| piece.moving(Vec3::X * 3.0)))
+        .modules(&["PlatformRide"])
+        .start();
     assert!(!run.stick(AHEAD).press(JUMP).seconds(1.0).ever_in("PlatformRide"));
     near(run.feet().x, 0.0, 1e-3);
 }
@@ -89,7 +101,11 @@ fn a_conveyor_carries_without_moving() {
 
 #[test]
 fn a_dynamic_body_carries_too() {
-    let mut run = Scene::floor().and(block([-2.0, 0.0, -2.0], [2.0, 0.5, 2.0]).with("mass", 400)).modules(&["PlatformRide"]).at(0.0, 0.5, 0.0).start();
+    let mut run = Scene::floor()
+        .and(block([-2.0, 0.0, -2.0], [2.0, 0.5, 2.0]).with("mass", 400))
+        .modules(&["PlatformRide"])
+        .at(0.0, 0.5, 0.0)
+        .start();
     run.seconds(0.3);
     run.piece(1).insert(avian3d::prelude::LinearVelocity(Vec3::X * 4.0));
     let feet = run.after(1.5).position;

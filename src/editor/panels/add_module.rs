@@ -1,0 +1,72 @@
+//! Add Module: a searchable list of what the character lacks.
+
+use bevy_egui::egui;
+
+use crate::{
+    module::{ModuleRegistry, Slot},
+    preset::Preset,
+};
+
+/// `search` is None while the list is closed. Returns the module to add.
+pub(super) fn show(
+    ui: &mut egui::Ui,
+    search: &mut Option<String>,
+    preset: &Preset,
+    registry: &ModuleRegistry,
+) -> Option<&'static str> {
+    let button = egui::Button::selectable(search.is_some(), "➕ Add Module").frame_when_inactive(true);
+    let is_toggled = ui.add_sized([ui.available_width(), 22.0], button).clicked();
+    if is_toggled {
+        *search = search.is_none().then(String::new);
+    }
+    let text = search.as_mut()?;
+    let field = ui.add(egui::TextEdit::singleline(text).hint_text("Search").desired_width(f32::INFINITY));
+    if is_toggled {
+        field.request_focus();
+    }
+    let wanted = text.trim().to_lowercase();
+    let mut found: Vec<_> = registry
+        .iter()
+        .map(|module| module.info())
+        .filter(|info| preset.module(info.name).is_none())
+        .collect();
+    found.retain(|info| {
+        [&info.title(), info.name, info.family, info.summary]
+            .iter()
+            .any(|text| text.to_lowercase().contains(&wanted))
+    });
+    found.sort_by_key(|info| info.family);
+
+    let is_entered = field.lost_focus() && ui.input(|input| input.key_pressed(egui::Key::Enter));
+    let best = found.iter().min_by_key(|info| {
+        (info.title().to_lowercase().find(&wanted).unwrap_or(usize::MAX), info.name.len())
+    });
+    let mut chosen = best.filter(|_| is_entered && !wanted.is_empty()).map(|info| info.name);
+    egui::ScrollArea::vertical().id_salt("add").max_height(260.0).auto_shrink([false, true]).show(ui, |ui| {
+        for slot in [Slot::Movement, Slot::Stance, Slot::Carry]
+            .into_iter()
+            .filter(|slot| found.iter().any(|info| info.slot == *slot))
+        {
+            ui.strong(format!("{}s", slot.kind()));
+            for info in found.iter().filter(|info| info.slot == slot) {
+                let button = egui::Button::new(info.title())
+                    .right_text(egui::RichText::new(info.family).weak())
+                    .frame_when_inactive(false);
+                if ui.add_sized([ui.available_width(), 18.0], button).on_hover_text(info.summary).clicked() {
+                    chosen = Some(info.name);
+                }
+            }
+        }
+        if found.is_empty() {
+            ui.weak(if wanted.is_empty() {
+                "It has every module."
+            } else {
+                "No module that it lacks matches."
+            });
+        }
+    });
+    if chosen.is_some() || ui.input(|input| input.key_pressed(egui::Key::Escape)) {
+        *search = None;
+    }
+    chosen
+}

@@ -1,0 +1,210 @@
+//! One foldable card, for the motor or a module, from its metadata alone.
+
+use bevy_egui::egui::{self, Align, Id, Layout, RichText, collapsing_header::CollapsingState};
+use heck::ToTitleCase;
+
+use super::{ACCENT, value::Painter};
+use crate::{
+    field::{FieldInfo, Schema, Setting, Settings},
+    preset::Doubt,
+};
+
+/// What the user asked of a card.
+pub(super) enum Request {
+    /// A value was changed, by this widget.
+    Edited(Id),
+    Select,
+    Reset,
+    Remove,
+    Copy,
+    Paste,
+    Provide(&'static str),
+}
+
+pub(super) struct Card<'a> {
+    pub title: String,
+    pub summary: &'a str,
+    pub schema: &'a Schema,
+    pub values: &'a mut Settings,
+    /// What a value is reset to.
+    pub base: Settings,
+    /// The character that it belongs to. None for the motor, which cannot be removed.
+    pub owner: Option<&'a str>,
+    pub doubts: Vec<&'a Doubt>,
+    pub is_selected: bool,
+    /// It has just been selected elsewhere, and should come into view.
+    pub is_summoned: bool,
+    pub is_running: bool,
+    pub can_paste: bool,
+    pub painter: &'a Painter,
+}
+
+impl Card<'_> {
+    pub fn show(&mut self, ui: &mut egui::Ui) -> Option<Request> {
+        let id = Id::new(("card", &self.title));
+        let mut fold = CollapsingState::load_with_default_open(ui.ctx(), id, false);
+        if self.is_summoned {
+            fold.set_open(true);
+        }
+        let stroke =
+            if self.is_selected { egui::Stroke::new(1.0, ACCENT) } else { ui.visuals().window_stroke };
+        let frame =
+            egui::Frame::group(ui.style()).inner_margin(4.0).fill(ui.visuals().faint_bg_color).stroke(stroke);
+        let mut request = None;
+        let card = frame.show(ui, |ui| {
+            ui.push_id(id, |ui| {
+                ui.set_width(ui.available_width());
+                ui.horizontal(|ui| self.header(ui, &mut fold, &mut request));
+                self.warnings(ui, &mut request);
+                if fold.is_open() {
+                    self.rows(ui, &mut request);
+                }
+            });
+        });
+        fold.store(ui.ctx());
+        if self.is_summoned {
+            card.response.scroll_to_me_animation(Some(Align::TOP), egui::style::ScrollAnimation::none());
+        }
+        request
+    }
+
+    fn header(&mut self, ui: &mut egui::Ui, fold: &mut CollapsingState, request: &mut Option<Request>) {
+        if fold.show_toggle_button(ui, egui::collapsing_header::paint_default_icon).clicked()
+            && fold.is_open()
+        {
+            *request = Some(Request::Select);
+        }
+        let common = |name| self.schema.fields().iter().find(|field| field.name == name);
+        let (enabled, priority) = (common("enabled"), common("priority"));
+        if let Some(field) = enabled {
+            self.value(ui, field, request).on_hover_text(format!("Enabled. {}", field.doc));
+        }
+        let color = if self.is_running {
+            egui::Color32::from_rgb(120, 220, 140)
+        } else {
+            ui.visuals().strong_text_color()
+        };
+        let title = RichText::new(&self.title).color(if self.values.is_enabled() {
+            color
+        } else {
+            ui.visuals().weak_text_color()
+        });
+        if ui.add(egui::Button::new(title).frame(false)).on_hover_text(self.summary).clicked() {
+            fold.set_open(!(fold.is_open() && (self.is_selected || self.owner.is_none())));
+            *request = Some(Request::Select);
+        }
+        if *self.values != self.base {
+            ui.colored_label(ACCENT, "•").on_hover_text("Differs from the base");
+        }
+        ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+            let menu = ui.menu_button("☰", |ui| {
+                let items = [
+                    ("Reset", Request::Reset, true),
+                    ("Copy values", Request::Copy, true),
+                    ("Paste values", Request::Paste, self.can_paste),
+                    ("Remove", Request::Remove, self.owner.is_some()),
+                ];
+                for (label, asked, is_possible) in items {
+                    if ui.add_enabled(is_possible, egui::Button::new(label)).clicked() {
+                        *request = Some(asked);
+                    }
+                }
+            });
+            menu.response.widget_info(|| {
+                egui::WidgetInfo::labeled(egui::WidgetType::Button, true, format!("{} menu", self.title))
+            });
+            if let Some(field) = priority {
+                self.value(ui, field, request);
+                ui.weak("priority").on_hover_text(&field.doc);
+            }
+        });
+    }
+
+    fn warnings(&self, ui: &mut egui::Ui, request: &mut Option<Request>) {
+        for doubt in &self.doubts {
+            ui.colored_label(ui.visuals().warn_fg_color, format!("⚠ {}", doubt.message));
+            if let Some(need) =
+                doubt.need.filter(|need| ui.button(format!("Add {}", need.to_title_case())).clicked())
+            {
+                *request = Some(Request::Provide(need));
+            }
+        }
+    }
+
+    fn rows(&mut self, ui: &mut egui::Ui, request: &mut Option<Request>) {
+        let width = (ui.available_width() * 0.48).min(190.0);
+        let row = |ui: &mut egui::Ui, label: RichText, tip: &str, content: &mut dyn FnMut(&mut egui::Ui)| {
+            ui.horizontal(|ui| {
+                ui.allocate_ui_with_layout(
+                    [width, 18.0].into(),
+                    Layout::left_to_right(Align::Center),
+                    |ui| {
+                        ui.set_min_width(width);
+                        ui.add_space(8.0);
+                        ui.add(egui::Label::new(label).truncate().selectable(false)).on_hover_text(tip);
+                    },
+                );
+                content(ui);
+            });
+        };
+        if let Some(owner) = self.owner {
+            row(ui, "Character".into(), "The motor that it belongs to.", &mut |ui| {
+                drop(ui.add(egui::Label::new(RichText::new(owner).weak()).truncate()))
+            });
+        }
+        let mut group = None;
+        for field in self.schema.fields().iter().filter(|field| !field.is_common()) {
+            if let Some(heading) =
+                field.group.filter(|_| std::mem::replace(&mut group, field.group) != field.group)
+            {
+                ui.add_space(2.0);
+                ui.strong(heading);
+            }
+            let base =
+                self.base.get(field.name).filter(|base| Some(*base) != self.values.get(field.name)).cloned();
+            let label = if base.is_some() {
+                RichText::new(&field.label).color(ACCENT)
+            } else {
+                RichText::new(&field.label)
+            };
+            let range = if matches!(field.default, Setting::Number(_) | Setting::Whole(_)) {
+                format!("\nRange: {}", field.range())
+            } else {
+                String::new()
+            };
+            let tip = format!("{}{range}\nDefault: {} {}", field.doc, field.default, field.unit);
+            row(ui, label, &tip, &mut |ui| {
+                self.value(ui, field, request).on_hover_text(&tip);
+                if let Some(base) = &base {
+                    let reset = ui.small_button("⟲").on_hover_text(format!("Back to {base} {}", field.unit));
+                    reset.widget_info(|| {
+                        egui::WidgetInfo::labeled(
+                            egui::WidgetType::Button,
+                            true,
+                            format!("Reset {}", field.label),
+                        )
+                    });
+                    if reset.clicked() {
+                        self.values.set(field.name, base.clone());
+                        *request = Some(Request::Edited(reset.id));
+                    }
+                }
+            });
+        }
+    }
+
+    fn value(
+        &mut self,
+        ui: &mut egui::Ui,
+        field: &FieldInfo,
+        request: &mut Option<Request>,
+    ) -> egui::Response {
+        let mut value = self.values.get(field.name).unwrap_or(&field.default).clone();
+        let shown = ui.push_id(field.name, |ui| self.painter.show(ui, field, &mut value));
+        if shown.inner {
+            self.values.set(field.name, value);
+            *request = Some(Request::Edited(Id::new((&self.title, field.name))));
+        }
+        shown.response
+    }
+}

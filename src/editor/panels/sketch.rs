@@ -1,0 +1,78 @@
+//! Drawing a module's probes, and names, over the picture of the world.
+
+use bevy::prelude::*;
+use bevy_egui::egui::{self, Align2, Color32, Pos2};
+
+use crate::{
+    editor::Selection,
+    module::{Ink, Sketch},
+};
+
+/// Paints points of the world where a camera shows them in the painter's rectangle.
+pub(in crate::editor) struct Lens {
+    clip_from_world: Mat4,
+    pub painter: egui::Painter,
+}
+
+impl Lens {
+    pub fn new(camera: &Camera, transform: &GlobalTransform, painter: egui::Painter) -> Self {
+        Self { clip_from_world: camera.clip_from_view() * transform.to_matrix().inverse(), painter }
+    }
+
+    /// None behind the camera.
+    pub fn project(&self, point: Vec3) -> Option<Pos2> {
+        let clip = self.clip_from_world * point.extend(1.0);
+        (clip.w > 0.05).then(|| {
+            self.painter.clip_rect().lerp_inside([0.5 + clip.x / clip.w / 2.0, 0.5 - clip.y / clip.w / 2.0])
+        })
+    }
+
+    /// Text on a dark plate, unless it would cover one of `taken`.
+    pub fn tag(&self, at: Pos2, anchor: Align2, text: &str, color: Color32, taken: &mut Vec<egui::Rect>) {
+        let galley = self.painter.layout_no_wrap(text.to_owned(), egui::FontId::proportional(13.0), color);
+        let plate = anchor.anchor_size(at, galley.size() + egui::vec2(8.0, 2.0));
+        if !taken.iter().any(|other| other.intersects(plate.shrink(1.0))) {
+            self.painter.rect_filled(plate, 3.0, Color32::from_black_alpha(170));
+            self.painter.galley(plate.min + egui::vec2(4.0, 1.0), galley, color);
+            taken.push(plate);
+        }
+    }
+
+    /// What the selected module drew in the last tick.
+    pub fn draw_sketch(&self, world: &World) {
+        let Some(sketch) =
+            world.resource::<Selection>().character.and_then(|character| world.get::<Sketch>(character))
+        else {
+            return;
+        };
+        let mut taken = Vec::new();
+        for stroke in sketch.strokes() {
+            let Some((from, to)) = self.project(stroke.from).zip(self.project(stroke.to)) else { continue };
+            let color = match stroke.ink {
+                Ink::Hit => Color32::from_rgb(255, 170, 50),
+                Ink::Miss => Color32::from_rgb(110, 230, 255),
+                Ink::Guide => Color32::WHITE,
+            };
+            self.painter.line_segment([from, to], (4.0, Color32::from_black_alpha(140)));
+            self.painter.line_segment([from, to], (2.0, color));
+            if stroke.ink == Ink::Hit {
+                self.painter.circle_filled(to, 3.5, color);
+            }
+            if !stroke.label.is_empty() {
+                let outcome = match stroke.ink {
+                    Ink::Hit => ": hit",
+                    Ink::Miss => ": clear",
+                    Ink::Guide => "",
+                };
+                let beside = egui::pos2(from.x.max(to.x) + 26.0, to.y);
+                self.tag(
+                    beside,
+                    Align2::LEFT_CENTER,
+                    &format!("{}{outcome}", stroke.label),
+                    color,
+                    &mut taken,
+                );
+            }
+        }
+    }
+}

@@ -1,0 +1,141 @@
+//! The editor as a program: a window, a level to play in, and the panels around it.
+
+mod controls;
+mod dock;
+mod figures;
+mod recorder;
+mod recovery;
+mod scene;
+mod scenery;
+mod settings;
+mod stage;
+mod timeline;
+mod viewport;
+
+use std::{
+    panic::{self, AssertUnwindSafe},
+    path::{Path, PathBuf},
+};
+
+use avian3d::prelude::*;
+use bevy::{log::LogPlugin, prelude::*};
+use bevy_egui::{EguiGlobalSettings, EguiPlugin, EguiPrimaryContextPass};
+
+use super::document::Source;
+use crate::{
+    CharacterModulesPlugin,
+    file::{Findings, Problems, Severity},
+    player::{CharacterCameraPlugin, FigurePlugin},
+    scenario::{self, Level, Simulator},
+};
+
+#[cfg(test)]
+pub(super) use {dock::show, recorder::Recorder, stage::Stage};
+
+/// Why the editor did not open.
+pub(crate) enum Refusal {
+    Input(Problems),
+    NoWindow(&'static str),
+}
+
+/// Runs the editor until its window is closed.
+pub(crate) fn open(
+    simulator: Simulator,
+    preset: Option<PathBuf>,
+    level: Option<PathBuf>,
+) -> Result<(), Refusal> {
+    let level = open_level(level.as_deref().unwrap_or(Path::new("playground"))).map_err(Refusal::Input)?;
+    let preset = preset.unwrap_or_else(|| "retro_platformer".into());
+    let (source, _) = Source::open(&preset, simulator.modules(), &mut Vec::new()).map_err(Refusal::Input)?;
+
+    let mut app = windowed_app().map_err(Refusal::NoWindow)?;
+    app.add_plugins((
+        LogPlugin {
+            filter: format!("{},bevy_render=warn,bevy_winit=warn", bevy::log::DEFAULT_FILTER),
+            ..default()
+        },
+        EguiPlugin::default(),
+        FigurePlugin,
+    ));
+    #[cfg(not(any(target_os = "linux", feature = "linux-gamepad")))]
+    app.add_plugins(bevy_gilrs::GilrsPlugin);
+    app.world_mut().resource_mut::<EguiGlobalSettings>().auto_create_primary_context = false;
+    app.add_plugins((viewport::plugin, scenery::plugin)).add_systems(
+        EguiPrimaryContextPass,
+        |world: &mut World| {
+            if let Some(ctx) = super::egui_context(world) {
+                let everywhere = bevy_egui::egui::UiBuilder::new()
+                    .layer_id(bevy_egui::egui::LayerId::background())
+                    .max_rect(ctx.viewport_rect());
+                dock::show(&mut bevy_egui::egui::Ui::new(ctx, "editor".into(), everywhere), world);
+            }
+        },
+    );
+    let folder = dirs::config_dir().map(|folder| folder.join("bevy_character_modules"));
+    furnish(&mut app, simulator, level, source, folder);
+    app.run();
+    Ok(())
+}
+
+/// All of the editor that needs no window. It keeps its settings in `folder`.
+pub(super) fn furnish(
+    app: &mut App,
+    simulator: Simulator,
+    level: Level,
+    source: Source,
+    folder: Option<PathBuf>,
+) {
+    app.add_plugins((
+        PhysicsPlugins::default(),
+        CharacterModulesPlugin,
+        CharacterCameraPlugin,
+        scenario::stage_plugin,
+        super::editing,
+    ));
+    simulator.set_up(app);
+    app.insert_resource(simulator).add_plugins((
+        recorder::plugin,
+        controls::plugin,
+        figures::plugin,
+        stage::plugin,
+    ));
+    settings::load(app, folder.clone());
+    recovery::start(app, folder);
+    let mut start = Some((level, source));
+    app.add_systems(Startup, move |world: &mut World| {
+        if let Some((level, source)) = start.take() {
+            stage::begin(world, level, source);
+            recovery::offer(world);
+        }
+    });
+}
+
+pub(super) fn open_level(path: &Path) -> Result<Level, Problems> {
+    let findings = Findings::default();
+    let level = Level::open(path, &findings);
+    Ok(findings.conclude(level, Severity::Warning)?.0)
+}
+
+/// Bevy panics without a display or an adapter, and has no way to ask first.
+fn windowed_app() -> Result<App, &'static str> {
+    let window =
+        Window { title: "Character Modules".to_owned(), resolution: (1280, 720).into(), ..default() };
+    let plugins = DefaultPlugins
+        .build()
+        .disable::<LogPlugin>()
+        .set(WindowPlugin { primary_window: Some(window), close_when_requested: false, ..default() })
+        .set(AssetPlugin { watch_for_changes_override: Some(false), ..default() });
+    let hook = panic::take_hook();
+    panic::set_hook(Box::new(|_| {}));
+    let mut app = App::new();
+    let built = panic::catch_unwind(AssertUnwindSafe(|| _ = app.add_plugins(plugins)));
+    panic::set_hook(hook);
+    match built {
+        Ok(()) => Ok(app),
+        Err(_) if app.is_plugin_added::<bevy::winit::WinitPlugin>() => Err("no graphics adapter was found"),
+        Err(_) if cfg!(target_os = "linux") => {
+            Err("no X11 display can be reached (it needs DISPLAY and libxkbcommon-x11)")
+        }
+        Err(_) => Err("no display was found"),
+    }
+}

@@ -1,0 +1,203 @@
+//! Keys and gamepads, and the panel that rebinds the keys.
+
+use bevy::prelude::*;
+use bevy_egui::egui;
+use heck::ToTitleCase;
+
+use super::{recorder::Recorder, settings::Settings, stage, timeline};
+use crate::{
+    editor::{Selection, dialog},
+    module::{Intent, IntentButton},
+    player::{CharacterCamera, IsTyping, KeyboardControls, Perspective, ViewDirection},
+    presets,
+};
+
+const PAD: [(IntentButton, GamepadButton, &str); 6] = [
+    (IntentButton::JUMP, GamepadButton::South, "south button"),
+    (IntentButton::CROUCH, GamepadButton::East, "east button"),
+    (IntentButton::SPRINT, GamepadButton::LeftTrigger, "left bumper"),
+    (IntentButton::DASH, GamepadButton::RightTrigger, "right bumper"),
+    (IntentButton::ATTACK, GamepadButton::West, "west button"),
+    (IntentButton::FLY, GamepadButton::North, "north button"),
+];
+
+/// The editor's own keys. One that is bound to the character goes to the character.
+const HOTKEYS: [(KeyCode, &str, fn(&mut World)); 6] = [
+    (KeyCode::KeyR, "back to the station", |world| stage::visit(world, None)),
+    (KeyCode::KeyV, "first or third person", switch_perspective),
+    (KeyCode::KeyP, "pause", timeline::toggle_pause),
+    (KeyCode::KeyB, "back a second", |world| timeline::step(world, -64)),
+    (KeyCode::Comma, "back a tick", |world| timeline::step(world, -1)),
+    (KeyCode::Period, "on a tick", |world| timeline::step(world, 1)),
+];
+
+const DIGITS: [KeyCode; 5] =
+    [KeyCode::Digit1, KeyCode::Digit2, KeyCode::Digit3, KeyCode::Digit4, KeyCode::Digit5];
+
+/// Degrees a second, for the arrow keys and the right stick.
+const LOOK_RATE: f32 = 140.0;
+
+/// The binding that waits for a key.
+#[derive(Resource, Default)]
+struct Rebinding(Option<usize>);
+
+pub(super) fn plugin(app: &mut App) {
+    app.init_resource::<Rebinding>().init_resource::<ButtonInput<KeyCode>>();
+    app.add_systems(
+        RunFixedMainLoop,
+        (take_hotkeys, play).chain().in_set(RunFixedMainLoopSystems::BeforeFixedMainLoop),
+    );
+}
+
+fn bindings(controls: &mut KeyboardControls) -> Vec<(String, &mut KeyCode)> {
+    let KeyboardControls { forward, back, left, right, buttons } = controls;
+    let moves = [("Forward", forward), ("Back", back), ("Left", left), ("Right", right)]
+        .map(|(name, key)| (name.to_owned(), key));
+    moves
+        .into_iter()
+        .chain(buttons.iter_mut().map(|(button, key)| (button.name().to_title_case(), key)))
+        .collect()
+}
+
+/// Whether keys are meant for a field or a shortcut, not for play.
+fn is_busy(keys: &ButtonInput<KeyCode>, typing: &IsTyping, controls: &KeyboardControls) -> bool {
+    let is_modifier = |key: &KeyCode| {
+        controls.buttons.iter().all(|(_, bound)| bound != key)
+            && (keys.pressed(*key) || keys.just_released(*key))
+    };
+    typing.0
+        || [KeyCode::ControlLeft, KeyCode::ControlRight, KeyCode::SuperLeft, KeyCode::SuperRight]
+            .iter()
+            .any(is_modifier)
+}
+
+fn take_hotkeys(world: &mut World) {
+    let keys = world.resource::<ButtonInput<KeyCode>>().clone();
+    for &key in keys.get_just_pressed() {
+        let mut controls = world.resource::<Settings>().keys.clone();
+        if let Some(index) = world.resource_mut::<Rebinding>().0.take() {
+            rebind(&mut world.resource_mut::<Settings>().keys, index, key);
+            world.resource_mut::<ButtonInput<KeyCode>>().reset(key);
+        } else if !is_busy(&keys, world.resource(), &controls)
+            && bindings(&mut controls).iter().all(|(_, bound)| **bound != key)
+        {
+            HOTKEYS.iter().filter(|(hotkey, ..)| *hotkey == key).for_each(|(.., run)| run(world));
+            DIGITS
+                .iter()
+                .zip(presets::names())
+                .filter(|(digit, _)| **digit == key)
+                .for_each(|(_, name)| dialog::open(world, name.into()));
+        }
+    }
+}
+
+/// A key that is taken swaps with this one, so that nothing is left without.
+fn rebind(controls: &mut KeyboardControls, index: usize, key: KeyCode) {
+    let mut bindings = bindings(controls);
+    let Some(old) = bindings.get(index).map(|(_, old)| **old).filter(|_| key != KeyCode::Escape) else {
+        return;
+    };
+    bindings.iter_mut().filter(|(_, bound)| **bound == key).for_each(|(_, bound)| **bound = old);
+    *bindings[index].1 = key;
+}
+
+fn switch_perspective(world: &mut World) {
+    for mut camera in world.query::<&mut CharacterCamera>().iter_mut(world) {
+        camera.perspective = if camera.perspective == Perspective::FirstPerson {
+            Perspective::ThirdPerson
+        } else {
+            Perspective::FirstPerson
+        };
+    }
+}
+
+fn play(
+    (keys, pads, typing): (Res<ButtonInput<KeyCode>>, Query<&Gamepad>, Res<IsTyping>),
+    (settings, selection, views): (Res<Settings>, Res<Selection>, Query<&ViewDirection>),
+    (real_time, time): (Res<Time<Real>>, Res<Time<Virtual>>),
+    mut camera: Single<&mut CharacterCamera>,
+    mut recorder: ResMut<Recorder>,
+) {
+    let none = ButtonInput::default();
+    let keys = if is_busy(&keys, &typing, &settings.keys) { &none } else { &keys };
+    let tilt = |stick: fn(&Gamepad) -> Vec2| {
+        pads.iter().map(stick).filter(|tilt| tilt.length() > 0.15).sum::<Vec2>()
+    };
+    let arrows = KeyboardControls {
+        forward: KeyCode::ArrowUp,
+        back: KeyCode::ArrowDown,
+        left: KeyCode::ArrowLeft,
+        right: KeyCode::ArrowRight,
+        buttons: default(),
+    };
+    let look = tilt(Gamepad::right_stick)
+        + if settings.keys.forward == arrows.forward { Vec2::ZERO } else { arrows.stick(keys) };
+    camera.turn(look * Vec2::new(1.0, -0.6) * LOOK_RATE * real_time.delta_secs());
+
+    let view =
+        selection.character.and_then(|character| views.get(character).ok()).copied().unwrap_or_default();
+    let live: &mut Intent = &mut recorder.live;
+    view.write((settings.keys.stick(keys) + tilt(Gamepad::left_stick)).clamp_length_max(1.0), Dir3::Y, live);
+    let on_pad = |button| {
+        PAD.iter()
+            .any(|(bound, pad_button, _)| *bound == button && pads.iter().any(|pad| pad.pressed(*pad_button)))
+    };
+    settings.keys.write_buttons(keys, on_pad, live);
+    if time.is_paused() {
+        live.forget_presses();
+    } else if (live.movement != Vec3::ZERO || !live.pressed().is_empty()) && recorder.is_rewound() {
+        recorder.take_over();
+    }
+}
+
+fn key_name(key: KeyCode) -> String {
+    let name = format!("{key:?}");
+    name.trim_start_matches("Key").trim_start_matches("Digit").replace("ShiftLeft", "Shift").to_title_case()
+}
+
+/// The keys, in two lines for the viewport.
+pub(super) fn reminder(keys: &KeyboardControls) -> String {
+    let moves = [keys.forward, keys.left, keys.back, keys.right].map(key_name).join(" ");
+    let buttons: String = keys
+        .buttons
+        .iter()
+        .map(|(button, key)| format!("  ·  {} {}", key_name(*key), button.name()))
+        .collect();
+    format!(
+        "{moves} move{buttons}\nDrag look  ·  Wheel zoom  ·  V view  ·  R respawn  ·  P pause  ·  1 to {} presets",
+        presets::names().len()
+    )
+}
+
+pub(super) fn show(ui: &mut egui::Ui, world: &mut World) {
+    let mut controls = world.resource::<Settings>().keys.clone();
+    let mut rebinding = world.resource_mut::<Rebinding>();
+    ui.weak("Click a key to change it.");
+    egui::Grid::new("keys").striped(true).show(ui, |ui| {
+        let pad =
+            ["left stick"; 4].into_iter().chain(PAD.map(|(.., name)| name)).chain(std::iter::repeat(""));
+        for (index, ((name, key), on_pad)) in bindings(&mut controls).into_iter().zip(pad).enumerate() {
+            ui.label(name);
+            let label = if rebinding.0 == Some(index) { "Press a key".to_owned() } else { key_name(*key) };
+            if ui
+                .add_sized([72.0, 18.0], egui::Button::new(label).selected(rebinding.0 == Some(index)))
+                .clicked()
+            {
+                rebinding.0 = Some(index);
+            }
+            ui.weak(on_pad);
+            ui.end_row();
+        }
+    });
+    if ui.button("Reset the keys").clicked() {
+        world.resource_mut::<Settings>().keys = default();
+    }
+    ui.separator();
+    ui.label("Arrows or right stick: look");
+    for (key, meaning, _) in HOTKEYS {
+        ui.label(format!("{}: {meaning}", key_name(key)));
+    }
+    if cfg!(all(target_os = "linux", not(feature = "linux-gamepad"))) {
+        ui.weak("On Linux, gamepads need a build with the feature linux-gamepad.");
+    }
+}

@@ -1,0 +1,52 @@
+//! The Scene panel: the characters, and the level's stations.
+
+use bevy::prelude::*;
+use bevy_egui::egui;
+
+use super::stage::{self, Stage};
+use crate::editor::{Selection, dialog, document::Edited};
+
+pub(super) fn show(ui: &mut egui::Ui, world: &mut World) {
+    let (level, characters, station) = {
+        let stage = world.resource::<Stage>();
+        (stage.level.clone(), stage.characters.clone(), stage.station)
+    };
+    ui.horizontal_wrapped(|ui| {
+        ui.strong("Characters");
+        for (index, &character) in characters.iter().enumerate() {
+            let title =
+                Edited::of(world, character).map(|edited| edited.document().title()).unwrap_or_default();
+            let is_selected = world.resource::<Selection>().character == Some(character);
+            if ui
+                .selectable_label(is_selected, format!(" {} ", index + 1))
+                .on_hover_text(format!("Play and edit {title}"))
+                .clicked()
+            {
+                world.resource_mut::<Selection>().character = Some(character);
+            }
+        }
+        if ui.button("Add").on_hover_text("Another character, with a preset of its own").clicked()
+            && let Some(source) = Edited::selected(world).map(|edited| (*edited.document().source).clone())
+        {
+            stage::add_character(world, source);
+        }
+        if ui.add_enabled(characters.len() > 1, egui::Button::new("Delete")).clicked() {
+            dialog::discarding(world, stage::remove_selected);
+        }
+    });
+    if !level.stations.is_empty() {
+        ui.strong(if level.name.is_empty() {
+            "Stations".to_owned()
+        } else {
+            format!("Stations of {}", level.name)
+        });
+    }
+    ui.horizontal_wrapped(|ui| {
+        ui.spacing_mut().item_spacing = [4.0, 3.0].into();
+        for (index, place) in level.stations.iter().enumerate() {
+            if ui.add(egui::Button::new(&place.name).selected(station == Some(index))).clicked() {
+                stage::visit(world, Some(index));
+            }
+        }
+    });
+}

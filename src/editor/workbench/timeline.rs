@@ -1,0 +1,160 @@
+//! The timeline: the last half minute, with states as bands under speed and height.
+
+use bevy::prelude::*;
+use bevy_egui::egui::{self, Color32};
+use egui_plot::{Line, Plot, Span, VLine};
+use heck::ToTitleCase;
+
+use super::{
+    recorder::{Recorder, SECONDS},
+    stage,
+};
+use crate::{
+    editor::{
+        dialog::{self, PathRequest},
+        files::write_atomically,
+        panels::state_color,
+    },
+    file::Format,
+    module::ModuleRegistry,
+};
+
+const SPEED: Color32 = Color32::from_rgb(255, 235, 150);
+const HEIGHT: Color32 = Color32::WHITE;
+
+pub(super) fn toggle_pause(world: &mut World) {
+    let mut time = world.resource_mut::<Time<Virtual>>();
+    if time.is_paused() { time.unpause() } else { time.pause() }
+}
+
+/// Pauses, some ticks back or forward.
+pub(super) fn step(world: &mut World, ticks: i64) {
+    world.resource_mut::<Time<Virtual>>().pause();
+    let mut recorder = world.resource_mut::<Recorder>();
+    recorder.seek = Some(recorder.seek.unwrap_or(recorder.tick).saturating_add_signed(ticks));
+}
+
+pub(super) fn show(ui: &mut egui::Ui, world: &mut World) {
+    let dt = world.resource::<Time<Fixed>>().timestep().as_secs_f64();
+    ui.horizontal_wrapped(|ui| buttons(ui, world, dt));
+
+    let (recorder, registry) = (world.resource::<Recorder>(), world.resource::<ModuleRegistry>());
+    let path: Vec<_> =
+        recorder.path(stage::selected_index(world)).map(|(tick, state)| (tick as f64 * dt, state)).collect();
+    let (first, end) = (recorder.first() as f64 * dt, recorder.head as f64 * dt);
+    let series = |value: fn(&crate::CharacterSnapshot) -> f32| {
+        path.iter().map(|(time, state)| [*time, value(state).into()]).collect::<Vec<_>>()
+    };
+    let (speed, height) = (series(|state| state.view().speed), series(|state| state.position().y));
+    let (low, high) = speed
+        .iter()
+        .chain(&height)
+        .fold((0.0_f64, 4.0_f64), |(low, high), point| (low.min(point[1]), high.max(point[1])));
+
+    let plot = Plot::new("timeline")
+        .allow_drag(false)
+        .allow_zoom(false)
+        .allow_scroll(false)
+        .allow_boxed_zoom(false)
+        .allow_axis_zoom_drag(false);
+    let plot = plot
+        .show_x(false)
+        .show_y(false)
+        .y_axis_min_width(18.0)
+        .x_axis_formatter(|mark, _| format!("{} s", mark.value))
+        .height(ui.available_height().max(50.0));
+    let shown = plot.show(ui, |plot| {
+        plot.set_plot_bounds_x(first..=end.max(first + SECONDS / 6.0));
+        plot.set_plot_bounds_y(low - 0.3..=high * 1.1);
+        for band in path.chunk_by(|a, b| a.1.view().state == b.1.view().state) {
+            let fill = state_color(band[0].1.view().state, registry).gamma_multiply(0.55);
+            plot.span(Span::new("", band[0].0 - dt..=band[band.len() - 1].0).fill(fill).border_width(0.0));
+        }
+        plot.line(Line::new("", speed).color(SPEED).allow_hover(false));
+        plot.line(Line::new("", height).color(HEIGHT).allow_hover(false));
+        plot.vline(
+            VLine::new("", recorder.tick as f64 * dt).color(Color32::from_rgb(255, 90, 90)).width(2.0),
+        );
+    });
+    let tick_at = |pointer| {
+        ((shown.transform.value_from_position(pointer).x / dt).round() as u64)
+            .clamp(recorder.first(), recorder.head)
+    };
+    let hovered = shown
+        .response
+        .hover_pos()
+        .and_then(|pointer| path.get((tick_at(pointer) - recorder.first()) as usize));
+    let sought = shown.response.interact_pointer_pos().map(tick_at);
+    shown.response.widget_info(|| egui::WidgetInfo::labeled(egui::WidgetType::Slider, true, "Scrub"));
+    if let Some((time, state)) = hovered {
+        let name = state.view().state.unwrap_or("No state").to_title_case();
+        shown.response.on_hover_text_at_pointer(format!(
+            "{time:.2} s: {name}, {:.1} m/s, {:.2} m up",
+            state.view().speed,
+            state.position().y
+        ));
+    }
+    if sought.is_some() {
+        world.resource_mut::<Time<Virtual>>().pause();
+        world.resource_mut::<Recorder>().seek = sought;
+    }
+}
+
+fn buttons(ui: &mut egui::Ui, world: &mut World, dt: f64) {
+    let is_paused = world.resource::<Time<Virtual>>().is_paused();
+    if ui
+        .add(egui::Button::new(if is_paused { "▶ Play" } else { "⏸ Pause" }).min_size([62.0, 0.0].into()))
+        .on_hover_text("P")
+        .clicked()
+    {
+        toggle_pause(world);
+    }
+    for (label, tip, ticks) in [
+        ("-1 s", "Back a second (B)", -(1.0 / dt).round() as i64),
+        ("⏴", "Back a tick (comma)", -1),
+        ("⏵", "On a tick (full stop)", 1),
+    ] {
+        if ui.button(label).on_hover_text(tip).clicked() {
+            step(world, ticks);
+        }
+    }
+    let mut time = world.resource_mut::<Time<Virtual>>();
+    for (label, speed) in [("0.1x", 0.1), ("0.3x", 0.3), ("1x", 1.0)] {
+        if ui.selectable_label(time.relative_speed() == speed, label).clicked() {
+            time.set_relative_speed(speed);
+        }
+    }
+    ui.separator();
+    if ui.button("Restart").on_hover_text("Start the level and the recording again").clicked() {
+        stage::restart(world);
+    }
+    if ui
+        .button("Save recording…")
+        .on_hover_text("As a scenario, which `character-modules simulate` plays again")
+        .clicked()
+    {
+        let request = PathRequest {
+            title: "Save the recording as",
+            verb: "Save",
+            ending: Some("scenario.json"),
+            then: save_recording,
+        };
+        dialog::ask_path(world, request, "recording.scenario.json");
+    }
+    ui.separator();
+    ui.colored_label(SPEED, "speed, m/s");
+    ui.colored_label(HEIGHT, "height, m");
+}
+
+fn save_recording(world: &mut World, path: std::path::PathBuf) {
+    let question = path.exists().then(|| format!("{} exists. Replace it?", path.display()));
+    let write = move |world: &mut World| {
+        let text = |format| world.resource::<Recorder>().scenario(world).to_text(format, world.resource());
+        let result = Format::of(&path).and_then(|format| write_atomically(&path, &text(format)));
+        dialog::report(world, result.map_err(Into::into));
+    };
+    match question {
+        Some(question) => dialog::ask(world, question, vec![dialog::answer("Replace", write)]),
+        None => write(world),
+    }
+}
