@@ -6,6 +6,12 @@ use bevy_character_modules::AddModule;
 
 mod air {
     pub mod air_move;
+    pub mod dash;
+    pub mod dive;
+    pub mod glide;
+    pub mod ground_pound;
+    pub mod wall_run;
+    pub mod wall_slide;
 }
 mod carriers {
     pub mod platform_ride;
@@ -14,19 +20,37 @@ mod climbing {
     pub mod climb_wall;
     mod grip;
     pub mod ladder;
-    mod ledge;
+    pub mod ledge;
     pub mod ledge_grab;
+    pub mod ledge_shimmy;
     pub mod mantle;
     mod route;
 }
 mod ground {
+    pub mod crouch_slide;
     pub mod ground_move;
+    pub mod skid;
+    pub mod slope_slide;
+    pub mod strafe_move;
 }
 mod jumps {
+    pub mod air_jump;
+    pub mod backflip;
+    pub mod chain_jump;
     pub mod jump;
+    pub mod long_jump;
+    pub mod side_flip;
+    pub mod wall_jump;
 }
+mod other {
+    pub mod fly;
+    pub mod knockback;
+    pub mod swim;
+}
+mod shared;
 mod stances {
     pub mod crouch;
+    pub mod sprint;
     pub mod switch;
 }
 
@@ -48,12 +72,33 @@ macro_rules! register {
 
 register! {
     air::air_move::AirMove,
+    air::dash::Dash,
+    air::dive::Dive,
+    air::glide::Glide,
+    air::ground_pound::GroundPound,
+    air::wall_run::WallRun,
+    air::wall_slide::WallSlide,
     carriers::platform_ride::PlatformRide,
     climbing::climb_wall::ClimbWall,
     climbing::ladder::Ladder,
     climbing::ledge_grab::LedgeGrab,
+    climbing::ledge_shimmy::LedgeShimmy,
     climbing::mantle::Mantle,
+    ground::crouch_slide::CrouchSlide,
     ground::ground_move::GroundMove,
+    ground::skid::Skid,
+    ground::slope_slide::SlopeSlide,
+    ground::strafe_move::StrafeMove,
+    jumps::air_jump::AirJump,
+    jumps::backflip::Backflip,
+    jumps::chain_jump::ChainJump,
     jumps::jump::Jump,
+    jumps::long_jump::LongJump,
+    jumps::side_flip::SideFlip,
+    jumps::wall_jump::WallJump,
+    other::fly::Fly,
+    other::knockback::Knockback,
+    other::swim::Swim,
     stances::crouch::Crouch,
+    stances::sprint::Sprint,
 }

@@ -33,6 +33,12 @@ built_in! {
     RETRO_PLATFORMER = "retro_platformer";
     /// Quick and forgiving.
     MODERN_PLATFORMER = "modern_platformer";
+    /// Faces the look, at a person's pace.
+    FIRST_PERSON = "first_person";
+    /// Slow and low, with a toggled and automatic crouch.
+    STEALTH = "stealth";
+    /// Strafe jumping, surfing and wall running.
+    ARENA_SHOOTER = "arena_shooter";
 }
 
 pub(crate) fn names() -> Vec<&'static str> {

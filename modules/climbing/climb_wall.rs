@@ -241,8 +241,8 @@ impl ClimbWall {
             outward,
             distance,
             reach: distance + 0.1 + 1.8 * hold.normal.dot(ctx.up()).max(0.0),
-            lowest,
-            highest,
+            offset: Vec3::ZERO,
+            heights: lowest..=highest,
             max_slope: ctx.motor().max_slope,
         };
         let ledge = search.find(ctx).ok()?;

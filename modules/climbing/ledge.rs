@@ -1,5 +1,7 @@
 //! The one ledge finder.
 
+use std::ops::RangeInclusive;
+
 use bevy::prelude::*;
 use bevy_character_modules::{Grabbable, NoGrab, authoring::*};
 
@@ -10,26 +12,30 @@ pub const KIND: &str = "ledge";
 const GRIP: f32 = 0.15;
 
 /// Where to look for a top, past the face of a wall.
-#[derive(Clone, Copy)]
 pub struct Search {
+    /// From where the body is to where it is imagined to be.
+    pub offset: Vec3,
     /// The level direction out of the wall.
     pub outward: Vec3,
     /// From the body's axis to the wall.
     pub distance: f32,
     /// From the body's axis to the end of the high probe.
     pub reach: f32,
-    /// The lowest top that counts, over the feet.
-    pub lowest: f32,
-    /// The height of the high probe, which has to meet nothing.
-    pub highest: f32,
+    /// The tops that count, over the feet. The high probe, at the end of them, has to meet nothing.
+    pub heights: RangeInclusive<f32>,
     /// In degrees.
     pub max_slope: f32,
 }
 
 impl Search {
+    pub fn past(wall: &Wall, reach: f32, heights: RangeInclusive<f32>, max_slope: f32) -> Self {
+        Self { offset: Vec3::ZERO, outward: wall.outward, distance: wall.distance, reach, heights, max_slope }
+    }
+
     /// The edge of the top.
     pub fn find(&self, ctx: &Context) -> Result<Hold, Reason> {
-        let high = ctx.at_height(self.highest);
+        let (lowest, highest) = (*self.heights.start(), *self.heights.end());
+        let high = ctx.at_height(highest) + self.offset;
         let reach = self.reach.max(self.distance + 0.015);
         let is_blocked = ctx.ray(high, -self.outward * reach).is_some();
         ctx.label_probe("High Probe");
@@ -38,7 +44,7 @@ impl Search {
         }
 
         // Further in only if the first probe meets a bevel, or a wall that leans back.
-        let down = -ctx.up() * (self.highest - self.lowest.min(0.3)).max(0.0);
+        let down = -ctx.up() * (highest - lowest.min(0.3)).max(0.0);
         let mut top = Err("no top past the wall");
         for inward in [self.distance + 0.01, self.distance.midpoint(reach), reach - 0.005] {
             let Some(hit) = ctx.ray(high - self.outward * inward, down) else { continue };
@@ -49,7 +55,7 @@ impl Search {
             }
         }
         let top = top?;
-        if ctx.height_of(top.point) < self.lowest {
+        if ctx.height_of(top.point) < lowest {
             return Err("the ledge is too low");
         }
         match top.solid.kind {
@@ -61,7 +67,7 @@ impl Search {
             _ => {}
         }
 
-        let under_lip = ctx.at_height(ctx.height_of(top.point) - 0.02);
+        let under_lip = ctx.at_height(ctx.height_of(top.point) - 0.02) + self.offset;
         let lip = ctx.ray(under_lip, -self.outward * reach).filter(|lip| lip.distance > 0.0);
         let point = lip.map_or(top.point, |lip| lip.point + ctx.up() * (top.point - lip.point).dot(ctx.up()));
         let outward = lip.map(|lip| ctx.level(lip.normal)).filter(|outward| outward.dot(self.outward) > 0.7);
@@ -76,4 +82,9 @@ pub fn top_at(ctx: &Context, hold: &Hold) -> Option<Hit> {
         let is_held = |solid: &Solid| solid.collider == hold.collider;
         ctx.ray_among(from, -ctx.up() * 2.0 * GRIP, is_held).filter(|top| top.distance > 0.0)
     })
+}
+
+/// Where the feet are when the body hangs against the wall, some way under the top.
+pub fn hang_spot(ctx: &Context, hold: &Hold, depth: f32) -> Vec3 {
+    hold.point + ctx.level(hold.normal).normalize_or_zero() * ctx.girth() - ctx.up() * depth
 }

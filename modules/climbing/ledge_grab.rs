@@ -240,14 +240,8 @@ impl LedgeGrab {
             let wall = ctx.wall(direction, self.low_probe - fallen, self.reach, grip::HEAD_ON);
             ctx.label_probe("Low Probe");
             let Some(wall) = wall else { continue };
-            let search = Search {
-                outward: wall.outward,
-                distance: wall.distance,
-                reach: ctx.motor().radius + self.reach,
-                lowest: self.min_ledge_height - fallen,
-                highest: self.high_probe - fallen,
-                max_slope: self.max_ledge_slope,
-            };
+            let heights = self.min_ledge_height - fallen..=self.high_probe - fallen;
+            let search = Search::past(&wall, ctx.motor().radius + self.reach, heights, self.max_ledge_slope);
             found = search.find(ctx);
             if found.is_ok() {
                 break;
@@ -257,7 +251,7 @@ impl LedgeGrab {
     }
 
     fn hang_spot(&self, hold: &Hold, ctx: &Context) -> Vec3 {
-        hold.point + ctx.level(hold.normal).normalize_or_zero() * ctx.girth() - ctx.up() * self.hang_depth
+        ledge::hang_spot(ctx, hold, self.hang_depth)
     }
 
     fn is_near_ground(&self, hold: &Hold, ctx: &Context) -> bool {

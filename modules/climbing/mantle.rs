@@ -99,8 +99,8 @@ impl Module for Mantle {
             outward,
             distance,
             reach: distance + 0.1,
-            lowest: lowest - 0.005,
-            highest: highest + 0.01,
+            offset: Vec3::ZERO,
+            heights: lowest - 0.005..=highest + 0.01,
             max_slope: self.max_top_slope,
         };
         let hold = search.find(ctx)?;

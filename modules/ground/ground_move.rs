@@ -136,7 +136,15 @@ impl GroundMove {
         match wall {
             // Apart, or the push into the wall would use up the acceleration along it.
             Some(wall) => [Vec3::project_onto_normalized, Vec3::reject_from_normalized]
-                .map(|part| self.approach(part(velocity, wall), part(wanted, wall), ctx.dt()))
+                .map(|part| {
+                    let (has, wants) = (part(velocity, wall), part(wanted, wall));
+                    let share = if has.dot(wants) >= -1e-3 && has.length() < wants.length() {
+                        wants.length() / wanted.length()
+                    } else {
+                        1.0
+                    };
+                    self.approach(has, wants, ctx.dt() * share)
+                })
                 .iter()
                 .sum(),
             None => self.approach(velocity, wanted, ctx.dt()),
@@ -165,7 +173,7 @@ impl GroundMove {
         let (gain, loss) = ((self.acceleration - falloff * speed).max(0.0) * time, self.braking * dt);
         let change = if speed > wanted.length() + 1e-3 {
             loss
-        } else if velocity.dot(wanted) < 0.9 * speed * wanted.length() {
+        } else if speed > 1e-3 && velocity.dot(wanted) < 0.9 * speed * wanted.length() {
             gain.max(loss)
         } else {
             gain

@@ -141,6 +141,7 @@ fn start_tick(ctx: &mut Context) {
     let (facing, is_grounded) = (ctx.facing(), ctx.is_grounded());
     let (board, intent) = (&mut *ctx.board, ctx.intent);
     board.now.0 += ctx.mover.dt;
+    board.last_phase = board.phase.0;
     let is_usable = intent.movement.length_squared().is_finite() && intent.look.length_squared().is_finite();
     if !is_usable && !std::mem::replace(&mut board.warned_of_intent, true) {
         warn!(
@@ -213,9 +214,10 @@ fn end_tick(ctx: &mut Context, ran: [Option<&'static str>; 3]) {
         board.events.extend((impact.speed() >= LEAST_HIT).then_some(event));
     }
     (board.blocked_by, board.knock) = (hit, None);
-    board.events.extend(
-        (report.stepped.abs() >= LEAST_STEP).then_some(CharacterEvent::Stepped { height: report.stepped }),
-    );
+    board.untold_step = if report.stepped.abs() > 1e-5 { board.untold_step + report.stepped } else { 0.0 };
+    if board.untold_step.abs() >= LEAST_STEP {
+        board.events.push(CharacterEvent::Stepped { height: std::mem::take(&mut board.untold_step) });
+    }
     board.events.extend(report.crushed_by.map(|collider| CharacterEvent::Crushed { collider }));
     for (slot, from) in Slot::ALL.into_iter().zip(ran) {
         let to = board.running[slot as usize].map(|running| running.info.name);

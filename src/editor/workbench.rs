@@ -132,7 +132,7 @@ fn windowed_app() -> Result<App, &'static str> {
     panic::set_hook(hook);
     match built {
         Ok(()) => Ok(app),
-        Err(_) if app.is_plugin_added::<bevy::winit::WinitPlugin>() => Err("no graphics adapter was found"),
+        Err(_) if app.is_plugin_added::<bevy::render::RenderPlugin>() => Err("no graphics adapter was found"),
         Err(_) if cfg!(target_os = "linux") => {
             Err("no X11 display can be reached (it needs DISPLAY and libxkbcommon-x11)")
         }

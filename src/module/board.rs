@@ -107,9 +107,12 @@ pub(crate) struct Board {
     pub wall_hit: Option<WallHit>,
     /// What stopped the body in the last tick.
     pub blocked_by: Option<WallHit>,
+    /// Steps that were too small, one by one, for a message.
+    pub untold_step: f32,
     pub hold: Option<Hold>,
     pub knock: Option<Vec3>,
     pub phase: (&'static str, f32),
+    pub last_phase: &'static str,
     /// Emptied at the end of every tick.
     pub events: Vec<CharacterEvent>,
 }
@@ -134,9 +137,11 @@ impl Default for Board {
             landing: default(),
             wall_hit: None,
             blocked_by: None,
+            untold_step: 0.0,
             hold: None,
             knock: None,
             phase: ("", 0.0),
+            last_phase: "",
             events: Vec::new(),
         }
     }

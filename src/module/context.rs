@@ -301,6 +301,11 @@ impl Context<'_> {
         self.board.phase = (phase, progress.clamp(0.0, 1.0));
     }
 
+    /// The phase that was set in the last tick.
+    pub fn last_phase(&self) -> &'static str {
+        self.board.last_phase
+    }
+
     /// Sends the game a [`CharacterEvent::Custom`].
     pub fn announce(&mut self, event: &'static str) {
         self.board.events.push(CharacterEvent::Custom(event));

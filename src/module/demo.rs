@@ -38,6 +38,8 @@ pub struct Cue {
     pub stick: Stick,
     /// The buttons that are pressed as it starts, and held.
     pub press: &'static [IntentButton],
+    /// The buttons that stay held, with no new press.
+    pub keep: &'static [IntentButton],
     /// When it ends.
     pub until: Until,
 }
@@ -48,7 +50,12 @@ impl Cue {
 
     /// A step.
     pub const fn new(stick: Stick, press: &'static [IntentButton], until: Until) -> Self {
-        Self { stick, press, until }
+        Self { stick, press, keep: &[], until }
+    }
+
+    /// Sets [`Self::keep`].
+    pub const fn holding(self, keep: &'static [IntentButton]) -> Self {
+        Self { keep, ..self }
     }
 
     /// Presses and holds jump.

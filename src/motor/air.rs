@@ -61,7 +61,11 @@ impl Mover<'_> {
             }
             self.note_hit(&hit);
             give = self.give(&hit, hit.normal);
-            walls.add(hit.normal);
+            // The round foot glances off a rim. Turning its fall outward would throw a near miss
+            // away from the ledge that a worse one catches.
+            let is_rim =
+                hit.normal.dot(self.up) > 0.0 && hit.face != DVec3::ZERO && !hit.is_flat() && rising <= 0.0;
+            walls.add(if is_rim { self.level(hit.normal).normalize() } else { hit.normal });
             if hit.normal.dot(self.up) > 0.01 {
                 slope = Some(Impact::new(&hit, self.body.velocity));
                 if !passage.surfs {

@@ -52,6 +52,9 @@ pub(crate) struct Body {
     /// which keeps a grazed corner from flickering every state that depends on it.
     pub settling: bool,
     pub crushed: bool,
+    /// Solids that have crushed it past its centre. They are no obstacle until it is clear of them:
+    /// a hollow one would otherwise shut it in.
+    pub engulfed_by: SmallVec<[Entity; 2]>,
     /// The pose last written to avian, to tell the game's edits from ours. None until placed.
     pub published: Option<(Vec3, Quat)>,
     /// The pose as the game left it before the physics step, whose rounding is no edit.
@@ -77,6 +80,7 @@ impl Default for Body {
             footing: None,
             settling: false,
             crushed: false,
+            engulfed_by: SmallVec::new(),
             published: None,
             found: (Vec3::ZERO, Quat::IDENTITY),
             published_velocity: Vec3::ZERO,

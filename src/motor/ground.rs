@@ -69,8 +69,8 @@ impl Mover<'_> {
             depth -= hit.distance * down;
             aside -= hit.distance * across;
 
-            let sinks = (feet - start).dot(self.up) < -GRAZE;
-            let over_a_drop = || sinks && !hit.is_flat() && !self.floor_goes_on(&hit);
+            let sunk = (start - feet).dot(self.up);
+            let over_a_drop = || sunk > 1e-7 && !hit.is_flat() && !self.floor_goes_on(&hit);
             if self.is_floor(hit.normal) {
                 let slopes = length * (steepness(before.plane) + steepness(hit.normal));
                 if (self.body.feet - feet).dot(self.up) > step + slopes {
@@ -89,7 +89,7 @@ impl Mover<'_> {
             }
             if let Some(tread) = self.tread_behind(&hit, feet, base) {
                 let perch = Footing { plane: self.up, surface: self.up, ..self.footing_on(feet, &tread) };
-                return (!sinks || self.floor_goes_on(&hit)).then_some((feet, perch));
+                return (sunk < GRAZE || self.floor_goes_on(&hit)).then_some((feet, perch));
             }
             planes.add(hit.normal);
         }

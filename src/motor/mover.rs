@@ -48,6 +48,7 @@ impl<'a> Mover<'a> {
         let motion = self.body.world_velocity().as_dvec3() * self.dt;
         let below = self.step_height() + 2.0 * motion.length().min(capsule.radius);
         let reach = capsule.bounds().swept(motion).swept(-self.up * below).grown(USUAL_PROBE);
+        self.space.let_pass(&self.body.engulfed_by);
         self.space.expect(capsule, reach, self.body.motor.solid_layers);
     }
 

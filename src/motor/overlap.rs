@@ -30,6 +30,7 @@ impl Mover<'_> {
             }
             index += 1;
         }
+        self.release_engulfers();
         let stuck = self.push_out_of_overlaps();
         self.part_from_characters();
         self.report.displaced += start.distance(self.body.feet) as f32;
@@ -40,10 +41,23 @@ impl Mover<'_> {
             let bare = Capsule { a: a - skin, b: b + skin, radius: radius - f64::from(self.body.skin) };
             self.space.nearest(bare, -3.0 * GRAZE, |solid| is_hard(solid) && solid.kind != SolidKind::Dynamic)
         });
+        let crusher =
+            crusher.map(|contact| contact.solid.collider).or(self.body.engulfed_by.first().copied());
         if !self.body.crushed {
-            self.report.crushed_by = crusher.map(|contact| contact.solid.collider);
+            self.report.crushed_by = crusher;
         }
         self.body.crushed = crusher.is_some() || (self.body.crushed && stuck.is_some());
+    }
+
+    fn release_engulfers(&mut self) {
+        let mut engulfers = std::mem::take(&mut self.body.engulfed_by);
+        engulfers.retain(|collider| {
+            let only = |solid: &Solid| solid.collider == *collider;
+            self.space.nearest(self.capsule(), -GRAZE, only).is_some()
+                || self.is_inside(self.body.feet, true, only)
+        });
+        self.space.let_pass(&engulfers);
+        self.body.engulfed_by = engulfers;
     }
 
     /// Replays the tick in the solid's own frame, so that one that is thin or fast still pushes
@@ -58,6 +72,9 @@ impl Mover<'_> {
         {
             let depth = -motion.dot(hit.normal) * (1.0 - hit.distance / motion.length());
             self.push_out(hit.normal, depth, |other| !only(other));
+            if self.space.ray(self.center_at(from), self.body.feet - from, only).is_some() {
+                self.body.engulfed_by.push(solid.collider);
+            }
             let velocity = self.body.velocity.as_dvec3();
             if self.body.footing.is_none() && !self.is_floor(hit.normal) && velocity.dot(hit.normal) < 0.0 {
                 self.body.velocity = velocity.reject_from_normalized(hit.normal).as_vec3();

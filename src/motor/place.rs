@@ -2,7 +2,9 @@
 
 use bevy::{math::DVec3, prelude::*};
 
-use super::{mover::Mover, overlap::is_hard, tolerance::*};
+use super::{
+    body::Footing, mover::Mover, overlap::is_hard, solid::Solid, surroundings::Contact, tolerance::*,
+};
 
 /// A placed body takes up ground that is this near under it, in metres.
 const PLACED_ON_GROUND: f64 = 0.03;
@@ -72,35 +74,45 @@ impl Mover<'_> {
             (body.height, body.radius, body.skin) = (body.motor.height, body.motor.radius, body.motor.skin);
         }
         body.crushed = false;
+        body.engulfed_by.clear();
         self.take_off();
         self.start_here();
         if !self.is_free(self.body.feet, false) {
             self.dig_out();
         }
         self.start_here();
-        if self.body.velocity.dot(self.body.up) <= 0.0 {
-            self.settle(PLACED_ON_GROUND);
+        if self.body.velocity.dot(self.body.up) <= 0.0 && !self.settle(PLACED_ON_GROUND) {
+            // Just past a rim, the body stands level with it, as if it had walked there.
+            let is_level = |rim: &Contact| {
+                self.is_floor(rim.normal) && (self.body.feet - rim.point).dot(self.up) < PLACED_ON_GROUND
+            };
+            let rim = self.space.sweep(self.capsule(), -self.up * self.girth()).filter(is_level);
+            self.body.footing =
+                rim.map(|rim| Footing { plane: self.up, ..self.footing_on(self.body.feet, &rim) });
         }
         self.origin = self.body.feet;
         self.report.teleported = true;
     }
 
-    fn center_at(&self, feet: DVec3) -> DVec3 {
+    pub(super) fn center_at(&self, feet: DVec3) -> DVec3 {
         let capsule = self.capsule_at(feet);
         capsule.a.midpoint(capsule.b)
     }
 
     /// Meshes are hollow, so only their winding tells inside from outside: `by_winding` trusts it.
-    fn is_free(&self, feet: DVec3, by_winding: bool) -> bool {
+    pub(super) fn is_inside(&self, feet: DVec3, by_winding: bool, among: impl Fn(&Solid) -> bool) -> bool {
         let center = self.center_at(feet);
         let (across, along) = self.up.any_orthonormal_pair();
         let sees_back = |direction: DVec3| {
-            let hit = self.space.ray(center, direction * FURTHEST_ESCAPE, is_hard);
+            let hit = self.space.ray(center, direction * FURTHEST_ESCAPE, &among);
             hit.is_some_and(|hit| hit.face.dot(direction) > 0.0)
         };
-        self.fits(feet, self.body.height)
-            && self.space.enclosing(center, is_hard).is_none()
-            && !(by_winding && [self.up, across, -across, along, -along].into_iter().all(sees_back))
+        self.space.enclosing(center, &among).is_some()
+            || (by_winding && [self.up, across, -across, along, -along].into_iter().all(sees_back))
+    }
+
+    fn is_free(&self, feet: DVec3, by_winding: bool) -> bool {
+        self.fits(feet, self.body.height) && !self.is_inside(feet, by_winding, is_hard)
     }
 
     /// Moves to the nearest free place, by a way that crosses nothing that the body is not in already.
@@ -141,6 +153,7 @@ impl Mover<'_> {
                 });
                 if let Some(out) = shortest {
                     self.body.feet = start + out;
+                    self.slide(-out, is_hard);
                     return;
                 }
                 cost *= 1.2;

@@ -5,6 +5,8 @@ use std::cell::{Ref, RefCell};
 use avian3d::{collider_tree::ColliderTreeProxy, parry::shape::TypedShape, prelude::*};
 use bevy::{math::DVec3, prelude::*};
 
+use smallvec::SmallVec;
+
 use super::{
     cast::{Piece, Strike},
     gather::{Flattener, Scenery},
@@ -58,6 +60,8 @@ pub(crate) struct Surroundings<'a> {
     character: Entity,
     layers: CollisionLayers,
     solid_layers: LayerMask,
+    /// Colliders that count as sensors for this character.
+    passable: SmallVec<[Entity; 2]>,
     /// The body at the start of the tick.
     body: Capsule,
     /// What the tick is expected to need.
@@ -78,6 +82,7 @@ impl<'a> Surroundings<'a> {
             character,
             layers,
             solid_layers: LayerMask::NONE,
+            passable: SmallVec::new(),
             body: Capsule::sphere(DVec3::ZERO, 0.0),
             expected: Bounds::EMPTY,
         }
@@ -87,6 +92,13 @@ impl<'a> Surroundings<'a> {
     pub(super) fn expect(&mut self, body: Capsule, reach: Bounds, solid_layers: LayerMask) {
         (self.body, self.expected, self.solid_layers) = (body, reach, solid_layers);
         self.nearby.get_mut().bounds = None;
+    }
+
+    pub(super) fn let_pass(&mut self, colliders: &[Entity]) {
+        if self.passable[..] != *colliders {
+            self.passable = colliders.into();
+            self.nearby.get_mut().bounds = None;
+        }
     }
 
     pub fn character(&self) -> Entity {
@@ -132,7 +144,16 @@ impl<'a> Surroundings<'a> {
         *known = Some(bounds);
         solids.clear();
         pieces.clear();
-        self.scenery.visit(bounds, |proxy| self.sees(proxy), |solid| solids.push(solid));
+        self.scenery.visit(
+            bounds,
+            |proxy| self.sees(proxy),
+            |solid| {
+                solids.push(Solid {
+                    is_sensor: solid.is_sensor || self.passable.contains(&solid.collider),
+                    ..solid
+                })
+            },
+        );
         // The order in the trees depends on their history, and ties must not.
         solids.sort_unstable_by_key(|solid| solid.collider);
         for (index, solid) in solids.iter().enumerate() {

@@ -15,6 +15,9 @@ const CLEARANCE: f32 = 0.18;
 /// Where the camera is in a tight space: behind the head, and to its right, in metres.
 const SHOULDER: Vec2 = Vec2::new(1.1, 0.35);
 
+/// How long the move there takes, in seconds.
+const SHOULDER_TIME: f32 = 0.7;
+
 /// Moves every entity that has a [`CharacterCamera`].
 #[derive(Clone, Copy, Debug, Default)]
 pub struct CharacterCameraPlugin;
@@ -173,9 +176,10 @@ fn follow(
             Perspective::FirstPerson => eye,
             Perspective::ThirdPerson => {
                 let head = clear(center, eye - center, radius);
-                let shoulder = clear(head, rotation * Vec3::X * SHOULDER.y * rig.tightness, 0.95 * radius);
+                let near = EaseFunction::SmoothStep.sample_clamped(rig.tightness);
+                let shoulder = clear(head, rotation * Vec3::X * SHOULDER.y * near, 0.95 * radius);
                 let back = rotation * Vec3::Z;
-                let wanted = camera.distance.lerp(SHOULDER.x.min(camera.distance), rig.tightness);
+                let wanted = camera.distance.lerp(SHOULDER.x.min(camera.distance), near);
                 let free = shoulder.distance(clear(shoulder, back * wanted, 0.9 * radius));
                 // In at once, or it would be in the wall; out slowly.
                 rig.boom.smooth_nudge(&free, 5.0, time.delta_secs());
@@ -210,11 +214,8 @@ impl Rig {
         eye_height.smooth_nudge(&view.eye_height, rate, dt);
         self.step_lag.smooth_nudge(&0.0, rate, dt);
         self.step_lag = self.step_lag.clamp(-view.height / 3.0, view.height / 3.0);
-        self.tightness.smooth_nudge(
-            &if view.tightness > 0.0 { view.tightness.midpoint(1.0) } else { 0.0 },
-            6.0,
-            dt,
-        );
+        let tightness = if view.tightness > 0.0 { view.tightness.midpoint(1.0) } else { 0.0 };
+        self.tightness += (tightness - self.tightness).clamp(-dt / SHOULDER_TIME, dt / SHOULDER_TIME);
         if camera.perspective != Perspective::FirstPerson {
             return *eye_height - self.step_lag;
         }

@@ -80,7 +80,66 @@ impl Pose {
             }
             ("Ladder", _) => Self::climb(gait, 0.0),
             ("ClimbWall", _) => Self::climb(gait, 28.0),
+            (_, "slide") => Self {
+                body: pitch(-42.0),
+                sink: 0.66,
+                bend: 25.0,
+                arms: [limb(-35.0, 35.0, 15.0); 2],
+                legs: [limb(42.0, 6.0, 10.0), limb(70.0, 8.0, 75.0)],
+                ..default()
+            },
+            (_, "dive" | "belly_slide") => Self {
+                body: pitch(85.0),
+                sink: 0.72,
+                ..Self::even(limb(172.0, 8.0, 5.0), limb(-5.0, 5.0, 12.0))
+            },
+            (_, "wind_up") => Self::tuck(pitch(360.0 * view.progress)),
+            (_, "drop") => {
+                Self { sink: 0.7, bend: 15.0, ..Self::even(limb(20.0, 120.0, 20.0), limb(90.0, 14.0, 10.0)) }
+            }
+            (_, "stunned") => Self {
+                body: pitch(-32.0),
+                sink: 0.15,
+                bend: 20.0,
+                ..Self::even(limb(80.0, 35.0, 20.0), limb(35.0, 10.0, 35.0))
+            },
+            (_, "dash") => Self {
+                body: pitch(42.0),
+                sink: 0.15,
+                arms: [limb(-60.0, 12.0, 5.0); 2],
+                legs: [limb(-5.0, 2.0, 20.0), limb(70.0, 2.0, 105.0)],
+                ..default()
+            },
+            (_, "wall_on_left") => Self { body: roll(-24.0), ..Self::run(view, gait) },
+            (_, "wall_on_right") => Self { body: roll(24.0), ..Self::run(view, gait) },
+            ("Skid", _) => Self {
+                body: pitch(-28.0),
+                sink: 0.2,
+                arms: [limb(30.0, 70.0, 20.0); 2],
+                legs: [limb(18.0, 6.0, 0.0), limb(10.0, 6.0, 70.0)],
+                ..default()
+            },
+            ("Glide", _) => {
+                Self { body: pitch(55.0), ..Self::even(limb(5.0, 92.0, 0.0), limb(-8.0, 10.0, 10.0)) }
+            }
+            ("WallSlide", _) => Self {
+                body: pitch(-8.0),
+                sink: 0.15,
+                arms: [limb(145.0, 15.0, 20.0), limb(10.0, 55.0, 30.0)],
+                legs: [limb(55.0, 10.0, 90.0), limb(25.0, 10.0, 45.0)],
+                ..default()
+            },
+            ("Fly", _) => Self {
+                body: pitch(75.0 * (view.speed / 6.0).min(1.0)),
+                arms: [limb(170.0, 5.0, 0.0), limb(-10.0, 10.0, 10.0)],
+                legs: [limb(0.0, 0.0, 5.0), limb(25.0, 0.0, 60.0)],
+                ..default()
+            },
+            ("Swim", _) => Self::swim(view, gait),
             _ if view.grounded && view.height < view.standing_height - 0.05 => Self::crouch(view, gait),
+            _ if view.stance == Some("Sprint") && view.grounded => {
+                Self { bend: 22.0, ..Self::run(view, gait) }
+            }
             _ if view.grounded => Self::run(view, gait),
             _ => Self::flight(view),
         }
@@ -144,7 +203,50 @@ impl Pose {
         }
     }
 
+    fn swim(view: &CharacterView, gait: &Gait) -> Self {
+        let effort = (view.speed / 2.5).min(1.0);
+        Self {
+            body: pitch(72.0 * effort),
+            sink: -0.3 * effort,
+            arms: gait.pair(|sin, _| limb(40.0 + effort * (60.0 + 70.0 * sin), 55.0 - 30.0 * effort, 25.0)),
+            legs: gait.pair(|sin, _| limb(10.0 + 18.0 * sin, 8.0, 25.0)),
+            ..default()
+        }
+    }
+
+    fn tuck(body: Quat) -> Self {
+        Self { body, bend: 35.0, ..Self::even(limb(55.0, 15.0, 60.0), limb(110.0, 8.0, 130.0)) }
+    }
+
     fn flight(view: &CharacterView) -> Self {
+        let turn = |seconds: f32| 360.0 * EaseFunction::SmoothStep.sample_clamped(view.flight_time / seconds);
+        match view.flight.unwrap_or_default() {
+            "backflip" if view.flight_time < 0.8 => return Self::tuck(pitch(-turn(0.8))),
+            "triple_jump" if view.flight_time < 0.9 => return Self::tuck(pitch(turn(0.9))),
+            "air_jump" if view.flight_time < 0.4 => return Self::tuck(pitch(turn(0.4))),
+            "side_flip" => {
+                return Self {
+                    body: roll(turn(0.8)),
+                    ..Self::even(limb(0.0, 140.0, 0.0), limb(0.0, 25.0, 0.0))
+                };
+            }
+            "long_jump" => {
+                return Self {
+                    body: pitch(25.0),
+                    arms: [limb(-70.0, 25.0, 5.0); 2],
+                    legs: [limb(85.0, 4.0, 20.0), limb(-25.0, 4.0, 45.0)],
+                    ..default()
+                };
+            }
+            "double_jump" => return Self::even(limb(20.0, 150.0, 10.0), limb(20.0, 14.0, 40.0)),
+            "wall_jump" | "leap" => {
+                return Self {
+                    body: pitch(22.0),
+                    ..Self::even(limb(140.0, 25.0, 15.0), limb(-15.0, 6.0, 55.0))
+                };
+            }
+            _ => {}
+        }
         let rising = Self {
             arms: [limb(150.0, 12.0, 20.0), limb(-35.0, 15.0, 30.0)],
             legs: [limb(-12.0, 3.0, 25.0), limb(65.0, 3.0, 95.0)],

@@ -2,7 +2,10 @@
 
 use std::path::Path;
 
-use avian3d::{parry::transformation::try_convex_hull, prelude::*};
+use avian3d::{
+    parry::{shape::SharedShape, transformation::try_convex_hull},
+    prelude::*,
+};
 use bevy::prelude::*;
 
 use super::level::Piece;
@@ -60,8 +63,27 @@ pub(super) fn hull(points: Vec<Vec3>) -> Option<Collider> {
     let along = furthest(&|offset| offset.length())?;
     let normal = along.cross(furthest(&|offset| offset.cross(along).length())?).try_normalize()?;
     let thickness = furthest(&|offset| offset.dot(normal).abs())?.dot(normal).abs();
-    (thickness > 1e-6 * along.length().max(10.0) && try_convex_hull(&points).is_ok())
-        .then(|| Collider::convex_hull(points))?
+    if thickness <= 1e-6 * along.length().max(10.0) {
+        return None;
+    }
+    // parry flattens a hull that is much wider than it is thick, so it gets one squeezed to a cube.
+    let across = normal.cross(along.normalize());
+    let width = furthest(&|offset| offset.dot(across).abs())?.dot(across).abs();
+    let squeeze =
+        Mat3::from_cols(along / along.length_squared(), across / width, normal / thickness).transpose();
+    let squeezed: Vec<_> = points.iter().map(|point| squeeze * (*point - first)).collect();
+    let (corners, triangles) = try_convex_hull(&squeezed).ok()?;
+    let original = |corner: &Vec3| {
+        Some(
+            *squeezed
+                .iter()
+                .zip(&points)
+                .min_by(|a, b| a.0.distance(*corner).total_cmp(&b.0.distance(*corner)))?
+                .1,
+        )
+    };
+    SharedShape::convex_mesh(corners.iter().map(original).collect::<Option<_>>()?, &triangles)
+        .map(Collider::from)
 }
 
 fn points(node: &Node) -> Option<Vec<Vec3>> {

@@ -75,3 +75,8 @@ impl Stretch for [Frame] {
         self.iter().map(|frame| frame.position.distance(self[0].position)).fold(0.0, f32::max)
     }
 }
+
+/// Whether the long form of the suite is wanted.
+pub fn is_soak() -> bool {
+    std::env::var_os("SOAK").is_some()
+}

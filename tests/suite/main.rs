@@ -1,9 +1,27 @@
 //! The one integration-test binary: each links Bevy.
 
 mod arbiter;
+#[cfg(feature = "camera")]
+mod camera;
+mod files {
+    mod assets;
+    #[cfg(feature = "cli")]
+    mod cli;
+    #[cfg(feature = "gltf")]
+    mod gltf;
+}
+mod gauntlet {
+    mod engine;
+    mod ground;
+    mod moving;
+    mod props;
+    mod shapes;
+    mod walls;
+}
 mod harness;
 mod modules {
     mod base;
+    mod catalogue;
     mod climb_wall;
     mod combined;
     mod crouch;
@@ -12,3 +30,6 @@ mod modules {
     mod mantle;
     mod platform_ride;
 }
+mod compositions;
+mod presets;
+mod soak;

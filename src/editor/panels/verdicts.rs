@@ -77,7 +77,7 @@ fn row(ui: &mut egui::Ui, world: &mut World, ruling: &Ruling) {
         ui.add_sized([18.0, 16.0], egui::Label::new(RichText::new(ruling.priority.to_string()).weak()));
         let title = egui::Button::selectable(is_selected, ruling.module.title())
             .right_text("")
-            .min_size([88.0, 16.0].into())
+            .min_size([97.0, 16.0].into())
             .small();
         if ui.add(title).on_hover_text("Show its values, its probes and its last verdicts").clicked() {
             world.resource_mut::<Selection>().module = (!is_selected).then_some(name);

@@ -90,7 +90,12 @@ impl TabViewer for Panels<'_> {
 }
 
 pub(in crate::editor) fn show(ui: &mut egui::Ui, world: &mut World) {
-    ui.visuals_mut().widgets.noninteractive.fg_stroke.color = egui::Color32::from_gray(195);
+    ui.ctx().set_theme(egui::Theme::Dark);
+    ui.ctx().global_style_mut(|style| {
+        style.visuals.widgets.noninteractive.fg_stroke.color = egui::Color32::from_gray(200);
+        style.visuals.widgets.inactive.fg_stroke.color = egui::Color32::from_gray(215);
+        style.visuals.weak_text_color = Some(egui::Color32::from_gray(140));
+    });
     egui::Panel::top("menu").show_inside(ui, |ui| egui::MenuBar::new().ui(ui, |ui| menus(ui, world)));
     let mut layout =
         std::mem::replace(&mut world.resource_mut::<Settings>().layout, DockState::new(Vec::new()));

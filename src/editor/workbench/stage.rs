@@ -12,8 +12,9 @@ use crate::{
         Selection,
         document::{Document, Edited, Source},
     },
+    field::Setting,
     module::{CharacterEvent, CharacterMessage, CharacterView, Slot},
-    player::{CharacterCamera, Figure, ViewDirection},
+    player::{CharacterCamera, Figure, Perspective, ViewDirection},
     preset::Preset,
     scenario::{Actor, Level, LevelClock, LevelPiece},
 };
@@ -51,7 +52,7 @@ impl Stage {
 }
 
 pub(super) fn begin(world: &mut World, level: Level, source: Source) {
-    world.spawn(CharacterCamera { sensitivity: 0.0, yaw: 18.0, ..default() });
+    world.spawn(CharacterCamera { sensitivity: 0.0, ..default() });
     let cast = Cast {
         preset: source.saved.clone(),
         document: Document::new(source),
@@ -177,8 +178,29 @@ fn respawn_fallen(stage: Res<Stage>, mut recorder: ResMut<Recorder>, positions: 
     }
 }
 
-fn follow_with_camera(selection: Res<Selection>, mut camera: Single<&mut CharacterCamera>) {
-    camera.target = selection.character.unwrap_or(camera.target);
+/// A preset that faces the look is seen from its eyes, until the user says otherwise.
+fn follow_with_camera(
+    selection: Res<Selection>,
+    documents: Query<&Document>,
+    mut camera: Single<&mut CharacterCamera>,
+    mut faced_look: Local<bool>,
+) {
+    let Some((character, document)) =
+        selection.character.and_then(|character| Some((character, documents.get(character).ok()?)))
+    else {
+        return;
+    };
+    camera.target = character;
+    let faces_look = document
+        .source
+        .saved
+        .modules
+        .values()
+        .any(|values| matches!(values.get("facing"), Some(Setting::Choice(choice)) if choice == "Look"));
+    if std::mem::replace(&mut *faced_look, faces_look) != faces_look {
+        (camera.perspective, camera.pitch) =
+            if faces_look { (Perspective::FirstPerson, 0.0) } else { (Perspective::ThirdPerson, -15.0) };
+    }
 }
 
 /// With `RUST_LOG=bevy_character_modules=debug`, says what the characters do.

@@ -168,8 +168,10 @@ impl Ground {
         for cue in demo.cues {
             intent = input(
                 AHEAD * if cue.stick == Stick::Back { -1.0 } else { f32::from(cue.stick == Stick::Forward) },
-                cue.press,
+                &[cue.press, cue.keep].concat(),
             );
+            intent.forget_presses();
+            cue.press.iter().for_each(|&button| intent.tap(button));
             if cue.until == Until::Wall {
                 let wall = self.now.position.x + self.now.view.radius + 0.05 + 0.25 * self.now.view.speed;
                 self.put(self.block, Vec3::X * (wall + VAST));

@@ -18,6 +18,8 @@ const STEADY_AFTER: f32 = 0.16;
 pub struct Checks {
     /// Flicker is no fault where a test asks for values that make it.
     pub allows_flicker: bool,
+    /// The character that is being checked, and so the one that has failed.
+    pub suspect: Option<usize>,
     /// The last two frames of each character, and the seconds that its input has been steady.
     history: Vec<(Vec<Frame>, f32)>,
     poses: EntityHashMap<Isometry3d>,
@@ -44,8 +46,9 @@ impl Checks {
     pub fn hold(&mut self, simulation: &mut Simulation, frames: &[Frame], dt: f32) {
         assert_eq!(log::take(Level::ERROR), [""; 0]);
         self.history.resize_with(simulation.characters().len(), default);
-        self.hold_clear_of_solids(simulation, frames);
+        self.hold_clear_of_solids(simulation, frames, dt);
         for frame in frames {
+            self.suspect = Some(frame.character);
             let Frame { position, velocity, facing, view, tick, .. } = frame;
             let numbers = [frame.height, view.turn_rate, view.progress, view.stepped, view.displaced];
             assert!(
@@ -90,9 +93,10 @@ impl Checks {
             earlier.drain(..earlier.len().saturating_sub(1));
             earlier.push(frame.clone());
         }
+        self.suspect = None;
     }
 
-    fn hold_clear_of_solids(&mut self, simulation: &mut Simulation, frames: &[Frame]) {
+    fn hold_clear_of_solids(&mut self, simulation: &mut Simulation, frames: &[Frame], dt: f32) {
         let solids = self.solids.get_or_insert_with(|| simulation.app().world_mut().query_filtered());
         let world = simulation.world();
         solids.update_archetypes(world);
@@ -116,10 +120,17 @@ impl Checks {
                 .insert(entity, pose)
                 .filter(|before| before.translation.distance(pose.translation) < 3.0);
             let (shape, bounds) = (collider.shape_scaled(), collider.shape_scaled().compute_local_aabb());
-            for frame in frames
-                .iter()
-                .filter(|frame| !frame.view.crushed && !world.entity(body).contains::<CharacterMotor>())
-            {
+            if world.entity(body).contains::<CharacterMotor>() {
+                continue;
+            }
+            let (inverse, origin) = (pose.rotation.inverse(), Vec3::from(pose.translation));
+            let is_near = |frame: &&Frame| {
+                let feet = inverse * (frame.position - origin);
+                feet.distance(feet.clamp(bounds.mins, bounds.maxs))
+                    < frame.height + frame.view.attempted_speed * dt + 4.0
+            };
+            for frame in frames.iter().filter(is_near).filter(|frame| !frame.view.crushed) {
+                self.suspect = Some(frame.character);
                 let character = world.entity(simulation.characters()[frame.character]);
                 let mask = character.get::<CharacterMotor>().unwrap().solid_layers;
                 let is_solid = if mask == LayerMask::NONE {

@@ -16,6 +16,12 @@ pub struct Run {
     /// The last frame of each character.
     pub frames: Vec<Frame>,
     pub checks: Checks,
+    /// The character that input goes to and that `now` is of.
+    pub focus: usize,
+    /// Added to the name of the file that a failure writes.
+    pub label: String,
+    /// Whether the characters ignore each other, so that one alone replays a failure.
+    are_apart: bool,
     scenario: Value,
     ticks: u64,
 }
@@ -29,11 +35,21 @@ impl Run {
             variation,
             frames: Vec::new(),
             checks: default(),
+            focus: 0,
+            label: default(),
+            are_apart: false,
             scenario,
             ticks: 0,
         };
         run.character().insert(Verdicts::default());
         run
+    }
+
+    pub fn ignore_each_other(&mut self) {
+        self.are_apart = true;
+        for character in self.simulation.characters().to_vec() {
+            self.world().entity_mut(character).insert(avian3d::prelude::CollisionLayers::new(2, 1));
+        }
     }
 
     pub fn dt(&self) -> f32 {
@@ -44,10 +60,10 @@ impl Run {
         self.simulation.app().world_mut()
     }
 
-    /// The first character, to change by hand.
+    /// The character in focus, to change by hand.
     pub fn character(&mut self) -> EntityWorldMut<'_> {
-        self.checks.note_input(0);
-        let character = self.simulation.characters()[0];
+        self.checks.note_input(self.focus);
+        let character = self.simulation.characters()[self.focus];
         self.world().entity_mut(character)
     }
 
@@ -88,23 +104,23 @@ impl Run {
     }
 
     pub fn stick(&mut self, stick: Vec3) -> &mut Self {
-        self.stick_of(0, stick)
+        self.stick_of(self.focus, stick)
     }
 
     pub fn look(&mut self, look: Vec3) -> &mut Self {
         let look = self.variation.place.rotation * look;
-        self.cue(0, "look", json!(look)).get_mut::<Intent>().unwrap().look = look;
+        self.cue(self.focus, "look", json!(look)).get_mut::<Intent>().unwrap().look = look;
         self
     }
 
     pub fn hold(&mut self, buttons: &[IntentButton]) -> &mut Self {
-        self.cue(0, "hold", json!(buttons)).get_mut::<Intent>().unwrap().hold_only(buttons);
+        self.cue(self.focus, "hold", json!(buttons)).get_mut::<Intent>().unwrap().hold_only(buttons);
         self
     }
 
     /// A new press, whatever is held.
     pub fn tap(&mut self, button: IntentButton) -> &mut Self {
-        self.cue(0, "press", json!([button])).get_mut::<Intent>().unwrap().tap(button);
+        self.cue(self.focus, "press", json!([button])).get_mut::<Intent>().unwrap().tap(button);
         self
     }
 
@@ -115,7 +131,7 @@ impl Run {
 
     pub fn teleport(&mut self, feet: Vec3) -> &mut Self {
         let feet = self.variation.place.transform_point(feet).into();
-        Teleport::to(feet).apply(self.cue(0, "teleport", json!(feet)));
+        Teleport::to(feet).apply(self.cue(self.focus, "teleport", json!(feet)));
         self
     }
 
@@ -126,7 +142,7 @@ impl Run {
                 &if preset.is_string() { json!({"extends": preset}) } else { preset.clone() }.to_string(),
             )
             .unwrap();
-        parsed.apply_to(&mut self.cue(0, "preset", preset));
+        parsed.apply_to(&mut self.cue(self.focus, "preset", preset));
         self
     }
 
@@ -175,7 +191,7 @@ impl Run {
     }
 
     pub fn now(&self) -> &Frame {
-        &self.frames[0]
+        &self.frames[self.focus]
     }
 
     pub fn feet(&self) -> Vec3 {
@@ -183,7 +199,12 @@ impl Run {
     }
 
     pub fn verdict(&self, module: &str) -> Verdict {
-        self.simulation.world().get::<Verdicts>(self.simulation.characters()[0]).unwrap().get(module).unwrap()
+        self.simulation
+            .world()
+            .get::<Verdicts>(self.simulation.characters()[self.focus])
+            .unwrap()
+            .get(module)
+            .unwrap()
     }
 
     #[track_caller]
@@ -191,22 +212,48 @@ impl Run {
         assert_eq!(self.verdict(module).to_string(), words);
     }
 
-    /// It can still walk or jump away.
+    /// The character in focus can still walk or jump away.
     #[track_caller]
     pub fn assert_free(&mut self) {
-        let start = self.feet();
-        let is_free = (0..16).any(|attempt| {
-            self.stick(heading(135.0 * attempt as f32))
-                .press([IntentButton::JUMP, IntentButton::CROUCH][attempt / 4 % 2]);
-            (0..self.variation.rate as u32).any(|_| self.tick().position.distance(start) > 0.25)
-        });
-        assert!(is_free, "stuck at {start}");
+        self.assert_get_away(vec![self.focus]);
+    }
+
+    #[track_caller]
+    pub fn assert_all_free(&mut self) {
+        self.assert_get_away((0..self.frames.len()).collect());
+    }
+
+    #[track_caller]
+    fn assert_get_away(&mut self, mut stuck: Vec<usize>) {
+        let starts = self.frames.clone();
+        for tick in 0..16 * self.variation.rate as usize {
+            let (attempt, is_new) =
+                (tick / self.variation.rate as usize, tick % self.variation.rate as usize == 0);
+            for &character in stuck.iter().filter(|_| is_new) {
+                self.focus = character;
+                self.stick(heading(135.0 * attempt as f32))
+                    .press([IntentButton::JUMP, IntentButton::CROUCH][attempt / 4 % 2]);
+            }
+            self.tick();
+            stuck.retain(|&character| {
+                self.frames[character].position.distance(starts[character].position) < 0.25
+            });
+            match stuck.first() {
+                Some(&character) => self.focus = character,
+                None => return,
+            }
+        }
+        panic!("stuck at {}", self.feet());
     }
 
     /// The scenario as played so far.
     pub fn recording(&self) -> Value {
         let mut scenario = self.scenario.clone();
         scenario["seconds"] = json!(self.ticks as f64 / f64::from(self.variation.rate));
+        if self.are_apart {
+            scenario["characters"] =
+                json!([scenario["characters"][self.checks.suspect.unwrap_or(self.focus)]]);
+        }
         scenario
     }
 }
@@ -214,7 +261,7 @@ impl Run {
 impl Drop for Run {
     fn drop(&mut self) {
         if std::thread::panicking() {
-            let name = std::thread::current().name().unwrap_or("test").replace("::", "-");
+            let name = std::thread::current().name().unwrap_or("test").replace("::", "-") + &self.label;
             let (path, text) = (
                 format!("{}/{name}.scenario.json", env!("CARGO_TARGET_TMPDIR")),
                 self.recording().to_string(),
@@ -225,7 +272,7 @@ impl Drop for Run {
                 place.rotation.to_scaled_axis().map(f32::to_degrees)
             );
             if let Some(Frame { tick, position, velocity, active, grounded, verdicts, .. }) =
-                self.frames.first()
+                self.frames.get(self.checks.suspect.unwrap_or(self.focus))
             {
                 eprintln!(
                     "tick {tick}: at {position}, moving {velocity}, {active:?}, grounded {grounded}\nverdicts: {verdicts:?}"

@@ -43,7 +43,7 @@ impl Default for Variation {
 impl Variation {
     /// Every pair of tick rate, build, turn and nudge; with `SOAK` set, every combination.
     pub fn all() -> impl Iterator<Item = Self> {
-        let is_soak = std::env::var_os("SOAK").is_some();
+        let is_soak = super::is_soak();
         let combinations = (0..81).map(|n| [n % 3, n / 3 % 3, n / 9 % 3, n / 27]);
         let is_sampled =
             move |&[a, b, c, d]: &[usize; 4]| is_soak || (c == (a + b) % 3 && d == (a + 2 * b) % 3);

@@ -1,0 +1,125 @@
+use bevy::prelude::*;
+use bevy_character_modules::authoring::*;
+
+use super::super::shared::*;
+
+/// Darts a short way, level, on dash.
+///
+/// It goes where the stick points, or else ahead, with no gravity. The count in the air is refilled
+/// by the ground or by a hold.
+#[derive(Component, Reflect, Clone, Debug, PartialEq)]
+#[reflect(Component, Default)]
+pub struct Dash {
+    /// Of the eligible modules in its slot, the highest runs.
+    pub priority: i32,
+    /// Off, it never runs and provides nothing.
+    pub enabled: bool,
+    /// The speed of the dash.
+    #[reflect(@Field::SPEED)]
+    pub speed: f32,
+    /// How long it lasts.
+    #[reflect(@Field::SECONDS)]
+    pub time: f32,
+    /// The speed that is left after it.
+    #[reflect(@Field::SPEED)]
+    pub exit_speed: f32,
+    /// The time from the end of one dash to the next.
+    #[reflect(@Field::SECONDS)]
+    pub cooldown: f32,
+    /// The dashes in one stay in the air.
+    pub air_count: u32,
+    /// Whether it starts on the ground too.
+    pub on_ground: bool,
+}
+
+impl Default for Dash {
+    fn default() -> Self {
+        Self {
+            priority: 21,
+            enabled: true,
+            speed: 15.0,
+            time: 0.2,
+            exit_speed: 5.0,
+            cooldown: 0.4,
+            air_count: 1,
+            on_ground: true,
+        }
+    }
+}
+
+#[derive(Clone, Default)]
+pub struct Memory {
+    uses: AirUses,
+    ended_at: Moment,
+    direction: Vec3,
+}
+
+const FLIGHT: Flight = Flight::new("dash");
+
+impl Module for Dash {
+    const INFO: ModuleInfo =
+        ModuleInfo::state("Dash", "Darts a short way, level, on dash.").family("Air").needs(&["AirMove"]);
+    const DEMOS: &[Demo] = &[Demo::new(
+        "Air dash",
+        FLIGHT.name,
+        &[
+            Cue::RUN_UP,
+            Cue::jump(Stick::Forward, Until::Apex),
+            Cue::new(Stick::Forward, &[IntentButton::DASH], Until::Landed),
+        ],
+    )];
+    type State = Memory;
+    type Found = ();
+
+    fn observe(&self, memory: &mut Memory, ctx: &mut Context) {
+        memory.uses.refill(ctx);
+    }
+
+    fn can_start(&self, memory: &Memory, ctx: &Context) -> Result<(), Reason> {
+        require(ctx.pressed(IntentButton::DASH), "dash was not pressed")?;
+        require(ctx.since(memory.ended_at) >= self.cooldown, "within Cooldown")?;
+        if ctx.is_grounded() {
+            require(self.on_ground, "on the ground")
+        } else {
+            require(memory.uses.0 < self.air_count, "no air dashes left")
+        }
+    }
+
+    fn enter(&self, memory: &mut Memory, (): (), ctx: &mut Context) {
+        ctx.consume(IntentButton::DASH);
+        ctx.announce("dashed");
+        memory.direction = ctx.stick_direction().unwrap_or(ctx.facing());
+        ctx.face(memory.direction);
+        if !ctx.is_grounded() {
+            memory.uses.0 += 1;
+            ctx.launch(FLIGHT, Vec3::ZERO);
+        }
+    }
+
+    fn tick(&self, memory: &mut Memory, ctx: &mut Context) -> Status {
+        let left = (self.time - ctx.state_time()) / ctx.dt();
+        if left < 1e-3 {
+            return Status::Done;
+        }
+        // The last tick is part dash and part what follows, so that the way is the same at any rate.
+        let velocity = memory.direction * self.exit_speed.min(self.speed).lerp(self.speed, left.min(1.0));
+        ctx.set_phase("dash", ctx.state_time() / self.time);
+        ctx.set_velocity(velocity);
+        if ctx.is_grounded() {
+            ctx.walk(velocity)
+        } else {
+            ctx.coast(velocity)
+        }
+        Status::Running
+    }
+
+    fn exit(&self, memory: &mut Memory, ctx: &mut Context) {
+        memory.ended_at = ctx.now();
+        ctx.set_velocity(ctx.velocity().clamp_length_max(self.exit_speed));
+    }
+
+    fn draw(&self, _: &Memory, ctx: &Context) {
+        let from = ctx.at_height(ctx.height() / 2.0);
+        ctx.draw(from, from + ctx.facing() * self.speed * self.time, "Speed x Time");
+    }
+}

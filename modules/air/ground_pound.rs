@@ -1,0 +1,78 @@
+use bevy::prelude::*;
+use bevy_character_modules::{Water, authoring::*};
+
+use super::super::shared::*;
+
+/// Stops in the air on crouch, and slams straight down.
+///
+/// It is committed, and catches no ledge. It sends the event `pounded` when it lands, and water ends it.
+#[derive(Component, Reflect, Clone, Debug, PartialEq)]
+#[reflect(Component, Default)]
+pub struct GroundPound {
+    /// Of the eligible modules in its slot, the highest runs.
+    pub priority: i32,
+    /// Off, it never runs and provides nothing.
+    pub enabled: bool,
+    /// How long it hangs before it drops.
+    #[reflect(@Field::SECONDS)]
+    pub wind_up: f32,
+    /// The speed downward.
+    #[reflect(@Field::SPEED.min(0.1))]
+    pub speed: f32,
+    /// How long it stays down after landing.
+    #[reflect(@Field::SECONDS)]
+    pub recovery: f32,
+}
+
+impl Default for GroundPound {
+    fn default() -> Self {
+        Self { priority: 7, enabled: true, wind_up: 0.25, speed: 16.9, recovery: 0.15 }
+    }
+}
+
+impl Module for GroundPound {
+    const INFO: ModuleInfo =
+        ModuleInfo::state("GroundPound", "Stops in the air on crouch, and slams straight down.")
+            .family("Air")
+            .needs(&["AirMove"])
+            .committed();
+    type State = ();
+    type Found = ();
+
+    fn can_start(&self, (): &(), ctx: &Context) -> Result<(), Reason> {
+        require(ctx.pressed(IntentButton::CROUCH), "crouch was not pressed")?;
+        // Crouch and jump in the same tick mean a crouched jump.
+        require(ctx.since(ctx.grounded_at()) > 0.0, "on the ground")
+    }
+
+    fn enter(&self, (): &mut (), (): (), ctx: &mut Context) {
+        ctx.consume(IntentButton::CROUCH);
+        ctx.launch(Flight::new("ground_pound").forbidding(&[Flight::HANG, Flight::DIVE]), Vec3::ZERO);
+        ctx.set_drift(Vec3::ZERO);
+    }
+
+    fn tick(&self, (): &mut (), ctx: &mut Context) -> Status {
+        let since_landing = ctx.since(ctx.landing().at);
+        if since_landing <= ctx.state_time() {
+            if since_landing > self.recovery || !ctx.is_grounded() {
+                return Status::Done;
+            }
+            ctx.set_phase("recover", since_landing / self.recovery);
+            ctx.walk(Vec3::ZERO);
+        } else if ctx.state_time() < self.wind_up - 1e-4 {
+            ctx.set_phase("wind_up", ctx.state_time() / self.wind_up);
+            ctx.float(Vec3::ZERO);
+        } else {
+            let is_held_up = ctx.blocked_by().is_some() && -ctx.upward_speed() < 0.1 * self.speed;
+            if is_held_up || ctx.inside::<Water>(ctx.at_height(ctx.height() / 2.0)).is_some() {
+                return Status::Done;
+            }
+            ctx.set_phase("drop", 0.0);
+            ctx.coast(-ctx.up() * self.speed);
+            if ctx.is_grounded() {
+                ctx.announce("pounded");
+            }
+        }
+        Status::Running
+    }
+}

@@ -1,0 +1,73 @@
+use bevy::prelude::*;
+use bevy_character_modules::authoring::*;
+
+use super::super::shared::*;
+
+/// Slides slowly down a wall that the character falls along while pushing into it.
+#[derive(Component, Reflect, Clone, Debug, PartialEq)]
+#[reflect(Component, Default)]
+pub struct WallSlide {
+    /// Of the eligible modules in its slot, the highest runs.
+    pub priority: i32,
+    /// Off, it never runs and provides nothing.
+    pub enabled: bool,
+    /// The speed downward.
+    #[reflect(@Field::SPEED)]
+    pub speed: f32,
+    /// How fast a faster fall, and speed along the wall, are slowed.
+    #[reflect(@Field::ACCELERATION)]
+    pub braking: f32,
+    /// How far from the body's side the wall may be.
+    #[reflect(@Field::METRES)]
+    pub reach: f32,
+    /// How far from head-on the stick may push.
+    #[reflect(@Field::DEGREES)]
+    pub max_angle: f32,
+}
+
+impl Default for WallSlide {
+    fn default() -> Self {
+        Self { priority: 3, enabled: true, speed: 2.5, braking: 60.0, reach: 0.05, max_angle: 60.0 }
+    }
+}
+
+impl Module for WallSlide {
+    const INFO: ModuleInfo = ModuleInfo::state("WallSlide", "Slides slowly down a wall that it pushes into.")
+        .family("Air")
+        .needs(&["AirMove"]);
+    type State = Dwell;
+    type Found = ();
+
+    fn can_start(&self, dwell: &Dwell, ctx: &Context) -> Result<(), Reason> {
+        self.wall(ctx)?;
+        dwell.may_start(ctx)
+    }
+
+    fn tick(&self, dwell: &mut Dwell, ctx: &mut Context) -> Status {
+        let wall = self.wall(ctx);
+        if ctx.is_grounded() || dwell.ends(wall.is_ok(), ctx) {
+            return Status::Done;
+        }
+        // Leaning on it keeps the body on a wall that is not quite upright.
+        let inward = -wall.unwrap_or_default();
+        ctx.turn_toward(inward, 720.0);
+        sink(
+            ctx,
+            self.speed,
+            self.braking,
+            ctx.level_velocity().move_towards(inward, self.braking * ctx.dt()),
+        );
+        Status::Running
+    }
+}
+
+impl WallSlide {
+    fn wall(&self, ctx: &Context) -> Result<Vec3, Reason> {
+        in_air(ctx)?;
+        require(ctx.upward_speed() <= 0.0, "still rising")?;
+        let stick = ctx.stick_direction().ok_or("not pushing into a wall")?;
+        let outward = wall_beside(ctx, self.reach).ok_or("no wall within Reach")?;
+        require(degrees_between(stick, -outward) <= self.max_angle, "not pushing into the wall")?;
+        Ok(outward)
+    }
+}

@@ -1,0 +1,79 @@
+use bevy::prelude::*;
+use bevy_character_modules::authoring::*;
+
+use super::super::shared::*;
+
+/// Leaps far and low out of a crouch slide.
+#[derive(Component, Reflect, Clone, Debug, PartialEq)]
+#[reflect(Component, Default)]
+pub struct LongJump {
+    /// Of the eligible modules in its slot, the highest runs.
+    pub priority: i32,
+    /// Off, it never runs and provides nothing.
+    pub enabled: bool,
+    /// The speed above which a slide can be leapt from.
+    #[reflect(@Field::SPEED)]
+    pub min_speed: f32,
+    /// Multiplies the speed of the slide.
+    #[reflect(@Field::PLAIN)]
+    pub speed_scale: f32,
+    /// The most that this gives. The air does not slow it below this.
+    #[reflect(@Field::SPEED)]
+    pub max_speed: f32,
+    /// How high it rises.
+    #[reflect(@Field::METRES)]
+    pub height: f32,
+    /// Multiplies gravity for this flight.
+    #[reflect(@Field::PLAIN.min(0.01))]
+    pub gravity_scale: f32,
+}
+
+impl Default for LongJump {
+    fn default() -> Self {
+        Self {
+            priority: 19,
+            enabled: true,
+            min_speed: 3.4,
+            speed_scale: 1.5,
+            max_speed: 10.0,
+            height: 0.9,
+            gravity_scale: 0.5,
+        }
+    }
+}
+
+const FLIGHT: &str = "long_jump";
+
+impl Module for LongJump {
+    const INFO: ModuleInfo = ModuleInfo::state("LongJump", "Leaps far and low out of a crouch slide.")
+        .family("Jumps")
+        .needs(&["CrouchSlide", "AirMove"]);
+    const DEMOS: &[Demo] = &[Demo::new(
+        "Long jump",
+        FLIGHT,
+        &[
+            Cue::RUN_UP,
+            Cue::new(Stick::Forward, &[IntentButton::CROUCH], Until::Seconds(0.0)),
+            Cue::jump(Stick::Forward, Until::Landed).holding(&[IntentButton::CROUCH]),
+        ],
+    )];
+    type State = ();
+    type Found = ();
+
+    fn can_start(&self, (): &(), ctx: &Context) -> Result<(), Reason> {
+        jump_pressed(ctx)?;
+        require(ctx.is_running("CrouchSlide"), "not in a crouch slide")?;
+        require(ctx.velocity().length() > self.min_speed, "slower than Min Speed")
+    }
+
+    fn enter(&self, (): &mut (), (): (), ctx: &mut Context) {
+        let velocity = (ctx.level_velocity() * self.speed_scale).clamp_length_max(self.max_speed);
+        ctx.face(velocity);
+        spring(
+            ctx,
+            Flight::new(FLIGHT).gravity_scale(self.gravity_scale).free_speed(self.max_speed),
+            self.height,
+            velocity,
+        );
+    }
+}

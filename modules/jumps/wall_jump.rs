@@ -1,0 +1,116 @@
+use bevy::prelude::*;
+use bevy_character_modules::authoring::*;
+
+use super::super::shared::*;
+
+/// Kicks off a wall in the air.
+///
+/// Jump counts at a wall, or within Window of hitting one. With a Min Speed, only a hit that is
+/// fast and square enough counts, which makes it a matter of timing.
+#[derive(Component, Reflect, Clone, Debug, PartialEq)]
+#[reflect(Component, Default)]
+pub struct WallJump {
+    /// Of the eligible modules in its slot, the highest runs.
+    pub priority: i32,
+    /// Off, it never runs and provides nothing.
+    pub enabled: bool,
+    /// How high it rises with the button held.
+    #[reflect(@Field::METRES.group("Kick"))]
+    pub height: f32,
+    /// How high it rises on a tap.
+    #[reflect(@Field::METRES)]
+    pub min_height: f32,
+    /// The speed away from the wall.
+    #[reflect(@Field::SPEED)]
+    pub speed: f32,
+    /// Leaves as a ball would bounce, in place of straight out with its speed along the wall.
+    pub mirrors: bool,
+    /// For this long the stick cannot steer it back.
+    #[reflect(@Field::SECONDS)]
+    pub control_delay: f32,
+    /// How far from the body's side the wall may be.
+    #[reflect(@Field::METRES.group("Finding a wall"))]
+    pub reach: f32,
+    /// How long after hitting a wall it can still be kicked.
+    #[reflect(@Field::SECONDS)]
+    pub window: f32,
+    /// The speed above which a hit counts. At 0, being at a wall is enough.
+    #[reflect(@Field::SPEED)]
+    pub min_speed: f32,
+    /// How far from head-on a hit counts.
+    #[reflect(@Field::DEGREES)]
+    pub max_angle: f32,
+}
+
+impl Default for WallJump {
+    fn default() -> Self {
+        Self {
+            priority: 6,
+            enabled: true,
+            height: 1.2,
+            min_height: 0.6,
+            speed: 5.0,
+            mirrors: false,
+            control_delay: 0.2,
+            reach: 0.1,
+            window: 0.15,
+            min_speed: 0.0,
+            max_angle: 90.0,
+        }
+    }
+}
+
+const FLIGHT: &str = "wall_jump";
+
+impl Module for WallJump {
+    const INFO: ModuleInfo =
+        ModuleInfo::state("WallJump", "Kicks off a wall in the air.").family("Jumps").needs(&["AirMove"]);
+    const DEMOS: &[Demo] = &[Demo::new(
+        "Wall jump",
+        FLIGHT,
+        &[Cue::RUN_UP, Cue::jump(Stick::Forward, Until::Wall), Cue::jump(Stick::Back, Until::Landed)],
+    )];
+    type State = ();
+    /// The way out of the wall, and the level velocity that it came with.
+    type Found = (Vec3, Vec3);
+
+    fn can_start(&self, (): &(), ctx: &Context) -> Result<Self::Found, Reason> {
+        jump_pressed(ctx)?;
+        in_air(ctx)?;
+        self.recent_hit(ctx).or_else(|reason| match self.min_speed > 0.0 {
+            true => Err(reason),
+            false => Ok((wall_beside(ctx, self.reach).ok_or("no wall within Reach")?, ctx.level_velocity())),
+        })
+    }
+
+    fn enter(&self, (): &mut (), (outward, came): Self::Found, ctx: &mut Context) {
+        let along = came.reject_from_normalized(outward);
+        let bounce = along + outward * came.dot(outward).abs();
+        let velocity = match self.mirrors && bounce.dot(outward) > 0.1 {
+            true => bounce.normalize() * self.speed,
+            false => along + outward * self.speed,
+        };
+        ctx.face(velocity);
+        spring(
+            ctx,
+            Flight::new(FLIGHT).cut_by(IntentButton::JUMP, self.min_height).control_delay(self.control_delay),
+            self.height,
+            velocity,
+        );
+    }
+}
+
+impl WallJump {
+    fn recent_hit(&self, ctx: &Context) -> Result<(Vec3, Vec3), Reason> {
+        let is_fresh = |hit: &WallHit| {
+            hit.at >= ctx.flight_start()
+                && ctx.within(self.window, hit.at)
+                && hit.normal.dot(ctx.up()).abs() < 0.3
+        };
+        let hit = ctx.wall_hit().filter(is_fresh).ok_or("hit no wall within Window")?;
+        let (outward, came) = (ctx.level(hit.normal).normalize(), ctx.level(hit.velocity));
+        require(came.length() > self.min_speed, "hit the wall below Min Speed")?;
+        require(degrees_between(came, -outward) <= self.max_angle, "hit the wall beyond Max Angle")?;
+        Ok((outward, came))
+    }
+}

@@ -1,0 +1,151 @@
+use bevy::prelude::*;
+use bevy_character_modules::{Water, authoring::*};
+
+use super::{
+    super::{climbing::ledge::Search, shared::*},
+    fly::free_direction,
+};
+
+/// Swims in water that is deep enough: on the surface and under it.
+///
+/// Water is a sensor with a `Water` component. Left alone, the body rises and floats. Crouch dives,
+/// jump rises, and sprint is faster. At the surface, jump leaps out, and pushing at a low bank
+/// climbs out. In the shallows it stands up.
+#[derive(Component, Reflect, Clone, Debug, PartialEq)]
+#[reflect(Component, Default)]
+pub struct Swim {
+    /// Of the eligible modules in its slot, the highest runs.
+    pub priority: i32,
+    /// Off, it never runs and provides nothing.
+    pub enabled: bool,
+    /// The speed with the stick fully tilted.
+    #[reflect(@Field::SPEED.group("Swimming"))]
+    pub speed: f32,
+    /// The speed while sprint is held.
+    #[reflect(@Field::SPEED)]
+    pub sprint_speed: f32,
+    /// How fast it gains speed.
+    #[reflect(@Field::ACCELERATION)]
+    pub acceleration: f32,
+    /// The multiple of any greater speed that the water takes each second.
+    #[reflect(@Field::unit("/s"))]
+    pub drag: f32,
+    /// Forward dives and rises with the look.
+    pub follows_look: bool,
+    /// The part of the standing height that has to be under water.
+    #[reflect(@Field::PLAIN.min(0.1).max(1.0).group("Floating"))]
+    pub min_depth: f32,
+    /// The part that is under water when it floats.
+    #[reflect(@Field::PLAIN.min(0.1).max(1.0))]
+    pub float_depth: f32,
+    /// How fast it rises when left alone.
+    #[reflect(@Field::SPEED)]
+    pub rise_speed: f32,
+    /// How high a jump from the surface rises.
+    #[reflect(@Field::METRES.group("Getting out"))]
+    pub leap_height: f32,
+    /// The highest bank, over the surface, that is climbed by pushing at it.
+    #[reflect(@Field::METRES)]
+    pub max_bank: f32,
+}
+
+impl Default for Swim {
+    fn default() -> Self {
+        Self {
+            priority: 22,
+            enabled: true,
+            speed: 3.0,
+            sprint_speed: 5.0,
+            acceleration: 14.0,
+            drag: 4.0,
+            follows_look: false,
+            min_depth: 0.55,
+            float_depth: 0.75,
+            rise_speed: 1.2,
+            leap_height: 1.6,
+            max_bank: 0.8,
+        }
+    }
+}
+
+const LEAP: Flight = Flight::new("water_leap");
+
+/// It stands up where the water is this part of its height shallower than where it starts to swim.
+const SHALLOWER: f32 = 0.08;
+
+impl Module for Swim {
+    const INFO: ModuleInfo = ModuleInfo::state("Swim", "Swims in water that is deep enough.")
+        .family("Other")
+        .needs(&["AirMove"])
+        .without_stances();
+    type State = Dwell;
+    type Found = ();
+
+    fn can_start(&self, dwell: &Dwell, ctx: &Context) -> Result<(), Reason> {
+        require(
+            ctx.is_near(0.0, |solid| solid.is_sensor) && is_wet(ctx, self.min_depth),
+            "not in deep water",
+        )?;
+        require(*ctx.flight() != LEAP || ctx.upward_speed() <= 0.0, "leaping out")?;
+        dwell.may_start(ctx)
+    }
+
+    fn enter(&self, _: &mut Dwell, (): (), ctx: &mut Context) {
+        ctx.announce("splashed");
+        ctx.launch(Flight::new("swim"), ctx.velocity());
+        ctx.set_drift(Vec3::ZERO);
+    }
+
+    fn tick(&self, dwell: &mut Dwell, ctx: &mut Context) -> Status {
+        if dwell.ends(is_wet(ctx, self.min_depth - SHALLOWER), ctx) {
+            ctx.stand(0.1);
+            return Status::Done;
+        }
+        let height = ctx.motor().height;
+        let is_water = |solid: &Solid| solid.is_sensor && ctx.surface::<Water>(solid).is_some();
+        let surface = ctx
+            .ray_among(ctx.at_height(1.5 * height), -ctx.up() * 1.5 * height, is_water)
+            .map_or(0.0, |hit| 1.5 * height - hit.distance);
+        let under = surface - self.float_depth.max(self.min_depth) * height;
+        let is_afloat = under < 0.15 * height;
+        ctx.set_phase(if is_afloat { "surface" } else { "under" }, 0.0);
+        let leap = (is_afloat && !ctx.just_started()).then(|| {
+            ctx.take_press(IntentButton::JUMP).then_some(self.leap_height).or_else(|| self.bank(surface, ctx))
+        });
+        if let Some(leap_height) = leap.flatten() {
+            ctx.jump(LEAP, leap_height, ctx.level_velocity());
+            dwell.ends(false, ctx);
+            return Status::Done;
+        }
+        ctx.consume(IntentButton::JUMP);
+
+        let wanted = free_direction(ctx, self.follows_look)
+            * if ctx.held(IntentButton::SPRINT) { self.sprint_speed } else { self.speed };
+        let asked = wanted.dot(ctx.up());
+        let upward = (if asked.abs() > 0.1 { asked } else { self.rise_speed }).min(4.0 * under);
+        let wanted = ctx.level(wanted) + ctx.up() * upward;
+        let rate = self.acceleration + self.drag * (ctx.velocity().length() - wanted.length()).max(0.0);
+        ctx.turn_toward(wanted, 360.0);
+        ctx.float(ctx.velocity().move_towards(wanted, rate * ctx.dt()));
+        Status::Running
+    }
+}
+
+/// Whether there is water at this part of the standing height.
+fn is_wet(ctx: &Context, depth: f32) -> bool {
+    ctx.inside::<Water>(ctx.at_height(depth * ctx.motor().height)).is_some()
+}
+
+impl Swim {
+    /// The leap that clears a bank that the stick pushes at.
+    fn bank(&self, surface: f32, ctx: &Context) -> Option<f32> {
+        let wall = ctx.wall(ctx.stick_direction()?, surface - 0.3, 0.1, 60.0)?;
+        let search = Search::past(
+            &wall,
+            wall.distance + 0.1,
+            surface - 0.3..=surface + self.max_bank,
+            ctx.motor().max_slope,
+        );
+        Some(ctx.height_of(search.find(ctx).ok()?.point) + 0.25)
+    }
+}
