@@ -11,5 +11,8 @@ mod jetpack;
 mod minimal;
 
 fn main() {
-    App::new().add_plugins((DefaultPlugins, minimal::game, CharacterEditorPlugin)).add_module::<jetpack::Jetpack>().run();
+    App::new()
+        .add_plugins((DefaultPlugins, minimal::game, CharacterEditorPlugin))
+        .add_module::<jetpack::Jetpack>()
+        .run();
 }

@@ -45,6 +45,7 @@ mod jumps {
 mod other {
     pub mod fly;
     pub mod knockback;
+    pub mod root_motion;
     pub mod swim;
 }
 mod shared;
@@ -98,6 +99,7 @@ register! {
     jumps::wall_jump::WallJump,
     other::fly::Fly,
     other::knockback::Knockback,
+    other::root_motion::RootMotion,
     other::swim::Swim,
     stances::crouch::Crouch,
     stances::sprint::Sprint,

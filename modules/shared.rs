@@ -53,6 +53,11 @@ pub fn in_air(ctx: &Context) -> Result<(), Reason> {
     require(!ctx.is_grounded(), "on the ground")
 }
 
+/// A state that leaves the ground unasked waits out a landing, or `grounded` would flicker.
+pub fn has_settled(ctx: &Context) -> Result<(), Reason> {
+    require(!ctx.is_grounded() || ctx.since(ctx.landing().at) > 1.5 * ctx.dt(), "has only just landed")
+}
+
 /// Acts on the press of jump.
 pub fn spring(ctx: &mut Context, flight: Flight, height: f32, level_velocity: Vec3) {
     ctx.consume(IntentButton::JUMP);

@@ -1,18 +1,25 @@
 //! Decides which module runs in each slot, and runs the tick. It names no built-in module.
 
 mod decide;
+mod effects;
 mod needs;
+mod outcome;
 mod plan;
+mod rules;
 mod snapshot;
+mod sync;
 mod tick;
 mod verdict;
 
 use avian3d::prelude::*;
-use bevy::prelude::*;
+use bevy::{
+    ecs::schedule::{InternedScheduleLabel, ScheduleLabel, SingleThreadedExecutor},
+    prelude::*,
+};
 
 use crate::{
     module::{Board, CharacterMessage, CharacterView, Intent, Module, ModuleRegistry},
-    motor::{self, CharacterMotor, SolidPose},
+    motor::{self, CharacterMotor, PoseHistory},
 };
 
 pub(crate) use needs::unmet_needs;
@@ -20,8 +27,7 @@ use plan::Plan;
 pub use snapshot::CharacterSnapshot;
 pub use verdict::{Ruling, Verdict, Verdicts};
 
-/// The parts of a character's tick, in this order, in `FixedPostUpdate` between avian's step
-/// and its writeback.
+/// The parts of a character's tick, in this order, between avian's step and its writeback.
 #[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum CharacterSystems {
@@ -31,8 +37,8 @@ pub enum CharacterSystems {
     Sync,
     /// Arbitrates and moves every character, in parallel.
     Simulate,
-    /// Writes poses and colliders, pushes dynamic bodies and sends messages.
-    Commit,
+    /// Pushes dynamic bodies, resizes colliders and sends messages.
+    Effects,
 }
 
 /// Adds [`add_module`](Self::add_module) to [`App`].
@@ -48,8 +54,10 @@ impl AddModule for App {
     fn add_module<M: Module>(&mut self) -> &mut Self {
         match self.world_mut().get_resource_or_init::<ModuleRegistry>().add::<M>() {
             Ok(true) => {
-                self.register_type::<M>().add_observer(plan::retire::<M>);
-                self.add_systems(FixedPostUpdate, plan::adopt::<M>.in_set(CharacterSystems::Sync));
+                self.register_type::<M>()
+                    .add_observer(sync::retire::<M>)
+                    .add_observer(sync::notice_motor::<M>);
+                self.add_systems(sync::AdoptModules, (sync::adopt::<M>, sync::find_strays::<M>));
             }
             Ok(false) => {}
             Err(cause) => error!("cannot add the module {}: {cause}", std::any::type_name::<M>()),
@@ -58,45 +66,65 @@ impl AddModule for App {
     }
 }
 
-pub(crate) fn plugin(app: &mut App) {
+pub(crate) fn build(app: &mut App, schedule: InternedScheduleLabel) {
     use CharacterSystems::*;
 
     app.init_resource::<ModuleRegistry>()
         .init_resource::<tick::PhysicsStep>()
-        .add_message::<CharacterMessage>();
-    app.register_required_components::<Collider, SolidPose>()
+        .init_resource::<effects::Workspaces>()
+        .add_message::<CharacterMessage>()
+        .add_observer(sync::warn_of_stray)
+        .edit_schedule(sync::AdoptModules, |schedule| {
+            _ = schedule.set_executor(SingleThreadedExecutor::new())
+        });
+    app.register_required_components::<Collider, PoseHistory>()
         .register_required_components::<CharacterMotor, Intent>()
         .register_required_components::<CharacterMotor, Board>()
         .register_required_components::<CharacterMotor, Plan>()
         .register_required_components::<CharacterMotor, CharacterView>();
 
-    let order = (Presets, Sync, Simulate.run_if(tick::physics_stepped), Commit.run_if(tick::physics_stepped));
+    let order =
+        (Presets, Sync, Simulate.run_if(tick::physics_stepped), Effects.run_if(tick::physics_stepped));
     app.configure_sets(
-        FixedPostUpdate,
+        schedule,
         order.chain().after(PhysicsSystems::StepSimulation).before(PhysicsSystems::Writeback),
     );
-    app.add_systems(FixedFirst, (motor::start_tick, tick::forget_step))
-        .add_systems(
-            FixedPostUpdate,
-            (
-                motor::notice_transform_edits.in_set(PhysicsSystems::First),
-                plan::adopt_motor.in_set(Sync),
-                (motor::track_solids, tick::simulate).chain().in_set(Simulate),
-                (motor::push_props, motor::commit, tick::send_messages).chain().in_set(Commit),
-            ),
-        )
-        .add_systems(FixedLast, motor::end_tick)
-        .add_systems(
+    app.add_systems(
+        schedule,
+        (
+            (motor::check_setup, motor::notice_transform_edits)
+                .chain()
+                .in_set(PhysicsSystems::First)
+                .ambiguous_with_all(),
+            (sync::adopt_modules, sync::adopt_motor, sync::resolve_plans).chain().in_set(Sync),
+            (motor::track_solids, tick::simulate).chain().in_set(Simulate),
+            (effects::apply, tick::forget_step).chain().in_set(Effects),
+        ),
+    );
+    // Only the fixed clock tells how far a frame is between two ticks.
+    if [FixedPreUpdate.intern(), FixedUpdate.intern(), FixedPostUpdate.intern()].contains(&schedule) {
+        app.add_systems(FixedFirst, motor::start_tick).add_systems(FixedLast, motor::end_tick).add_systems(
             RunFixedMainLoop,
             motor::draw_between_ticks.in_set(RunFixedMainLoopSystems::AfterFixedMainLoop),
         );
+    } else {
+        app.add_systems(schedule, motor::end_tick.in_set(PhysicsSystems::Last).ambiguous_with_all());
+    }
 }
 
 /// Hooks into avian's own schedule, which exists only once its plugins are built.
-pub(crate) fn finish(app: &mut App) {
+pub(crate) fn finish(app: &mut App, schedule: InternedScheduleLabel) {
     if app.get_schedule(PhysicsSchedule).is_none() {
         return error!(
             "characters will not move: add avian's `PhysicsPlugins` beside `CharacterModulesPlugin`"
+        );
+    }
+    if !app
+        .get_schedule(schedule)
+        .is_some_and(|ours| ours.graph().system_sets.contains(PhysicsSystems::Prepare))
+    {
+        return error!(
+            "characters will not move: they run in {schedule:?} and avian does not. Give `CharacterModulesPlugin::in_schedule` the schedule of `PhysicsPlugins`"
         );
     }
     let before_step = (tick::note_step, motor::present_to_solver).before(PhysicsStepSystems::First);

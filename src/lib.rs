@@ -23,18 +23,52 @@
 //!     .run();
 //! ```
 //!
+//! # Steering it, and seeing what it does
+//!
+//! Players, AI and the network all write the [`Intent`]. The [`CharacterView`] says what came of it.
+//!
+//! ```
+//! # use {bevy::prelude::*, bevy_character_modules::prelude::*};
+//! fn run_east(mut characters: Query<(&mut Intent, &CharacterView)>) {
+//!     for (mut intent, view) in &mut characters {
+//!         intent.movement = Vec3::X;
+//!         let is_blocked = view.grounded && view.speed < 0.5 * view.attempted_speed;
+//!         intent.set(IntentButton::JUMP, is_blocked || view.velocity.y > 0.0);
+//!     }
+//! }
+//! ```
+//!
+//! # How modules combine
+//!
+//! Modules compete in three [`Slot`]s, so that a character can crouch on a lift. One whose needs
+//! are not met is switched off, with a warning. A committed state, such as a hang, keeps its slot
+//! until it ends. Insert, remove or change a module at any time: it acts on the next tick.
+//!
+//! # Presets
+//!
+//! Five ship in [`presets`]. A game's own is a `*.preset.ron` asset, written by hand or saved from
+//! the editor (`cargo install bevy_character_modules --features editor`):
+//!
+//! ```ron
+//! (
+//!     extends: "modern_platformer",
+//!     modules: {"LedgeGrab": (reach: 0.3), "Sprint": ()},
+//!     remove: ["Dash"],
+//! )
+//! ```
+//!
 //! # Where to go from there
 //!
 //! | To | Use |
 //! |---|---|
-//! | steer it | [`Intent`], or [`KeyboardPlugin`] and [`KeyboardControls`] |
+//! | steer it | [`Intent`]; [`KeyboardPlugin`] and [`KeyboardControls`]; or the feature `bevy_enhanced_input` |
 //! | animate it | [`CharacterView`] |
 //! | react to it | [`CharacterMessage`] |
 //! | move, throw or freeze it | [`Teleport`], [`Knock`], [`Suspended`] |
 //! | turn its gravity | [`CharacterUp`] |
 //! | mark the level | [`Climbable`], [`LadderSurface`], [`Water`], [`NoGrab`], [`Conveyor`] |
 //! | ask why an ability did not fire | [`Verdicts`] |
-//! | rewind it | [`CharacterSnapshot`] |
+//! | rewind it, or roll it back | [`CharacterSnapshot`], [`PackedIntent`], [`CharacterModulesPlugin::in_schedule`] |
 //! | add an ability | [`authoring`] |
 //! | test it without a window | [`scenario`] |
 //!
@@ -45,6 +79,7 @@
 //! | Feature | Adds |
 //! |---|---|
 //! | `camera` | third- and first-person cameras |
+//! | `bevy_enhanced_input` | keyboard, mouse and gamepad bindings, and `camera` |
 //! | `figure` | a jointed stand-in figure |
 //! | `gltf` | glTF files as levels |
 //! | `cli` | the command line |
@@ -72,25 +107,40 @@ mod preset;
 pub mod presets;
 pub mod scenario;
 
-use bevy::prelude::*;
+use bevy::{
+    ecs::schedule::{InternedScheduleLabel, ScheduleLabel},
+    prelude::*,
+};
 
 pub use arbiter::{AddModule, CharacterSnapshot, CharacterSystems, Ruling, Verdict, Verdicts};
 pub use module::{
     CharacterEvent, CharacterMessage, CharacterView, Climbable, Conveyor, Grabbable, Hold, Intent,
-    IntentButton, Knock, LadderSurface, LaunchPad, NoGrab, Slippery, Slot, Water,
+    IntentButton, Knock, LadderSurface, LaunchPad, NoGrab, PackedIntent, Slippery, Slot, Water,
 };
-pub use motor::{CharacterMotor, CharacterUp, Suspended, Teleport};
+pub use motor::{CharacterMotor, CharacterUp, PoseHistory, Suspended, Teleport};
 pub use player::*;
 pub use preset::{CharacterPreset, Preset};
+
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+#[doc = include_str!("../docs/game.md")]
+#[doc = include_str!("../docs/write-a-module.md")]
+#[doc = include_str!("../docs/networking.md")]
+#[doc = include_str!("../docs/performance.md")]
+struct Manual;
 
 /// What a game needs.
 pub mod prelude {
     pub use crate::{
         AddModule, CharacterEvent, CharacterMessage, CharacterModulesPlugin, CharacterMotor, CharacterPreset,
-        CharacterUp, CharacterView, Climbable, Conveyor, Grabbable, Intent, IntentButton, Knock,
-        LadderSurface, LaunchPad, NoGrab, Preset, Slippery, Suspended, Teleport, Water, modules::*,
-        player::*, presets,
+        CharacterUp, CharacterView, Climbable, Conveyor, Grabbable, Intent, IntentButton, KeyboardControls,
+        KeyboardPlugin, Knock, LadderSurface, LaunchPad, NoGrab, Preset, Slippery, Suspended, Teleport,
+        ViewDirection, Water, modules::*, presets,
     };
+    #[cfg(feature = "camera")]
+    pub use crate::{CharacterCamera, CharacterCameraPlugin, Perspective};
+    #[cfg(feature = "figure")]
+    pub use crate::{Figure, FigurePlugin};
 }
 
 /// What a module needs. Start at [`Module`](authoring::Module).
@@ -119,13 +169,32 @@ pub mod metadata {
 #[derive(Clone, Copy, Debug, Default)]
 pub struct CharacterModulesPlugin;
 
+impl CharacterModulesPlugin {
+    /// The same plugin in another schedule than `FixedPostUpdate`: the one that `PhysicsPlugins::new` is given.
+    ///
+    /// Outside Bevy's fixed schedules, characters are not drawn between ticks.
+    pub fn in_schedule(schedule: impl ScheduleLabel) -> impl Plugin {
+        Scheduled(schedule.intern())
+    }
+}
+
 impl Plugin for CharacterModulesPlugin {
     fn build(&self, app: &mut App) {
-        app.add_plugins((arbiter::plugin, preset::plugin, modules::plugin));
+        app.add_plugins(Self::in_schedule(FixedPostUpdate));
+    }
+}
+
+struct Scheduled(InternedScheduleLabel);
+
+impl Plugin for Scheduled {
+    fn build(&self, app: &mut App) {
+        arbiter::build(app, self.0);
+        preset::build(app, self.0);
+        modules::plugin(app);
     }
 
     fn finish(&self, app: &mut App) {
-        arbiter::finish(app);
+        arbiter::finish(app, self.0);
         preset::finish(app);
     }
 }

@@ -7,6 +7,7 @@ mod flight;
 mod info;
 mod intent;
 mod moves;
+mod packed;
 mod probes;
 mod registry;
 mod signals;
@@ -19,7 +20,7 @@ use bevy::{
     reflect::{GetTypeRegistration, Typed, structs::Struct},
 };
 
-pub(crate) use board::{Board, Running};
+pub(crate) use board::{Board, Notes, Running};
 pub use board::{Hold, Knock, Landing, Moment, WallHit};
 pub use context::Context;
 pub(crate) use context::Surfaces;
@@ -27,6 +28,7 @@ pub use demo::{Cue, Demo, Stick, Until};
 pub use flight::{Flight, Gravity};
 pub use info::{ModuleInfo, Slot};
 pub use intent::{Intent, IntentButton};
+pub use packed::PackedIntent;
 pub use probes::{Hit, Wall};
 pub use registry::{ModuleRegistry, RegisteredModule};
 pub use signals::{CharacterEvent, CharacterMessage, CharacterView};
@@ -55,9 +57,10 @@ pub enum Status {
 /// inspector. Register it with [`add_module`](crate::AddModule::add_module).
 ///
 /// The methods see tunables that are within their ranges, whatever the game has written.
+/// Characters whose tunables are equal share one copy of them.
 #[allow(unused_variables)]
 pub trait Module:
-    Component<Mutability = Mutable> + Struct + Reflect + Typed + GetTypeRegistration + Default + Clone
+    Component<Mutability = Mutable> + Struct + Reflect + Typed + GetTypeRegistration + Default + Clone + PartialEq
 {
     /// Its name, slot and needs.
     const INFO: ModuleInfo;
@@ -72,7 +75,9 @@ pub trait Module:
     type Found;
 
     /// Keeps count, before each arbitration, whether it runs or not.
-    fn observe(&self, state: &mut Self::State, ctx: &mut Context) {}
+    fn observe(&self, state: &mut Self::State, ctx: &mut Context) {
+        ctx.notes.has_observed = false;
+    }
 
     /// May it start now? Put the cheap tests first.
     fn can_start(&self, state: &Self::State, ctx: &Context) -> Result<Self::Found, Reason>;

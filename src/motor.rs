@@ -14,6 +14,7 @@ mod overlap;
 mod place;
 mod props;
 mod publish;
+mod setup;
 mod shape;
 mod solid;
 mod surroundings;
@@ -26,16 +27,17 @@ use bevy::prelude::*;
 use crate::field::Field;
 
 pub use body::Ground;
-pub(crate) use body::{Body, Report};
+pub(crate) use body::{Body, Report, Touch};
 pub(crate) use easing::{Easing, draw_between_ticks, end_tick, notice_transform_edits, start_tick};
 pub(crate) use gather::Scenery;
 pub(crate) use mover::Mover;
-pub(crate) use props::push_props;
+pub(crate) use props::Props;
 pub use publish::Teleport;
-pub(crate) use publish::{commit, present_to_solver, set_pose};
+pub(crate) use publish::{Published, present_to_solver, set_pose};
+pub(crate) use setup::check_setup;
 pub(crate) use shape::Capsule;
-pub use solid::{Solid, SolidKind};
-pub(crate) use solid::{SolidPose, track_solids};
+pub(crate) use solid::track_solids;
+pub use solid::{PoseHistory, Solid, SolidKind};
 pub(crate) use surroundings::{Contact, Nearby, Surroundings};
 
 /// The body of a character: a kinematic capsule with its origin at the feet.
@@ -45,7 +47,7 @@ pub(crate) use surroundings::{Contact, Nearby, Surroundings};
 /// none, it stands still.
 #[derive(Component, Reflect, Clone, Debug, PartialEq)]
 #[reflect(Component, Default)]
-#[require(Transform, Body, Report, Easing, CharacterUp, CustomPositionIntegration)]
+#[require(Transform, Body, Easing, CharacterUp, CustomPositionIntegration)]
 #[require(RigidBody::Kinematic, Collider = Body::default().collider())]
 pub struct CharacterMotor {
     /// From the feet to the top of the head, standing. Never less than the body is wide.

@@ -2,6 +2,8 @@
 
 #[cfg(feature = "camera")]
 mod camera;
+#[cfg(feature = "bevy_enhanced_input")]
+pub mod enhanced_input;
 #[cfg(feature = "figure")]
 mod figure;
 mod keyboard;

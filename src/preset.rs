@@ -21,7 +21,7 @@ use crate::{
 pub use apply::CharacterPreset;
 pub(crate) use apply::switch;
 pub(crate) use lineage::Resolved;
-pub(crate) use loader::{finish, plugin};
+pub(crate) use loader::{build, finish};
 
 /// A motor and a list of modules, with every value, after all that it `extends`.
 ///

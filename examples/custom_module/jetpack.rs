@@ -2,7 +2,7 @@ use bevy::prelude::*;
 use bevy_character_modules::authoring::*;
 
 /// Rises on a second press of jump, while it is held and there is fuel.
-#[derive(Component, Reflect, Clone)]
+#[derive(Component, Reflect, Clone, PartialEq)]
 pub struct Jetpack {
     pub priority: i32,
     pub enabled: bool,
@@ -24,7 +24,8 @@ impl Default for Jetpack {
 }
 
 impl Module for Jetpack {
-    const INFO: ModuleInfo = ModuleInfo::state("Jetpack", "Rises while jump is held.").family("Air").needs(&["AirMove"]);
+    const INFO: ModuleInfo =
+        ModuleInfo::state("Jetpack", "Rises while jump is held.").family("Air").needs(&["AirMove"]);
     /// The seconds of fuel that are burnt.
     type State = f32;
     type Found = ();

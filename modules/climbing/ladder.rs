@@ -2,6 +2,7 @@ use bevy::prelude::*;
 use bevy_character_modules::{LadderSurface, authoring::*};
 
 use super::{
+    super::shared::has_settled,
     grip::{self, Exits},
     route::{Leg, Route},
 };
@@ -167,6 +168,7 @@ impl Module for Ladder {
         if !ctx.is_near(self.reach, is_ladder) {
             return Err("no ladder within Reach");
         }
+        has_settled(ctx)?;
         let height = ctx.motor().height;
         let nearest = [0.0, 0.75 * height]
             .into_iter()

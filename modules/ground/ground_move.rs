@@ -131,7 +131,10 @@ impl Module for GroundMove {
 }
 
 impl GroundMove {
-    fn run_freely(&self, wanted: Vec3, wall: Option<Vec3>, ctx: &Context) -> Vec3 {
+    fn run_freely(&self, wanted: Vec3, wall: Option<Vec3>, ctx: &mut Context) -> Vec3 {
+        if let Some(wall) = wall {
+            lean_on(wall, wanted, ctx);
+        }
         let velocity = ctx.velocity();
         match wall {
             // Apart, or the push into the wall would use up the acceleration along it.
@@ -179,5 +182,17 @@ impl GroundMove {
             gain
         };
         velocity.move_towards(wanted, change)
+    }
+}
+
+/// Gives back the push that a wall took, so that the body meets the next wall going the stick's
+/// way. Going along the first, it would glance out of a wide corner and back for ever.
+fn lean_on(wall: Vec3, wanted: Vec3, ctx: &mut Context) {
+    let (velocity, wanted_along) = (ctx.velocity(), wanted.reject_from_normalized(wall));
+    let part =
+        velocity.dot(wanted_along) / wanted_along.length_squared().max(0.005 * wanted.length_squared());
+    let lacking = part.clamp(0.0, 1.0) * -wanted.dot(wall) + velocity.dot(wall);
+    if wanted.dot(wall) < 0.0 && velocity.dot(wall) < 1e-3 && lacking > 0.0 {
+        ctx.set_velocity(velocity - wall * lacking);
     }
 }

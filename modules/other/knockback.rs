@@ -62,6 +62,7 @@ impl Module for Knockback {
         let velocity =
             [underfoot, around].into_iter().flatten().find_map(throw).ok_or("no knock, and no launch pad")?;
         require(ctx.since(memory.launched_at) > PAD_DELAY, "has just been launched")?;
+        has_settled(ctx)?;
         Ok(Some(velocity))
     }
 

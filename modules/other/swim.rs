@@ -87,6 +87,7 @@ impl Module for Swim {
             "not in deep water",
         )?;
         require(*ctx.flight() != LEAP || ctx.upward_speed() <= 0.0, "leaping out")?;
+        has_settled(ctx)?;
         dwell.may_start(ctx)
     }
 
@@ -103,9 +104,12 @@ impl Module for Swim {
         }
         let height = ctx.motor().height;
         let is_water = |solid: &Solid| solid.is_sensor && ctx.surface::<Water>(solid).is_some();
-        let surface = ctx
-            .ray_among(ctx.at_height(1.5 * height), -ctx.up() * 1.5 * height, is_water)
-            .map_or(0.0, |hit| 1.5 * height - hit.distance);
+        let surface = if is_wet(ctx, 1.5) {
+            1.5 * height
+        } else {
+            ctx.ray_among(ctx.at_height(1.5 * height), -ctx.up() * 1.5 * height, is_water)
+                .map_or(0.0, |hit| 1.5 * height - hit.distance)
+        };
         let under = surface - self.float_depth.max(self.min_depth) * height;
         let is_afloat = under < 0.15 * height;
         ctx.set_phase(if is_afloat { "surface" } else { "under" }, 0.0);

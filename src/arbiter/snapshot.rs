@@ -6,14 +6,16 @@ use bevy::prelude::*;
 use super::plan::Plan;
 use crate::{
     module::{Board, CharacterView, Intent},
-    motor::{self, Body, CharacterUp, SolidPose},
+    motor::{self, Body, CharacterMotor, CharacterUp, PoseHistory},
 };
 
 /// All of one character's state between two ticks, a game's own modules included.
 ///
 /// It holds no tunables: restored after an edit, the character goes on from the same state with
 /// the new values. Given the same values, input and surroundings, it goes on bit for bit as it did.
-#[derive(Clone)]
+///
+/// For rollback networking it is also a component: see [`save_all`](Self::save_all).
+#[derive(Component, Clone)]
 pub struct CharacterSnapshot {
     body: Body,
     board: Board,
@@ -21,7 +23,7 @@ pub struct CharacterSnapshot {
     intent: Intent,
     view: CharacterView,
     up: CharacterUp,
-    seen_by_others: SolidPose,
+    seen_by_others: PoseHistory,
     pose: (Position, Rotation),
 }
 
@@ -55,22 +57,10 @@ impl CharacterSnapshot {
     pub fn restore(&self, character: &mut EntityWorldMut) {
         let Ok((mut plan, now)) = character.get_components_mut::<(&mut Plan, &Body)>() else { return };
         let body = Body { motor: now.motor.clone(), ..self.body.clone() };
-        for entry in &mut plan.entries {
-            let earlier = self.plan.entries.iter().find(|earlier| earlier.info.name == entry.info.name);
-            entry.runner.restore(earlier.map(|earlier| &*earlier.runner));
-            entry.is_running = earlier.is_some_and(|earlier| earlier.is_running);
-        }
-        // One that ran then and is gone now comes back for its exit.
-        for earlier in self.plan.entries.iter().filter(|earlier| earlier.is_running) {
-            if plan.entries.iter().all(|entry| entry.info.name != earlier.info.name) {
-                let mut gone = earlier.clone();
-                gone.removed = true;
-                plan.entries.push(gone);
-            }
-        }
-        plan.is_stale = true;
+        let is_resized = body.collider_size() != now.collider_size();
+        plan.restore(&self.plan);
 
-        if let Some(mut collider) = character.get_mut::<Collider>() {
+        if let Some(mut collider) = character.get_mut::<Collider>().filter(|_| is_resized) {
             *collider = body.collider();
         }
         let velocity = LinearVelocity(body.published_velocity);
@@ -84,5 +74,46 @@ impl CharacterSnapshot {
             velocity,
         ));
         motor::set_pose(character, self.pose.0.0, self.pose.1.0);
+    }
+
+    /// A system that puts a snapshot on every character, as a component for a rollback library to keep.
+    pub fn save_all(world: &mut World, characters: &mut QueryState<Entity, With<CharacterMotor>>) {
+        for character in characters.iter(world).collect::<Vec<_>>() {
+            if let Some(snapshot) = Self::take(world.entity(character)) {
+                world.entity_mut(character).insert(snapshot);
+            }
+        }
+    }
+
+    /// A system that puts every character back to the snapshot that is on it.
+    pub fn restore_all(world: &mut World, characters: &mut QueryState<(Entity, &Self)>) {
+        let saved: Vec<_> =
+            characters.iter(world).map(|(character, snapshot)| (character, snapshot.clone())).collect();
+        for (character, snapshot) in saved {
+            snapshot.restore(&mut world.entity_mut(character));
+        }
+    }
+
+    /// A hash of the exact pose, velocity and size, and of the running modules, for peers to
+    /// compare. It may change between releases.
+    pub fn checksum(&self) -> u64 {
+        let body = &self.body;
+        let vectors = [
+            body.velocity,
+            body.drift,
+            body.facing,
+            body.up,
+            Vec3::new(body.height, body.radius, self.view.progress),
+        ];
+        let numbers = vectors
+            .map(|vector| vector.as_dvec3())
+            .into_iter()
+            .chain([body.feet])
+            .flat_map(|vector| vector.to_array());
+        let names =
+            [self.view.carrier, self.view.stance, self.view.state, self.view.flight].into_iter().flatten();
+        // FNV-1a: the standard library's hashers differ between platforms.
+        let bytes = numbers.flat_map(f64::to_le_bytes).chain(names.flat_map(str::bytes));
+        bytes.fold(0xcbf2_9ce4_8422_2325, |hash, byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3))
     }
 }

@@ -29,13 +29,22 @@ impl Editor {
 
     fn with(simulator: Simulator, preset: impl AsRef<Path>, settings: Option<&Path>) -> Self {
         let mut app = App::new();
-        app.add_plugins((MinimalPlugins, TransformPlugin)).insert_resource(TimeUpdateStrategy::FixedTimesteps(1));
+        app.add_plugins((MinimalPlugins, TransformPlugin))
+            .insert_resource(TimeUpdateStrategy::FixedTimesteps(1));
         let (source, _) = Source::open(preset.as_ref(), simulator.modules(), &mut Vec::new()).unwrap();
-        workbench::furnish(&mut app, simulator, workbench::open_level(Path::new("playground")).unwrap(), source, settings.map(Path::to_owned));
+        workbench::furnish(
+            &mut app,
+            simulator,
+            workbench::open_level(Path::new("playground")).unwrap(),
+            source,
+            settings.map(Path::to_owned),
+        );
         app.finish();
         app.update();
         // Tall, so that no card needs scrolling to.
-        let harness = Harness::builder().with_size([1280.0, 1600.0]).build_ui_state(|ui, app: &mut App| workbench::show(ui, app.world_mut()), app);
+        let harness = Harness::builder()
+            .with_size([1280.0, 1600.0])
+            .build_ui_state(|ui, app: &mut App| workbench::show(ui, app.world_mut()), app);
         let mut editor = Self { harness };
         editor.settle();
         editor
@@ -93,7 +102,10 @@ impl Editor {
     /// The widget of a role in the row of a label.
     fn beside(&self, label: &'static str, role: Role) -> egui_kittest::Node<'_> {
         let row = self.find(label).rect().center();
-        self.harness.get_all_by_role(role).min_by_key(|node| (node.rect().center().y - row.y).abs() as i32).unwrap()
+        self.harness
+            .get_all_by_role(role)
+            .min_by_key(|node| (node.rect().center().y - row.y).abs() as i32)
+            .unwrap()
     }
 
     fn type_and_enter(&mut self, text: &str) -> &mut Self {

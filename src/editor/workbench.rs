@@ -30,7 +30,11 @@ use crate::{
 };
 
 #[cfg(test)]
-pub(super) use {dock::show, recorder::Recorder, stage::Stage};
+pub(super) use {
+    dock::{Tab, show},
+    recorder::Recorder,
+    settings::Settings,
+};
 
 /// Why the editor did not open.
 pub(crate) enum Refusal {

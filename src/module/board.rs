@@ -3,7 +3,7 @@
 use bevy::prelude::*;
 use smallvec::SmallVec;
 
-use super::{CharacterEvent, Flight, Gravity, IntentButton, ModuleInfo};
+use super::{Flight, Gravity, IntentButton, ModuleInfo};
 
 /// A time on a character's own clock. The default is "never", infinitely long ago.
 #[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
@@ -84,19 +84,47 @@ pub(crate) struct Running {
     pub since: Moment,
 }
 
+/// What holds for one tick only.
+pub(crate) struct Notes {
+    pub stick: Vec3,
+    pub look: Vec3,
+    pub speed_scale: f32,
+    pub stance_height: Option<f32>,
+    pub tightness: f32,
+    pub phase: (&'static str, f32),
+    /// How far a carrier has turned the body, in radians.
+    pub carried_turn: f32,
+    /// The speed of the body's moves, had nothing been in their way.
+    pub attempted_speed: f32,
+    /// Cleared by a module that has no `observe` of its own, and so needs no room for its state yet.
+    pub has_observed: bool,
+}
+
+impl Default for Notes {
+    fn default() -> Self {
+        Self {
+            stick: Vec3::ZERO,
+            look: Vec3::NEG_Z,
+            speed_scale: 1.0,
+            stance_height: None,
+            tightness: 0.0,
+            phase: ("", 0.0),
+            carried_turn: 0.0,
+            attempted_speed: 0.0,
+            has_observed: false,
+        }
+    }
+}
+
+/// What lasts from tick to tick.
 #[derive(Component, Clone, Debug)]
 pub(crate) struct Board {
     pub now: Moment,
-    pub stick: Vec3,
-    pub look: Vec3,
     /// The last press of each button, until it is consumed.
     pub presses: SmallVec<[(IntentButton, Moment); 2]>,
     pub warned_of_intent: bool,
     pub running: [Option<Running>; 3],
     pub gravity: Gravity,
-    pub speed_scale: f32,
-    pub stance_height: Option<f32>,
-    pub tightness: f32,
     pub flight: Flight,
     pub flight_start: Moment,
     /// Height gained since the flight began.
@@ -111,25 +139,17 @@ pub(crate) struct Board {
     pub untold_step: f32,
     pub hold: Option<Hold>,
     pub knock: Option<Vec3>,
-    pub phase: (&'static str, f32),
     pub last_phase: &'static str,
-    /// Emptied at the end of every tick.
-    pub events: Vec<CharacterEvent>,
 }
 
 impl Default for Board {
     fn default() -> Self {
         Self {
             now: Moment(0.0),
-            stick: Vec3::ZERO,
-            look: Vec3::NEG_Z,
             presses: default(),
             warned_of_intent: false,
             running: [None; 3],
             gravity: default(),
-            speed_scale: 1.0,
-            stance_height: None,
-            tightness: 0.0,
             flight: Flight::FALL,
             flight_start: default(),
             risen: 0.0,
@@ -140,14 +160,17 @@ impl Default for Board {
             untold_step: 0.0,
             hold: None,
             knock: None,
-            phase: ("", 0.0),
             last_phase: "",
-            events: Vec::new(),
         }
     }
 }
 
 impl Board {
+    /// The running module that allows no stance.
+    pub fn vetoer(&self) -> Option<&'static ModuleInfo> {
+        self.running.iter().flatten().map(|running| running.info).find(|info| info.vetoes_stances)
+    }
+
     pub fn start_flight(&mut self, flight: Flight) {
         (self.flight, self.flight_start, self.risen) = (flight, self.now, 0.0);
     }

@@ -5,8 +5,8 @@ use std::cell::{Cell, RefCell};
 use bevy::{ecs::resource::IsResource, prelude::*};
 
 use super::{
-    Board, CharacterEvent, Flight, Gravity, Hold, Ink, Intent, IntentButton, Landing, Moment, Slot, Stroke,
-    WallHit,
+    Board, CharacterEvent, Flight, Gravity, Hold, Ink, Intent, IntentButton, Landing, Moment, Notes, Slot,
+    Stroke, WallHit,
 };
 use crate::motor::{Body, CharacterMotor, Ground, Mover};
 
@@ -22,14 +22,12 @@ const DEAD_ZONE: f32 = 0.01;
 pub struct Context<'a> {
     pub(crate) mover: Mover<'a>,
     pub(crate) board: &'a mut Board,
+    pub(crate) notes: Notes,
+    pub(crate) events: &'a mut Vec<CharacterEvent>,
     pub(crate) intent: &'a Intent,
     pub(crate) surfaces: &'a Surfaces<'a, 'a>,
     pub(crate) strokes: RefCell<Vec<Stroke>>,
     pub(crate) is_drawing: Cell<bool>,
-    /// How far a carrier has turned the body this tick, in radians.
-    pub(crate) carried_turn: f32,
-    /// The speed of this tick's moves, had nothing been in their way.
-    pub(crate) attempted_speed: f32,
 }
 
 /// The clock.
@@ -70,7 +68,7 @@ impl Context<'_> {
 impl Context<'_> {
     /// Where the character is asked to go: level, and up to 1 long.
     pub fn stick(&self) -> Vec3 {
-        self.level(self.board.stick)
+        self.level(self.notes.stick)
     }
 
     /// The direction of the stick, unless it is at rest.
@@ -81,12 +79,17 @@ impl Context<'_> {
 
     /// The whole move vector, with its part along up, for swimming and flying.
     pub fn movement(&self) -> Vec3 {
-        self.board.stick
+        self.notes.stick
     }
 
     /// Where the player looks, of length 1.
     pub fn look(&self) -> Vec3 {
-        self.board.look
+        self.notes.look
+    }
+
+    /// The velocity that an animation asks for, turned into world space, if one does.
+    pub fn root_velocity(&self) -> Option<Vec3> {
+        self.intent.root_velocity.map(|velocity| self.mover.body.rotation() * velocity)
     }
 
     /// Whether a button is down.
@@ -216,27 +219,27 @@ impl Context<'_> {
 
     /// Whether the state that runs allows no stance.
     pub fn stances_vetoed(&self) -> bool {
-        self.board.running.iter().flatten().any(|running| running.info.vetoes_stances)
+        self.board.vetoer().is_some()
     }
 
     /// The factor that this tick's stance puts on walking speed.
     pub fn speed_scale(&self) -> f32 {
-        self.board.speed_scale
+        self.notes.speed_scale
     }
 
     /// Sets that factor, for this tick.
     pub fn set_speed_scale(&mut self, scale: f32) {
-        self.board.speed_scale = scale;
+        self.notes.speed_scale = scale;
     }
 
     /// Asks for a height, for this tick. The body shrinks at once and grows where there is room.
     pub fn set_stance_height(&mut self, height: f32) {
-        self.board.stance_height = height.is_finite().then(|| height.clamp(0.0, 1000.0));
+        self.notes.stance_height = height.is_finite().then(|| height.clamp(0.0, 1000.0));
     }
 
     /// Tells cameras how tight the space is this tick, from 0 to 1.
     pub fn set_tightness(&mut self, tightness: f32) {
-        self.board.tightness = tightness;
+        self.notes.tightness = tightness;
     }
 
     /// How the character falls, before any flight's own scale.
@@ -298,7 +301,7 @@ impl Context<'_> {
 
     /// Tells animation which part of the state this tick is in, and how far through it, from 0 to 1.
     pub fn set_phase(&mut self, phase: &'static str, progress: f32) {
-        self.board.phase = (phase, progress.clamp(0.0, 1.0));
+        self.notes.phase = (phase, progress.clamp(0.0, 1.0));
     }
 
     /// The phase that was set in the last tick.
@@ -308,7 +311,7 @@ impl Context<'_> {
 
     /// Sends the game a [`CharacterEvent::Custom`].
     pub fn announce(&mut self, event: &'static str) {
-        self.board.events.push(CharacterEvent::Custom(event));
+        self.events.push(CharacterEvent::Custom(event));
     }
 
     /// Draws a limit, a reach or a target while the module is selected in the editor.

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 /// A button, known by its name. A game makes its own with [`IntentButton::new`].
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(Component, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(try_from = "String", into = "String")]
 pub struct IntentButton([u8; Self::LONGEST_NAME]);
 
@@ -73,14 +73,18 @@ type Buttons = SmallVec<[IntentButton; 2]>;
 /// What a character is asked to do. Players, AI and the network all write this, from any schedule.
 ///
 /// A press between two ticks is kept, however short, and is seen by exactly one.
-#[derive(Component, Clone, Debug, Default, PartialEq)]
+#[derive(Component, Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Intent {
     /// Where to go, in world space. Its length, up to 1, is how fast.
     pub movement: Vec3,
     /// Where the player looks, in world space. Zero means straight ahead.
     pub look: Vec3,
-    held: Buttons,
-    pressed: Buttons,
+    /// The velocity of an animation's root, in the character's own frame, where -Z is ahead.
+    /// While it is set, the Root Motion module moves the character by it.
+    pub root_velocity: Option<Vec3>,
+    pub(super) held: Buttons,
+    pub(super) pressed: Buttons,
 }
 
 impl Intent {

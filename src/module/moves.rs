@@ -50,7 +50,7 @@ impl Context<'_> {
         let before = self.level_velocity();
         self.set_velocity(self.level(velocity));
         let mean = before.midpoint(self.velocity()) + self.mover.body.drift;
-        self.attempted_speed += mean.length();
+        self.notes.attempted_speed += mean.length();
         self.mover.walk(mean.as_dvec3() * self.mover.dt);
     }
 
@@ -105,7 +105,7 @@ impl Context<'_> {
         let start = self.mover.body.feet;
         self.mover.body.velocity = self.mover.sane(velocity);
         let mean = mean + self.mover.body.drift;
-        self.attempted_speed += mean.length();
+        self.notes.attempted_speed += mean.length();
         self.mover.fly(mean.as_dvec3() * self.mover.dt, surfs);
         self.board.risen += (self.mover.body.feet - start).as_vec3().dot(self.up());
     }
@@ -114,7 +114,7 @@ impl Context<'_> {
     pub fn float(&mut self, velocity: Vec3) {
         self.mover.take_off();
         self.set_velocity(velocity);
-        self.attempted_speed += self.velocity().length();
+        self.notes.attempted_speed += self.velocity().length();
         self.mover.sail(self.velocity().as_dvec3() * self.mover.dt);
     }
 
@@ -133,7 +133,7 @@ impl Context<'_> {
         self.mover.take_off();
         for point in points {
             let motion = (point.as_dvec3() - self.mover.body.feet).as_vec3();
-            self.attempted_speed += motion.length() / self.dt();
+            self.notes.attempted_speed += motion.length() / self.dt();
             self.mover.slide(Mover::sane_probe(motion), |_| true);
         }
         self.set_velocity(((self.mover.body.feet - start) / self.mover.dt).as_vec3());
@@ -162,7 +162,7 @@ impl Context<'_> {
     /// As [`launch`](Self::launch), and tells the game of a jump.
     pub fn leap(&mut self, flight: Flight, velocity: Vec3) {
         self.launch(flight, velocity);
-        self.board.events.push(CharacterEvent::Jumped { flight: flight.name });
+        self.events.push(CharacterEvent::Jumped { flight: flight.name });
     }
 
     /// Moves the body and its hold as far as a solid moved this tick, and turns it too if asked.
@@ -178,7 +178,7 @@ impl Context<'_> {
         if turn_facing && solid.has_moved() {
             let facing = self.facing();
             self.face(turn * facing);
-            self.carried_turn += self.angle_to(facing, self.facing());
+            self.notes.carried_turn += self.angle_to(facing, self.facing());
         }
         Some(self.mover.body.carried - before)
     }

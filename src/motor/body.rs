@@ -119,16 +119,27 @@ impl Body {
         Transform::IDENTITY.looking_to(self.facing, self.up).rotation
     }
 
-    /// The ends of the collider's axis, as heights over the feet. It starts a skin up, so that
-    /// the solver never holds down what the character stands on.
-    pub fn collider_span(&self) -> (f32, f32) {
-        (self.girth(), (self.height - self.radius).max(self.girth()))
+    /// The collider starts a skin up, so that the solver never holds down what the character stands on.
+    pub fn collider_size(&self) -> ColliderSize {
+        ColliderSize {
+            radius: self.radius,
+            low: self.girth(),
+            high: (self.height - self.radius).max(self.girth()),
+        }
     }
 
     pub fn collider(&self) -> Collider {
-        let (low, high) = self.collider_span();
-        Collider::capsule_endpoints(self.radius, Vec3::Y * low, Vec3::Y * high)
+        let ColliderSize { radius, low, high } = self.collider_size();
+        Collider::capsule_endpoints(radius, Vec3::Y * low, Vec3::Y * high)
     }
+}
+
+/// A capsule's radius, and the ends of its axis as heights over the feet.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct ColliderSize {
+    pub radius: f32,
+    pub low: f32,
+    pub high: f32,
 }
 
 /// A surface that took away some of the body's velocity.
@@ -158,12 +169,12 @@ impl Impact {
 
 /// A dynamic body that the character touches, or soon may.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Touch {
-    pub body: Entity,
-    pub point: Vec3,
+pub(crate) struct Touch {
+    pub(super) body: Entity,
+    pub(super) point: Vec3,
     /// Toward the character.
-    pub normal: Vec3,
-    pub kind: TouchKind,
+    pub(super) normal: Vec3,
+    pub(super) kind: TouchKind,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -174,7 +185,7 @@ pub(super) enum TouchKind {
 }
 
 /// What happened to the body in the last tick.
-#[derive(Component, Default)]
+#[derive(Default)]
 pub(crate) struct Report {
     pub teleported: bool,
     pub landed: Option<Impact>,
@@ -187,7 +198,7 @@ pub(crate) struct Report {
     pub displaced: f32,
     /// Whether the ground was found or lost by itself.
     pub(super) footing_changed: bool,
-    pub(super) touches: SmallVec<[Touch; 1]>,
+    pub touches: Vec<Touch>,
 }
 
 impl Report {

@@ -6,7 +6,7 @@
 use avian3d::prelude::*;
 use bevy::prelude::*;
 
-use super::{Suspended, body::Report};
+use super::Suspended;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 struct Placement {
@@ -96,10 +96,10 @@ pub(crate) fn notice_transform_edits(
 }
 
 /// Remembers where the tick ended.
-pub(crate) fn end_tick(mut characters: Query<(&Transform, &mut Easing, &Report, Has<Suspended>)>) {
-    for (transform, mut easing, report, suspended) in &mut characters {
+pub(crate) fn end_tick(mut characters: Query<(&Transform, &mut Easing, Has<Suspended>)>) {
+    for (transform, mut easing, suspended) in &mut characters {
         let end = Placement::of(transform);
-        let start = easing.0.filter(|_| !report.teleported && !suspended).map_or(end, |span| span.start);
+        let start = easing.0.filter(|_| !suspended).map_or(end, |span| span.start);
         easing.0 = Some(Span { start, end, drawn: end });
     }
 }

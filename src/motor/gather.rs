@@ -18,7 +18,7 @@ use super::{
     CharacterMotor,
     cast::Piece,
     shape::{Bounds, Shape},
-    solid::{Solid, SolidKind, SolidPose},
+    solid::{PoseHistory, Solid, SolidKind},
 };
 
 /// The boxes of moving colliders in the trees trail them by up to a step, in metres.
@@ -28,7 +28,7 @@ const TREE_LAG: f64 = 0.5;
 #[derive(SystemParam)]
 pub(crate) struct Scenery<'w, 's> {
     trees: Res<'w, ColliderTrees>,
-    colliders: Query<'w, 's, (&'static Collider, &'static SolidPose, &'static ColliderTreeProxyKey)>,
+    colliders: Query<'w, 's, (&'static Collider, &'static PoseHistory, &'static ColliderTreeProxyKey)>,
     characters: Query<'w, 's, (), With<CharacterMotor>>,
 }
 

@@ -8,6 +8,7 @@ use bevy::{
 use super::{
     body::{Body, Impact, Report, Touch, TouchKind},
     cast::Planes,
+    overlap::is_hard,
     shape::Capsule,
     solid::{Solid, SolidKind},
     surroundings::{Contact, Surroundings},
@@ -27,6 +28,8 @@ pub(crate) struct Mover<'a> {
     pub(super) floor_cosine: f64,
     /// The feet when the tick began.
     pub(super) origin: DVec3,
+    /// The feet when the body began to move by itself.
+    pub(super) set_off_from: Option<DVec3>,
 }
 
 impl<'a> Mover<'a> {
@@ -34,7 +37,16 @@ impl<'a> Mover<'a> {
         report.clear();
         let floor_cosine =
             f64::from(ops::cos(body.motor.max_slope.min(STEEPEST_GROUND).to_radians())) - SLOPE_SLACK;
-        let mut mover = Self { up: DVec3::Y, origin: body.feet, body, report, space, dt, floor_cosine };
+        let mut mover = Self {
+            up: DVec3::Y,
+            origin: body.feet,
+            set_off_from: None,
+            body,
+            report,
+            space,
+            dt,
+            floor_cosine,
+        };
         mover.start_here();
         mover.body.carried = Vec3::ZERO;
         mover
@@ -124,8 +136,20 @@ impl<'a> Mover<'a> {
         }
         let hit = self.space.sweep_among(self.capsule(), motion, |solid| !solid.is_sensor && among(solid));
         let part = hit.map_or(1.0, |hit| hit.distance / length);
+        if !self.is_in_sight(self.body.feet + motion * part) {
+            return None;
+        }
         self.body.feet += motion * part;
         hit.map(|hit| (hit, 1.0 - part))
+    }
+
+    /// Whether the straight line to there, from where the body set off, is clear. A tick is drawn
+    /// along that line, so a very fast body takes two to go round a corner.
+    pub(super) fn is_in_sight(&self, feet: DVec3) -> bool {
+        self.set_off_from.is_none_or(|start| {
+            start.distance_squared(feet) <= (2.0 * self.girth()).powi(2)
+                || self.space.ray(self.center_at(start), feet - start, is_hard).is_none()
+        })
     }
 
     /// Moves by `motion`, sliding along whatever is in the way. Returns how far it went.

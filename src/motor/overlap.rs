@@ -34,6 +34,7 @@ impl Mover<'_> {
         let stuck = self.push_out_of_overlaps();
         self.part_from_characters();
         self.report.displaced += start.distance(self.body.feet) as f32;
+        self.set_off_from = Some(self.body.feet);
 
         let crusher = stuck.and_then(|_| {
             let Capsule { a, b, radius } = self.capsule();

@@ -4,10 +4,10 @@
 //! before the solver would make them.
 
 use avian3d::prelude::*;
-use bevy::prelude::*;
+use bevy::{ecs::system::SystemParam, prelude::*};
 
 use super::{
-    body::{Body, Report, Touch, TouchKind},
+    body::{Body, Touch, TouchKind},
     mover::Mover,
     solid::{Solid, SolidKind},
 };
@@ -58,56 +58,61 @@ impl Mover<'_> {
     }
 }
 
-/// Applies what each character's touches do to the props, and they to it.
-pub(crate) fn push_props(
-    time: Res<Time<Physics>>,
-    gravity: Res<Gravity>,
-    mut characters: Query<(&mut Body, &Report)>,
-    mut props: Query<Forces, Without<Body>>,
-    masses: Query<(&ComputedMass, &ComputedAngularInertia, &ComputedCenterOfMass)>,
-) {
-    let dt = time.delta_secs();
-    for (mut character, report) in &mut characters {
-        for touch in &report.touches {
-            let (Ok(mut prop), Ok((mass, inertia, center))) =
-                (props.get_mut(touch.body), masses.get(touch.body))
-            else {
-                continue;
-            };
-            let (up, own_mass) = (character.up, character.motor.mass);
-            if let TouchKind::StandsOn = touch.kind {
-                let load = own_mass.min(mass.value() * MAX_LOAD);
-                prop.apply_force_at_point(-up * load * gravity.0.length(), touch.point);
-                continue;
+/// The dynamic bodies.
+#[derive(SystemParam)]
+pub(crate) struct Props<'w, 's> {
+    time: Res<'w, Time<Physics>>,
+    gravity: Res<'w, Gravity>,
+    forces: Query<'w, 's, Forces, Without<Body>>,
+    masses: Query<
+        'w,
+        's,
+        (&'static ComputedMass, &'static ComputedAngularInertia, &'static ComputedCenterOfMass),
+    >,
+}
+
+impl Props<'_, '_> {
+    /// Applies what a character's touch does to a prop, and the prop to it.
+    pub fn exchange(&mut self, character: &mut Body, touch: Touch) {
+        let dt = self.time.delta_secs();
+        let (Ok(mut prop), Ok((mass, inertia, center))) =
+            (self.forces.get_mut(touch.body), self.masses.get(touch.body))
+        else {
+            return;
+        };
+        let (up, own_mass) = (character.up, character.motor.mass);
+        if let TouchKind::StandsOn = touch.kind {
+            let load = own_mass.min(mass.value() * MAX_LOAD);
+            prop.apply_force_at_point(-up * load * self.gravity.0.length(), touch.point);
+            return;
+        }
+        let normal = touch.normal.reject_from_normalized(up);
+        if normal.length() < 0.5 || mass.inverse() == 0.0 || dt == 0.0 {
+            return;
+        }
+        let normal = normal.normalize();
+        // At the height of its centre, a crate slides and turns but does not tip.
+        let rotation = prop.rotation().0;
+        let center = prop.position().0 + rotation * center.0;
+        let arm = (touch.point - center).reject_from_normalized(up);
+        let twist = rotation.inverse() * arm.cross(normal);
+        let yielding = mass.inverse() + twist.dot(inertia.inverse() * twist);
+        let closing =
+            (prop.velocity_at_point(center + arm) - character.carried - character.drift).dot(normal);
+        let impulse = match touch.kind {
+            TouchKind::Pushes { speed } => {
+                ((speed + closing) / yielding).min(character.motor.push_force * dt)
             }
-            let normal = touch.normal.reject_from_normalized(up);
-            if normal.length() < 0.5 || mass.inverse() == 0.0 || dt == 0.0 {
-                continue;
+            TouchKind::Nears { gap } => {
+                let fleeing = character.velocity.dot(normal).max(0.0);
+                let impulse = (closing - fleeing - gap / dt).max(0.0) / (yielding + 1.0 / own_mass);
+                character.drift += normal * impulse / own_mass;
+                impulse
             }
-            let normal = normal.normalize();
-            // At the height of its centre, a crate slides and turns but does not tip.
-            let rotation = prop.rotation().0;
-            let center = prop.position().0 + rotation * center.0;
-            let arm = (touch.point - center).reject_from_normalized(up);
-            let twist = rotation.inverse() * arm.cross(normal);
-            let yielding = mass.inverse() + twist.dot(inertia.inverse() * twist);
-            let closing =
-                (prop.velocity_at_point(center + arm) - character.carried - character.drift).dot(normal);
-            let impulse = match touch.kind {
-                TouchKind::Pushes { speed } => {
-                    ((speed + closing) / yielding).min(character.motor.push_force * dt)
-                }
-                TouchKind::Nears { gap } => {
-                    let fleeing = character.velocity.dot(normal).max(0.0);
-                    let impulse = (closing - fleeing - gap / dt).max(0.0) / (yielding + 1.0 / own_mass);
-                    character.drift += normal * impulse / own_mass;
-                    impulse
-                }
-                TouchKind::StandsOn => 0.0,
-            };
-            if impulse > 0.0 {
-                prop.apply_linear_impulse_at_point(-normal * impulse, center + arm);
-            }
+            TouchKind::StandsOn => 0.0,
+        };
+        if impulse > 0.0 {
+            prop.apply_linear_impulse_at_point(-normal * impulse, center + arm);
         }
     }
 }

@@ -1,11 +1,17 @@
 //! Keeping avian's components and the body in step.
 
 use avian3d::prelude::*;
-use bevy::prelude::*;
+use bevy::{ecs::query::QueryData, prelude::*};
 
-use super::{Suspended, body::Body, easing::Easing, tolerance::MAX_SPEED};
+use super::{
+    Suspended,
+    body::{Body, Report},
+    easing::Easing,
+    tolerance::MAX_SPEED,
+};
 
-const GRID: f64 = (1 << 24) as f64;
+/// Adding this and taking it off again rounds to 2⁻²⁴.
+const SNAP: f64 = (3 << 27) as f64;
 
 /// A command that puts a character somewhere else, at rest and holding nothing.
 ///
@@ -92,25 +98,34 @@ pub(crate) fn present_to_solver(
     }
 }
 
-/// Writes pose, velocity and collider, where they changed.
-pub(crate) fn commit(
-    mut characters: Query<
-        (&mut Body, &mut Position, &mut Rotation, &mut LinearVelocity, &mut Collider),
-        Without<Suspended>,
-    >,
-) {
-    for (mut body, mut position, mut rotation, mut velocity, mut collider) in &mut characters {
+/// What the game and avian see of the body.
+#[derive(QueryData)]
+#[query_data(mutable)]
+pub(crate) struct Published {
+    position: &'static mut Position,
+    rotation: &'static mut Rotation,
+    velocity: &'static mut LinearVelocity,
+    easing: &'static mut Easing,
+}
+
+impl PublishedItem<'_, '_> {
+    /// Writes pose and velocity, where they changed.
+    pub fn write(&mut self, body: &mut Body, report: &Report) {
         // On a grid of 60 nm, so that feet on a floor at 0 are not at -1e-17.
-        let pose = (((body.feet * GRID).round() / GRID).as_vec3() + 0.0, body.rotation());
+        let pose = ((body.feet + SNAP - SNAP).as_vec3(), body.rotation());
         body.published = Some(pose);
-        body.published_velocity = body.world_velocity();
-        position.set_if_neq(Position(pose.0));
-        rotation.set_if_neq(Rotation(pose.1));
-        velocity.set_if_neq(LinearVelocity(body.published_velocity));
-        let size =
-            collider.shape().as_capsule().map(|shape| (shape.radius, (shape.segment.a.y, shape.segment.b.y)));
-        if size != Some((body.radius, body.collider_span())) {
-            *collider = body.collider();
+        self.position.set_if_neq(Position(pose.0));
+        self.rotation.set_if_neq(Rotation(pose.1));
+        body.publish_velocity(&mut self.velocity);
+        if report.teleported {
+            *self.easing = default();
         }
+    }
+}
+
+impl Body {
+    pub fn publish_velocity(&mut self, velocity: &mut Mut<LinearVelocity>) {
+        self.published_velocity = self.world_velocity();
+        velocity.set_if_neq(LinearVelocity(self.published_velocity));
     }
 }

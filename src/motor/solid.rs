@@ -24,12 +24,14 @@ impl Pose {
     }
 }
 
-/// Where a collider is, and was a tick ago. Characters read only this of each other, so the
-/// order in which they move never matters.
+/// Where a collider is, and was a tick ago, which is how far it carries and shoves.
+///
+/// Every collider has one. Save and restore it with the pose of any that moves, to roll back.
+// Characters read only this of each other, so the order in which they move never matters.
 #[derive(Component, Clone, Copy, Debug, Default)]
-pub(crate) struct SolidPose {
-    pub current: Option<Pose>,
-    pub previous: Option<Pose>,
+pub struct PoseHistory {
+    pub(super) current: Option<Pose>,
+    pub(super) previous: Option<Pose>,
     warned: bool,
 }
 
@@ -37,7 +39,7 @@ pub(crate) struct SolidPose {
 pub(crate) fn track_solids(
     mut solids: Query<(
         Entity,
-        &mut SolidPose,
+        &mut PoseHistory,
         &Position,
         &Rotation,
         Option<(&ColliderOf, &ColliderTransform)>,

@@ -14,7 +14,12 @@ impl Mover<'_> {
                 self.sail(motion * (1.0 - f64::from(done) / strides));
                 return;
             };
+            let before = (self.body.feet, self.body.footing, self.report.stepped);
             self.stride(motion / strides, footing);
+            if !self.is_in_sight(self.body.feet) {
+                (self.body.feet, self.body.footing, self.report.stepped) = before;
+                return;
+            }
         }
     }
 
@@ -27,6 +32,7 @@ impl Mover<'_> {
         let length = self.level(self.body.feet - start).length();
         match self.find_footing(start, length, base, &footing) {
             Some((feet, found)) => {
+                self.report.displaced += self.level(feet - self.body.feet).length() as f32;
                 self.body.feet = feet;
                 self.body.footing = Some(found);
             }

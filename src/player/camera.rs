@@ -16,7 +16,7 @@ const CLEARANCE: f32 = 0.18;
 const SHOULDER: Vec2 = Vec2::new(1.1, 0.35);
 
 /// How long the move there takes, in seconds.
-const SHOULDER_TIME: f32 = 0.7;
+const SHOULDER_TIME: f32 = 0.8;
 
 /// Moves every entity that has a [`CharacterCamera`].
 #[derive(Clone, Copy, Debug, Default)]
@@ -56,7 +56,8 @@ pub struct CharacterCamera {
     pub pitch: f32,
     /// In third person, how far behind the character it is, in metres.
     pub distance: f32,
-    /// Degrees for each count of the mouse. At 0 the game turns it.
+    /// Degrees for each count of the mouse. At 0 the game turns it. A character with
+    /// `CharacterInput` turns its camera by its own bindings instead.
     pub sensitivity: f32,
     /// How long steps and crouching take to ease, in seconds.
     pub ease_time: f32,
@@ -117,9 +118,17 @@ struct Rig {
     dip_to_come: f32,
 }
 
-fn look_with_mouse(mouse: Option<Res<AccumulatedMouseMotion>>, mut cameras: Query<&mut CharacterCamera>) {
+/// Is on a character whose own input turns its camera.
+#[derive(Component, Default)]
+pub(super) struct TurnsItsCamera;
+
+fn look_with_mouse(
+    mouse: Option<Res<AccumulatedMouseMotion>>,
+    mut cameras: Query<&mut CharacterCamera>,
+    self_turning: Query<(), With<TurnsItsCamera>>,
+) {
     let Some(mouse) = mouse.filter(|mouse| mouse.delta != Vec2::ZERO) else { return };
-    for mut camera in &mut cameras {
+    for mut camera in cameras.iter_mut().filter(|camera| !self_turning.contains(camera.target)) {
         let degrees = mouse.delta * camera.sensitivity;
         camera.turn(degrees);
     }

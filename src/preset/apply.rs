@@ -2,7 +2,10 @@
 
 use std::sync::Arc;
 
-use bevy::{platform::collections::HashMap, prelude::*};
+use bevy::{
+    platform::collections::{HashMap, HashSet},
+    prelude::*,
+};
 
 use super::Preset;
 use crate::{module::ModuleRegistry, motor::CharacterMotor};
@@ -22,7 +25,8 @@ pub struct CharacterPreset(pub Handle<Preset>);
 pub(super) struct Applied {
     preset: Arc<Preset>,
     /// The modules that the character would not have without a preset.
-    brought: Vec<&'static str>,
+    /// None if that is all of this preset's.
+    brought: Option<Box<[&'static str]>>,
     asset: Option<AssetId<Preset>>,
 }
 
@@ -93,29 +97,47 @@ fn apply(character: &mut EntityWorldMut, preset: Arc<Preset>, keeps_edits: bool)
         Some(applied) => &preset.with_edits(&applied.preset, &now),
         None => &*preset,
     };
-    let mut brought = applied.map(|applied| applied.brought).unwrap_or_default();
+    let mut brought = applied.map_or_else(Vec::new, |applied| {
+        applied.brought.map_or_else(|| applied.preset.modules.keys().copied().collect(), Vec::from)
+    });
     wanted.write_to(character, |name| brought.contains(&name));
     brought.retain(|name| wanted.modules.contains_key(name) && now.modules.contains_key(name));
     brought.extend(wanted.modules.keys().filter(|name| !now.modules.contains_key(*name)));
+    let brought = (!brought.iter().eq(preset.modules.keys())).then(|| brought.into());
     character.insert(Applied { preset, brought, asset: None });
 }
 
 /// Applies each character's asset when it has loaded, been replaced or changed.
 pub(super) fn follow_assets(
     mut commands: Commands,
-    assets: Res<Assets<Preset>>,
+    (assets, server): (Res<Assets<Preset>>, Res<AssetServer>),
     characters: Query<(Entity, &CharacterPreset, Option<&Applied>)>,
     mut shared: Local<HashMap<AssetId<Preset>, Arc<Preset>>>,
+    mut failed: Local<HashSet<AssetId<Preset>>>,
 ) {
     if assets.is_changed() {
         shared.retain(|id, known| assets.get(*id) == Some(known));
     }
+    // A crowd has few presets, so the last one that was found current saves most lookups.
+    let mut current = None;
     for (character, handle, applied) in &characters {
         let id = handle.0.id();
-        let Some(asset) = assets.get(id) else { continue };
-        let preset = shared.entry(id).or_insert_with(|| Arc::new(asset.clone()));
         let applied = applied.filter(|applied| applied.asset == Some(id));
-        if applied.is_some_and(|applied| Arc::ptr_eq(&applied.preset, preset)) {
+        let version = applied.map(|applied| Arc::as_ptr(&applied.preset));
+        if version.is_some() && version == current {
+            continue;
+        }
+        let Some(asset) = assets.get(id) else {
+            if let Some(path) = handle.0.path().filter(|_| server.load_state(id).is_failed())
+                && failed.insert(id)
+            {
+                warn!("character {character} goes without its preset until {path} can be loaded");
+            }
+            continue;
+        };
+        let preset = shared.entry(id).or_insert_with(|| Arc::new(asset.clone()));
+        current = Some(Arc::as_ptr(preset));
+        if version == current {
             continue;
         }
         let (preset, apply) = (preset.clone(), if applied.is_some() { reload } else { switch });

@@ -7,6 +7,7 @@ use bevy::{
         AssetLoader, AssetPath, LoadContext,
         io::{Reader, VecReader, embedded::EmbeddedAssetRegistry},
     },
+    ecs::schedule::InternedScheduleLabel,
     prelude::*,
 };
 use bevy_common_assets::{json::JsonAssetPlugin, ron::RonAssetPlugin};
@@ -25,9 +26,14 @@ const EXTENSIONS: [&str; 2] = ["preset.ron", "preset.json"];
 /// One file as bevy_common_assets parses it, before it is checked against the modules.
 #[derive(Asset, TypePath, Deserialize)]
 #[serde(transparent)]
-struct PresetFile(Value);
+struct RonPresetFile(Value);
 
-pub(crate) fn plugin(app: &mut App) {
+/// A type of its own, because a nested load picks its loader by the type alone.
+#[derive(Asset, TypePath, Deserialize)]
+#[serde(transparent)]
+struct JsonPresetFile(Value);
+
+pub(crate) fn build(app: &mut App, schedule: InternedScheduleLabel) {
     if !app.world().contains_resource::<AssetServer>() {
         app.add_observer(|_: On<Add, apply::CharacterPreset>| {
             error_once!("presets need Bevy's `AssetPlugin`, added before `CharacterModulesPlugin`");
@@ -35,12 +41,12 @@ pub(crate) fn plugin(app: &mut App) {
         return;
     }
     app.add_plugins((
-        RonAssetPlugin::<PresetFile>::new(&EXTENSIONS[..1]),
-        JsonAssetPlugin::<PresetFile>::new(&EXTENSIONS[1..]),
+        RonAssetPlugin::<RonPresetFile>::new(&EXTENSIONS[..1]),
+        JsonAssetPlugin::<JsonPresetFile>::new(&EXTENSIONS[1..]),
     ))
     .init_asset::<Preset>()
     .preregister_asset_loader::<PresetLoader>(&EXTENSIONS)
-    .add_systems(FixedPostUpdate, apply::follow_assets.in_set(CharacterSystems::Presets));
+    .add_systems(schedule, apply::follow_assets.in_set(CharacterSystems::Presets));
     if let Some(embedded) = app.world().get_resource::<EmbeddedAssetRegistry>() {
         for preset in presets::ALL {
             embedded.insert_asset(
@@ -136,14 +142,17 @@ impl PresetLoader {
 async fn parse(path: &AssetPath<'_>, bytes: &[u8], context: &mut LoadContext<'_>) -> Result<Value, Problem> {
     let (name, format) = (path.to_string(), Format::of(path.path())?);
     let text = file::decode(&name, bytes)?;
+    let (reader, load) = (&mut VecReader::new(text.clone().into_bytes()), context.load_builder());
     // Under its own path, the asset would depend on itself.
-    let stand_in = if format == Format::Ron { "unchecked.preset.ron" } else { "unchecked.preset.json" };
-    let mut reader = VecReader::new(text.clone().into_bytes());
-    match context.load_builder().load_value_from_reader::<PresetFile>(stand_in, &mut reader).await {
-        Ok(loaded) => Ok(loaded.take().0),
-        // The same parser, run directly, gives the place and the real name.
-        Err(cause) => {
-            Err(file::parse(&name, &text, format).err().unwrap_or_else(|| Problem::error(name, cause)))
-        }
-    }
+    let parsed = if format == Format::Ron {
+        let loaded = load.load_value_from_reader::<RonPresetFile>("unchecked.preset.ron", reader).await;
+        loaded.map(|file| file.take().0)
+    } else {
+        let loaded = load.load_value_from_reader::<JsonPresetFile>("unchecked.preset.json", reader).await;
+        loaded.map(|file| file.take().0)
+    };
+    // The same parser, run directly, gives the place and the real name.
+    parsed.map_err(|cause| {
+        file::parse(&name, &text, format).err().unwrap_or_else(|| Problem::error(name, cause))
+    })
 }

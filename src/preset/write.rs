@@ -71,3 +71,67 @@ impl Preset {
         ])
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use fastrand::Rng;
+
+    use super::*;
+    use crate::{field::Schema, file::Format, presets, scenario::Simulator};
+
+    fn text(rng: &mut Rng) -> String {
+        (0..rng.usize(..8))
+            .map(|_| ["\"", "\\", "\n", "\t", "\0", "//", "/*", "é", "🦀", " ", "a", ")"][rng.usize(..12)])
+            .collect()
+    }
+
+    fn retune(settings: &mut Settings, schema: &Schema, rng: &mut Rng) {
+        for field in schema.fields() {
+            let size = rng.f32() * 10_f32.powi(rng.i32(-9..5));
+            let value = match field.default {
+                _ if rng.u8(..3) > 0 => continue,
+                Setting::Number(_) => Setting::Number(size.clamp(field.min, field.max)),
+                Setting::Whole(_) => Setting::Whole(size.clamp(field.min, field.max) as i64),
+                Setting::Choice(_) => {
+                    Setting::Choice(field.choices[rng.usize(..field.choices.len())].to_string())
+                }
+                Setting::Layers(_) => Setting::Layers(rng.u32(..)),
+                Setting::Flag(_) => Setting::Flag(rng.bool()),
+                _ => continue,
+            };
+            settings.set(field.name, value);
+        }
+    }
+
+    #[test]
+    fn save_then_load_is_the_identity() {
+        let simulator = Simulator::default();
+        let registry = simulator.modules();
+        for seed in 0..300 {
+            let rng = &mut Rng::with_seed(seed);
+            let extends = presets::names().get(rng.usize(..6)).copied();
+            let base = extends.map_or_else(
+                || Preset::empty(registry),
+                |name| simulator.parse_preset(&format!("(extends: {name:?})")).unwrap(),
+            );
+            let mut preset = Preset { name: text(rng), description: text(rng), ..base.clone() };
+            retune(&mut preset.motor, registry.motor(), rng);
+            for module in registry.iter() {
+                let (name, schema) = (module.info().name, module.schema());
+                match rng.u8(..4) {
+                    0 => drop(preset.modules.remove(name)),
+                    1 => retune(preset.modules.entry(name).or_insert_with(|| schema.defaults()), schema, rng),
+                    _ => {}
+                }
+            }
+            for format in [Format::Ron, Format::Json] {
+                let saved = preset.changes_from(&base, extends, registry).to_text(format);
+                assert_eq!(
+                    simulator.parse_preset(&saved).as_ref().ok(),
+                    Some(&preset),
+                    "seed {seed}: {saved}"
+                );
+            }
+        }
+    }
+}

@@ -203,3 +203,29 @@ impl Scenario {
         value.to_text(format)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use crate::{file::Format, scenario::Simulator};
+
+    #[test]
+    fn a_saved_scenario_plays_as_it_did() {
+        let simulator = Simulator::default();
+        for seed in 0..12 {
+            let rng = &mut fastrand::Rng::with_seed(seed);
+            let mut vector = || [(); 3].map(|()| rng.f32() - 0.5);
+            let cue = |tick: u8| json!({"at": f64::from(tick) / 7.0, "move": vector(), "look": vector(), "hold": [if tick < 3 { "jump" } else { "my own" }]});
+            let input: Vec<_> = (0..7).map(cue).collect();
+            let piece = json!({"shape": {"Box": [9, 1, 9]}, "at": [0, -1, 0], "turn": vector(), "motion": {"spin": vector()}});
+            let written = json!({"seconds": 1, "level": {"pieces": [piece]}, "characters": [{"preset": "stealth", "at": vector(), "facing": vector(), "input": input}]});
+            let scenario = simulator.parse_scenario(&written.to_string()).unwrap();
+            let saved = scenario.to_text([Format::Ron, Format::Json][seed as usize % 2], simulator.modules());
+            assert!(
+                simulator.start(&simulator.parse_scenario(&saved).unwrap()).eq(simulator.start(&scenario)),
+                "seed {seed}: {saved}"
+            );
+        }
+    }
+}

@@ -7,7 +7,7 @@ use crate::harness::*;
 /// A module that rises while its button is held, and announces its exit.
 macro_rules! riser {
     ($name:ident, $priority:expr, $info:expr) => {
-        #[derive(Component, Reflect, Clone)]
+        #[derive(Component, Reflect, PartialEq, Clone)]
         struct $name {
             priority: i32,
             enabled: bool,
@@ -167,7 +167,7 @@ fn a_restored_snapshot_goes_on_bit_for_bit_with_a_games_own_state() {
 
 #[test]
 fn a_module_without_its_common_fields_is_refused_with_an_error() {
-    #[derive(Component, Reflect, Clone, Default)]
+    #[derive(Component, Reflect, Clone, Default, PartialEq)]
     struct Bare {
         enabled: bool,
     }

@@ -9,6 +9,7 @@ mod files {
     mod cli;
     #[cfg(feature = "gltf")]
     mod gltf;
+    mod mutations;
 }
 mod gauntlet {
     mod engine;
@@ -31,5 +32,10 @@ mod modules {
     mod platform_ride;
 }
 mod compositions;
+mod cost;
+mod custom_module;
+mod input;
 mod presets;
+mod rollback;
+mod setup;
 mod soak;

@@ -1,5 +1,6 @@
 //! Add Module: a searchable list of what the character lacks.
 
+use bevy::log::debug;
 use bevy_egui::egui;
 
 use crate::{
@@ -68,5 +69,5 @@ pub(super) fn show(
     if chosen.is_some() || ui.input(|input| input.key_pressed(egui::Key::Escape)) {
         *search = None;
     }
-    chosen
+    chosen.inspect(|name| debug!("added {name}"))
 }

@@ -1,7 +1,7 @@
 //! The inspector, "Why not?" and the controls.
 
 use super::*;
-use crate::{authoring::*, editor::CharacterEditorPlugin, prelude::*};
+use crate::{authoring::*, prelude::*};
 
 #[test]
 fn a_hang_moves_when_hang_depth_is_typed_and_the_value_is_marked_and_reset() {
@@ -9,10 +9,20 @@ fn a_hang_moves_when_hang_depth_is_typed_and_the_value_is_marked_and_reset() {
     editor.jump_at_the_ledge();
     assert!(editor.is_in("LedgeGrab") && (editor.feet().y - 2.7).abs() < 1e-3);
     editor.click("Ledge Grab");
-    assert!(["Character 1", "Finding a ledge", "Hanging", "Climb Inset"].iter().all(|words| editor.shows(words)) && !editor.shows("Reset Hang Depth"));
+    assert!(
+        ["Character 1", "Finding a ledge", "Hanging", "Climb Inset"].iter().all(|words| editor.shows(words))
+            && !editor.shows("Reset Hang Depth")
+    );
     editor.set("Hang Depth", "2").ticks(30);
     assert!((editor.feet().y - 2.2).abs() < 1e-3 && editor.is_unsaved());
-    assert!(editor.get::<crate::module::Sketch>().unwrap().strokes().iter().any(|stroke| stroke.label == "Hang Depth"));
+    assert!(
+        editor
+            .get::<crate::module::Sketch>()
+            .unwrap()
+            .strokes()
+            .iter()
+            .any(|stroke| stroke.label == "Hang Depth")
+    );
 
     editor.set("Max Ledge Slope", "500");
     assert_eq!(editor.get::<LedgeGrab>().unwrap().max_ledge_slope, 90.0);
@@ -26,7 +36,11 @@ fn a_hang_moves_when_hang_depth_is_typed_and_the_value_is_marked_and_reset() {
 fn removing_air_move_warns_on_the_cards_that_need_it_with_a_button_that_adds_it() {
     let mut editor = Editor::open("stealth");
     editor.click("Air Move menu").click("Remove");
-    assert!(editor.get::<AirMove>().is_none() && editor.shows("⚠ needs Air Move") && editor.shows("⚠ needs Ledge Grab"));
+    assert!(
+        editor.get::<AirMove>().is_none()
+            && editor.shows("⚠ needs Air Move")
+            && editor.shows("⚠ needs Ledge Grab")
+    );
     assert!(editor.harness.query_all_by_label("needs Air Move").count() >= 4, "in \"Why not?\" too");
     editor.click("Add Ledge Grab");
     assert!(!editor.shows("needs Air Move") && !editor.is_unsaved());
@@ -63,13 +77,22 @@ fn a_drag_is_one_step_of_undo() {
     let dragged = editor.settle().get::<Jump>().unwrap().height;
     assert!(dragged > 1.5);
     assert!(!editor.shortcut(Modifiers::COMMAND, Key::Z).is_unsaved());
-    assert_eq!(editor.shortcut(Modifiers::COMMAND | Modifiers::SHIFT, Key::Z).get::<Jump>().unwrap().height, dragged);
+    assert_eq!(
+        editor.shortcut(Modifiers::COMMAND | Modifiers::SHIFT, Key::Z).get::<Jump>().unwrap().height,
+        dragged
+    );
 }
 
 #[test]
 fn several_characters_have_their_own_presets_and_values_are_pasted_between_them() {
     let mut editor = Editor::open("retro_platformer");
-    editor.click("Jump menu").click("Copy values").click("Add").tap(KeyCode::Digit4).click("Jump menu").click("Paste values");
+    editor
+        .click("Jump menu")
+        .click("Copy values")
+        .click("Add")
+        .tap(KeyCode::Digit4)
+        .click("Jump menu")
+        .click("Paste values");
     assert_eq!((editor.preset().name(), editor.get::<Jump>().unwrap().height), ("Stealth", 2.72));
     editor.keys(&[KeyCode::KeyS]).ticks(64);
     assert!(editor.feet().z > 1.5);
@@ -81,7 +104,11 @@ fn several_characters_have_their_own_presets_and_values_are_pasted_between_them(
 fn typing_never_moves_the_character_and_keys_are_rebound() {
     let mut editor = Editor::open("retro_platformer");
     editor.choose("Add Module").keys(&[KeyCode::KeyW, KeyCode::Space, KeyCode::Digit2]).ticks(20);
-    assert!(editor.shows("Stances") && editor.feet() == Vec3::ZERO && editor.preset().name() == "Retro Platformer");
+    assert!(
+        editor.shows("Stances")
+            && editor.feet() == Vec3::ZERO
+            && editor.preset().name() == "Retro Platformer"
+    );
     editor.keys(&[]).shortcut(Modifiers::NONE, Key::Escape);
 
     editor.world().resource_mut::<workbench::Settings>().layout.push_to_first_leaf(workbench::Tab::Controls);
@@ -122,7 +149,7 @@ fn the_figures_follow_edits() {
 #[test]
 fn in_a_game_the_panels_show_its_own_module_and_edit_its_character() {
     /// Waves.
-    #[derive(Component, Reflect, Clone, Default)]
+    #[derive(Component, Reflect, Clone, Default, PartialEq)]
     struct Wave {
         priority: i32,
         enabled: bool,
@@ -141,10 +168,21 @@ fn in_a_game_the_panels_show_its_own_module_and_edit_its_character() {
     }
 
     let mut app = App::new();
-    app.add_plugins((MinimalPlugins, TransformPlugin, PhysicsPlugins::default(), CharacterModulesPlugin, crate::editor::editing)).add_module::<Wave>();
-    app.insert_resource(TimeUpdateStrategy::FixedTimesteps(1)).init_resource::<ButtonInput<KeyCode>>().finish();
+    app.add_plugins((
+        MinimalPlugins,
+        TransformPlugin,
+        PhysicsPlugins::default(),
+        CharacterModulesPlugin,
+        crate::editor::editing,
+    ))
+    .add_module::<Wave>();
+    app.insert_resource(TimeUpdateStrategy::FixedTimesteps(1))
+        .init_resource::<ButtonInput<KeyCode>>()
+        .finish();
     app.world_mut().spawn((CharacterMotor::default(), GroundMove::default()));
-    let harness = Harness::builder().with_size([1280.0, 720.0]).build_ui_state(|ui, app: &mut App| CharacterEditorPlugin::show(ui.ctx(), app.world_mut()), app);
+    let harness = Harness::builder()
+        .with_size([1280.0, 720.0])
+        .build_ui_state(|ui, app: &mut App| crate::editor::show_windows(ui.ctx(), app.world_mut()), app);
     let mut editor = Editor { harness };
     editor.settle().settle().add("wav").set("Wave Time", "3");
     assert!(editor.get::<Wave>().unwrap().wave_time == 3.0 && editor.shows("nobody to wave to"));

@@ -21,7 +21,13 @@ impl Editor {
 fn a_save_holds_only_the_differences_and_loads_back_the_same() {
     let folder = tempfile::tempdir().unwrap();
     let mut editor = Editor::open("stealth");
-    editor.click("Sprint menu").click("Remove").click("Ledge Grab").set("Reach", "0.3").add("fly").save_as(&folder.path().join("my hero"));
+    editor
+        .click("Sprint menu")
+        .click("Remove")
+        .click("Ledge Grab")
+        .set("Reach", "0.3")
+        .add("fly")
+        .save_as(&folder.path().join("my hero"));
     let path = folder.path().join("my hero.preset.ron");
     let expected = "(\n    version: 1,\n    name: \"My Hero\",\n    extends: \"stealth\",\n    modules: {\n        \"Fly\": (),\n        \"LedgeGrab\": (reach: 0.3),\n    },\n    remove: [\"Sprint\"],\n)\n";
     assert_eq!(fs::read_to_string(&path).unwrap(), expected);
@@ -33,7 +39,10 @@ fn a_save_holds_only_the_differences_and_loads_back_the_same() {
 fn an_outside_edit_reloads_keeping_unsaved_edits_and_a_broken_file_is_named() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("hero.preset.ron");
-    let write = |fields: &str| fs::write(&path, format!("(\n extends: \"stealth\",\n modules: {{\"LedgeGrab\": ({fields})}})")).unwrap();
+    let write = |fields: &str| {
+        fs::write(&path, format!("(\n extends: \"stealth\",\n modules: {{\"LedgeGrab\": ({fields})}})"))
+            .unwrap()
+    };
     write("reach: 0.2");
     let mut editor = Editor::open(&path);
     editor.click("Ledge Grab").set("Hang Depth", "1");
@@ -60,7 +69,10 @@ fn comments_are_asked_about_and_unknown_modules_and_bases_survive_a_save() {
     fs::write(&path, r#"(extends: "base.preset.json", /* mine */ modules: {"Grapple": (range: 9.5, on: ["a\"b"], by: {"Left Hand": true})})"#).unwrap();
     let mut editor = Editor::open(&path);
     let foreign = editor.preset().foreign;
-    assert!(editor.shows("Grapple is no module") && editor.add("fly").shortcut(Modifiers::COMMAND, Key::S).shows("has comments"));
+    assert!(
+        editor.shows("Grapple is no module")
+            && editor.add("fly").shortcut(Modifiers::COMMAND, Key::S).shows("has comments")
+    );
     assert!(!editor.click("Replace").is_unsaved());
 
     fs::create_dir(folder.path().join("sub")).unwrap();
@@ -79,9 +91,17 @@ fn discarding_is_asked_about_and_a_dropped_file_opens() {
     assert!(editor.shows("unsaved changes") && editor.click("Cancel").get::<Fly>().is_some());
 
     editor.harness.state_mut().add_message::<FileDragAndDrop>();
-    editor.world().write_message(FileDragAndDrop::DroppedFile { window: Entity::PLACEHOLDER, path_buf: "tests/files/v1/floaty.preset.ron".into() });
+    editor.world().write_message(FileDragAndDrop::DroppedFile {
+        window: Entity::PLACEHOLDER,
+        path_buf: "tests/files/v1/floaty.preset.ron".into(),
+    });
     assert_eq!(editor.settle().click("Discard").preset().name(), "Floaty");
-    assert!(editor.shortcut(Modifiers::COMMAND, Key::O).type_and_enter("gone.preset.ron").shows("gone.preset.ron: cannot be read"));
+    assert!(
+        editor
+            .shortcut(Modifiers::COMMAND, Key::O)
+            .type_and_enter("gone.preset.ron")
+            .shows("gone.preset.ron: cannot be read")
+    );
     assert!(editor.click("Close").shortcut(Modifiers::COMMAND, Key::Z).get::<Fly>().is_some());
 }
 
@@ -90,7 +110,10 @@ fn a_crash_loses_no_work_and_the_layout_and_recent_files_are_remembered() {
     let folder = tempfile::tempdir().unwrap();
     let start = || Editor::with(Simulator::default(), "retro_platformer", Some(folder.path()));
     let mut editor = start();
-    editor.shortcut(Modifiers::COMMAND, Key::O).type_and_enter("tests/files/v1/floaty.preset.ron").add("swim");
+    editor
+        .shortcut(Modifiers::COMMAND, Key::O)
+        .type_and_enter("tests/files/v1/floaty.preset.ron")
+        .add("swim");
     editor.click("View").click("Timeline").ticks(140);
     let work = editor.preset();
     assert!(!start().shows("did not close properly"), "that editor is still running");

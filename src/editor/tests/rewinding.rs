@@ -21,7 +21,13 @@ impl Editor {
 #[test]
 fn a_character_built_from_nothing_misses_a_ledge_is_told_why_and_catches_it_when_rewound() {
     let mut editor = Editor::open("retro_platformer");
-    editor.shortcut(Modifiers::COMMAND, Key::N).add("ground move").add("jump").click("Add Air Move").set("Height", "2.4").add("ledge g");
+    editor
+        .shortcut(Modifiers::COMMAND, Key::N)
+        .add("ground move")
+        .add("jump")
+        .click("Add Air Move")
+        .set("Height", "2.4")
+        .add("ledge g");
     editor.jump_at_the_ledge();
     assert!(editor.is_in("GroundMove") && editor.shows("before: high probe hits the wall"));
 
@@ -29,7 +35,10 @@ fn a_character_built_from_nothing_misses_a_ledge_is_told_why_and_catches_it_when
     let tick = editor.recorder().tick;
     editor.set("High Probe", "2.1").until(|editor| editor.ends_in() == Some("LedgeGrab"));
     assert_eq!(editor.recorder().tick, tick, "it stays where it was rewound to");
-    assert!(editor.recorder().old_path.as_ref().is_some_and(|(_, path)| path.last().unwrap().y == 0.0), "the old path is kept");
+    assert!(
+        editor.recorder().old_path.as_ref().is_some_and(|(_, path)| path.last().unwrap().y == 0.0),
+        "the old path is kept"
+    );
 
     editor.shortcut(Modifiers::COMMAND, Key::Z).until(|editor| editor.ends_in() == Some("GroundMove"));
     editor.shortcut(Modifiers::COMMAND, Key::Y).choose("Play").ticks(150);
@@ -60,14 +69,28 @@ fn a_saved_recording_replays_to_the_same_end() {
     let folder = tempfile::tempdir().unwrap();
     let mut editor = Editor::open("retro_platformer");
     editor.jump_at_the_ledge();
-    editor.tap(KeyCode::Space).tap(KeyCode::Digit2).click("Turntable").keys(&[KeyCode::KeyW, KeyCode::ArrowLeft]).ticks(20);
+    editor
+        .tap(KeyCode::Space)
+        .tap(KeyCode::Digit2)
+        .click("Turntable")
+        .keys(&[KeyCode::KeyW, KeyCode::ArrowLeft])
+        .ticks(20);
     editor.keys(&[KeyCode::KeyW]).ticks(40);
     editor.keys(&[]).ticks(90);
-    editor.tap(KeyCode::KeyB).tap(KeyCode::KeyB).click("Ground Move").set("Speed", "7").choose("Play").ticks(140);
+    editor
+        .tap(KeyCode::KeyB)
+        .tap(KeyCode::KeyB)
+        .click("Ground Move")
+        .set("Speed", "7")
+        .choose("Play")
+        .ticks(140);
     assert_eq!(editor.choose("Pause").get::<CharacterView>().unwrap().carrier, Some("PlatformRide"));
     editor.choose("Save recording").type_and_enter(folder.path().join("run").to_str().unwrap());
 
     let simulator = Simulator::default();
-    let end = simulator.start(&simulator.open_scenario(folder.path().join("run.scenario.json")).unwrap()).last().unwrap();
+    let end = simulator
+        .start(&simulator.open_scenario(folder.path().join("run.scenario.json")).unwrap())
+        .last()
+        .unwrap();
     assert_eq!((end[0].tick, end[0].position), (editor.recorder().head, editor.feet()));
 }

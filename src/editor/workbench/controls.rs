@@ -7,19 +7,11 @@ use heck::ToTitleCase;
 use super::{recorder::Recorder, settings::Settings, stage, timeline};
 use crate::{
     editor::{Selection, dialog},
-    module::{Intent, IntentButton},
+    enhanced_input::PAD,
+    module::Intent,
     player::{CharacterCamera, IsTyping, KeyboardControls, Perspective, ViewDirection},
     presets,
 };
-
-const PAD: [(IntentButton, GamepadButton, &str); 6] = [
-    (IntentButton::JUMP, GamepadButton::South, "south button"),
-    (IntentButton::CROUCH, GamepadButton::East, "east button"),
-    (IntentButton::SPRINT, GamepadButton::LeftTrigger, "left bumper"),
-    (IntentButton::DASH, GamepadButton::RightTrigger, "right bumper"),
-    (IntentButton::ATTACK, GamepadButton::West, "west button"),
-    (IntentButton::FLY, GamepadButton::North, "north button"),
-];
 
 /// The editor's own keys. One that is bound to the character goes to the character.
 const HOTKEYS: [(KeyCode, &str, fn(&mut World)); 6] = [

@@ -21,7 +21,7 @@ use crate::editor::{
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub(super) enum Tab {
+pub(in crate::editor) enum Tab {
     Viewport,
     Inspector,
     Verdicts,

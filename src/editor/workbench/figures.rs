@@ -30,6 +30,7 @@ fn follow_edits(world: &mut World) {
     let figures = world.resource_mut::<Figures>().into_inner();
     if let Some(job) = figures.job.take_if(|job| job.is_finished()) {
         figures.measured = job.join().ok();
+        debug!("measured");
     }
     if figures.job.is_none() && figures.asked != preset {
         figures.asked.clone_from(&preset);

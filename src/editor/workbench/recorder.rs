@@ -22,7 +22,7 @@ use crate::{
         panels::verdicts::Lately,
     },
     module::{CharacterMessage, Intent, Sketch},
-    motor::SolidPose,
+    motor::PoseHistory,
     preset::Preset,
     scenario::{Actor, Cue, LevelClock, LevelPiece, Scenario},
 };
@@ -38,7 +38,7 @@ pub(super) struct Still {
     pub characters: Vec<(CharacterSnapshot, Verdicts)>,
     clock: LevelClock,
     bodies: Vec<(Entity, (Position, Rotation, LinearVelocity, AngularVelocity))>,
-    poses: Vec<(Entity, SolidPose)>,
+    poses: Vec<(Entity, PoseHistory)>,
 }
 
 /// One character's part of the log. Ticks are counted before they run.
@@ -63,7 +63,7 @@ pub(in crate::editor) struct Recorder {
     /// The world after each tick, up to `head`.
     history: VecDeque<Still>,
     /// The selected character's path before values were changed while rewound, and from which tick.
-    pub(super) old_path: Option<(u64, Vec<Vec3>)>,
+    pub old_path: Option<(u64, Vec<Vec3>)>,
     /// Where the user wants to be.
     pub seek: Option<u64>,
     /// A tick is being run only to see what the selected module draws.
@@ -278,7 +278,7 @@ fn restore(world: &mut World, tick: u64) {
             }
         }
         for &(collider, pose) in &still.poses {
-            world.get_mut(collider).into_iter().for_each(|mut known: Mut<SolidPose>| *known = pose);
+            world.get_mut(collider).into_iter().for_each(|mut known: Mut<PoseHistory>| *known = pose);
         }
         for (index, _) in level
             .pieces
@@ -355,7 +355,10 @@ fn steer(world: &mut World, mut shown: Local<Shown>) {
         {
             run_tick(world);
         }
-        debug!("replayed to tick {} of {head}", world.resource::<Recorder>().tick);
+        let recorder = world.resource::<Recorder>();
+        if let Some((_, end)) = recorder.path(selected).last().filter(|_| !recorder.is_rewound()) {
+            debug!("replayed to the end, in {}", end.view().state.unwrap_or("none"));
+        }
     }
     if world.resource::<Recorder>().at(cursor.wrapping_sub(1)).is_some() {
         restore(world, cursor - 1);

@@ -14,7 +14,7 @@ use crate::{
 
 #[derive(Resource, Serialize, Deserialize)]
 #[serde(default)]
-pub(super) struct Settings {
+pub(in crate::editor) struct Settings {
     pub keys: KeyboardControls,
     pub shows_trail: bool,
     pub shows_arc: bool,

@@ -206,12 +206,13 @@ fn follow_with_camera(
 /// With `RUST_LOG=bevy_character_modules=debug`, says what the characters do.
 fn log_states(mut messages: MessageReader<CharacterMessage>, positions: Query<&Position>) {
     for message in messages.read() {
-        if let CharacterEvent::StateChanged { slot: Slot::Movement, to, .. } = message.event {
-            debug!(
-                "state {} near {:.2}",
-                to.unwrap_or("none"),
-                positions.get(message.character).map(|feet| feet.0).unwrap_or_default()
-            );
+        let feet = positions.get(message.character).map(|feet| feet.0).unwrap_or_default();
+        match message.event {
+            CharacterEvent::StateChanged { slot: Slot::Movement, to, .. } => {
+                debug!("state {} near {feet:.2}", to.unwrap_or("none"));
+            }
+            CharacterEvent::Hit { .. } => debug!("hit a wall near {feet:.2}"),
+            _ => {}
         }
     }
 }

@@ -103,7 +103,7 @@ impl Ground {
         block.insert((
             Transform::from_translation(center),
             Position(center),
-            crate::motor::SolidPose::default(),
+            crate::motor::PoseHistory::default(),
         ));
     }
 

@@ -151,6 +151,12 @@ fn a_reload_follows_the_file_and_its_base_keeps_edits_and_survives_a_broken_file
             r#"(modules: {"GroundMove": (speed: -1)})"#,
             "hero.preset.ron: GroundMove.speed: -1 is out of range",
         ),
+        (r#"(modules: {"GroundMove": (sped: 1)})"#, "did you mean"),
+        (r#"(modules: {"GroundMove": (speed: "fast")})"#, "GroundMove.speed"),
+        (r#"(modules: {"GroundMove": (speed: 1,5)})"#, "comma"),
+        (r#"(modules: {"GroundMove": (speed: NaN)})"#, "NaN"),
+        (r#"(modules: {"GroundMove": (speed: 1, Speed: 2)})"#, "twice"),
+        ("(version: 2)", "version"),
         (r#"(extends: "hero.preset.ron")"#, "cycle"),
         (r#"(extends: "gone.preset.ron")"#, "the base gone.preset.ron is missing"),
     ];

@@ -10,18 +10,14 @@ fn crate_of(mass: f32) -> Piece {
     block([-0.5, 0.0, -2.5], [0.5, 1.0, -1.5]).with("mass", mass)
 }
 
-/// Plays on, and holds that the crate is never fired off or sunk: on its edge, its centre is 0.71 m
-/// up. Returns where it ends.
+/// Plays on, and holds that the crate is never fired off or sunk. Returns where it ends.
 fn watch_crate(run: &mut Run, seconds: f32, fastest: f32) -> Vec3 {
     for _ in 0..(seconds / run.dt()) as u32 {
         run.tick();
         let piece = run.piece(1);
         let (speed, height) =
             (piece.get::<LinearVelocity>().unwrap().length(), piece.get::<Position>().unwrap().y);
-        assert!(
-            speed < fastest && (0.48..0.72).contains(&height),
-            "the crate goes {speed} m/s at {height} m"
-        );
+        assert!(speed < fastest && (0.48..0.6).contains(&height), "the crate goes {speed} m/s at {height} m");
     }
     let at = run.piece(1).get::<Position>().unwrap().0;
     run.variation.place.rotation.inverse() * at
@@ -73,7 +69,9 @@ fn its_weight_tips_a_seesaw() {
 fn a_crate_knocks_it_aside_by_its_weight() {
     for variation in Variation::all() {
         let [light, middle, heavy] = MASSES.map(|mass| {
-            let mut run = Scene::floor().and(crate_of(mass)).varied(variation).start();
+            // Clear of a mesh floor's diagonal, on which avian trips a sliding crate.
+            let floor = block([-10.0, -1.0, -50.0], [90.0, 0.0, 50.0]);
+            let mut run = Scene::void().and_all([floor, crate_of(mass)]).varied(variation).start();
             run.piece(1).insert(LinearVelocity(variation.place.rotation * BACK * 6.0));
             assert!(watch_crate(&mut run, 2.0, 6.1).z < run.feet().z - 0.79);
             run.feet().z

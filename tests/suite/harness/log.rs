@@ -29,7 +29,8 @@ pub fn start() {
     static START: Once = Once::new();
     START.call_once(|| {
         // With one thread in the pool, systems run on the test's own, where their lines are kept.
-        ComputeTaskPool::get_or_init(|| TaskPoolBuilder::new().num_threads(1).build());
+        let threads = std::env::var("COMPUTE_THREADS").map_or(1, |threads| threads.parse().unwrap());
+        ComputeTaskPool::get_or_init(|| TaskPoolBuilder::new().num_threads(threads).build());
         subscriber::set_global_default(registry().with(Recorder.with_filter(LevelFilter::WARN))).unwrap();
     });
 }

@@ -249,7 +249,9 @@ fn ledge_shimmy_goes_along_round_both_corners_and_hands_back() {
         assert!(run.now().facing.x > 0.99 && run.feet().z > 0.5)
     });
     shimmy(vec![block([1.0, 0.0, -5.0], [4.0, 5.0, -1.0])], |run| {
-        assert!(run.seconds(0.5).wander() < 1e-3 && run.feet().x > 0.9)
+        assert!(run.seconds(0.5).wander() < 1e-3 && run.feet().x > 0.9);
+        // Beside the tall block there is no room to climb.
+        run.stick(Vec3::NEG_X).seconds(0.5);
     });
 }
 

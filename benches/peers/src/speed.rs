@@ -1,0 +1,160 @@
+//! Timing the whole fixed tick.
+
+use std::time::{Duration, Instant};
+
+use avian3d::prelude::*;
+use bevy::prelude::*;
+use bevy_character_modules::CharacterSystems;
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    controller::{Contacts, Controller, Game, SPEED, TICK},
+    scenes::{Activity, Scene},
+};
+
+const WARM_UP_TICKS: u32 = 64;
+const ROUNDS: u32 = 9;
+const ROUND_TICKS: u32 = 32;
+
+/// Milliseconds a tick: the median of the rounds' means.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Times {
+    pub ours: f64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub tnua: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub ahoy: Option<f64>,
+    /// The part of `ours` that is spent in `CharacterSystems`.
+    pub our_systems: f64,
+}
+
+const WHOLE: bool = true;
+const PART: bool = false;
+
+#[derive(Resource, Default)]
+struct Clock<const IS_WHOLE: bool> {
+    started: Option<Instant>,
+    total: Duration,
+}
+
+impl<const IS_WHOLE: bool> Clock<IS_WHOLE> {
+    fn start(mut clock: ResMut<Self>) {
+        clock.started = Some(Instant::now());
+    }
+
+    fn stop(mut clock: ResMut<Self>) {
+        let elapsed = clock.started.take().map(|started| started.elapsed());
+        clock.total += elapsed.unwrap_or_default();
+    }
+
+    /// Milliseconds a tick since it was last read.
+    fn read(app: &mut App) -> f64 {
+        std::mem::take(&mut app.world_mut().resource_mut::<Self>().total).as_secs_f64() * 1e3 / f64::from(ROUND_TICKS)
+    }
+}
+
+fn add_clocks(app: &mut App) {
+    use RunFixedMainLoopSystems::*;
+
+    let whole = (Clock::<WHOLE>::start.after(BeforeFixedMainLoop).before(FixedMainLoop), Clock::<WHOLE>::stop.after(FixedMainLoop).before(AfterFixedMainLoop));
+    let part = (
+        Clock::<PART>::start.after(PhysicsSystems::StepSimulation).before(CharacterSystems::Presets),
+        Clock::<PART>::stop.after(CharacterSystems::Effects).before(PhysicsSystems::Writeback),
+    );
+    app.init_resource::<Clock<WHOLE>>().init_resource::<Clock<PART>>();
+    app.add_systems(RunFixedMainLoop, whole).add_systems(FixedPostUpdate, part);
+}
+
+struct Walker {
+    entity: Entity,
+    feet: Vec3,
+    travelled: f32,
+}
+
+struct Contestant {
+    scene: Scene,
+    game: Game,
+    walkers: Vec<Walker>,
+    tick: u32,
+    whole: Vec<f64>,
+    part: Vec<f64>,
+}
+
+impl Contestant {
+    fn new(scene: Scene, controller: Controller) -> Self {
+        let mut game = Game::new(controller, &Game::preset_text(scene.has_every_module, scene.contacts), add_clocks);
+        scene.level.spawn(game.app.world_mut());
+        let starts = (0..scene.count).map(|index| scene.level.start(index, scene.count));
+        let walkers = starts.map(|feet| Walker { entity: game.spawn(feet, scene.contacts), feet, travelled: 0.0 }).collect();
+        let mut contestant = Self { scene, game, walkers, tick: 0, whole: Vec::new(), part: Vec::new() };
+        contestant.play(WARM_UP_TICKS);
+        (contestant.whole, contestant.part) = default();
+        contestant
+    }
+
+    fn play(&mut self, ticks: u32) {
+        for tick in self.tick..self.tick + ticks {
+            for (index, walker) in (0..).zip(&self.walkers) {
+                let curve = if index % 2 == 0 { 0.6 } else { -0.8 };
+                let heading = Vec2::from_angle(index as f32 * 2.4 + curve * tick as f32 * TICK);
+                let stick = if self.scene.activity == Activity::Idle { Vec2::ZERO } else { heading };
+                let jump = self.scene.activity == Activity::Jumping && (tick + 7 * index) % 64 < 24;
+                self.game.steer(walker.entity, Vec3::new(stick.x, 0.0, stick.y), jump);
+            }
+            self.game.app.update();
+            for walker in &mut self.walkers {
+                let feet = self.game.feet(walker.entity);
+                walker.travelled += feet.xz().distance(walker.feet.xz());
+                walker.feet = feet;
+            }
+        }
+        self.tick += ticks;
+        self.whole.push(Clock::<WHOLE>::read(&mut self.game.app));
+        self.part.push(Clock::<PART>::read(&mut self.game.app));
+    }
+
+    /// A time means nothing unless everyone did what was asked.
+    fn verify(&self) -> Result<(), String> {
+        let fail = |what: String| Err(format!("{}, {}: {what}", self.scene.name, self.game.controller.name()));
+        let has_fallen = |walker: &&Walker| !walker.feet.is_finite() || walker.feet.y < self.scene.level.ground(walker.feet.xz()) - 0.6;
+        if let Some(walker) = self.walkers.iter().find(has_fallen) {
+            return fail(format!("a character fell through, to {}", walker.feet));
+        }
+        let shares = self.walkers.iter().map(|walker| walker.travelled / (SPEED * TICK * self.tick as f32));
+        let (mean, least) = (shares.clone().sum::<f32>() / self.walkers.len() as f32, shares.fold(1.0, f32::min));
+        let is_wrong = match (self.scene.activity, self.scene.contacts) {
+            (Activity::Idle, _) => mean > 0.01,
+            (_, Contacts::Crowd) => mean < 0.1,
+            (Activity::Jumping, _) => mean < 0.3 || least < 0.02,
+            _ => mean < 0.7 || least < 0.05,
+        };
+        if is_wrong { fail(format!("they covered {mean:.2} of the distance asked for, and one {least:.2}")) } else { Ok(()) }
+    }
+}
+
+fn median(mut values: Vec<f64>) -> f64 {
+    values.sort_by(f64::total_cmp);
+    values[values.len() / 2]
+}
+
+/// Plays every scene and controller in turn, round after round, so that all meet the same machine.
+pub fn time(scenes: &[Scene]) -> Result<Vec<Times>, String> {
+    let entrants = scenes.iter().map(|scene| scene.controllers.iter().map(|&controller| Contestant::new(*scene, controller)).collect());
+    let mut fields: Vec<Vec<_>> = entrants.collect();
+    for _ in 0..ROUNDS {
+        fields.iter_mut().flatten().for_each(|contestant| contestant.play(ROUND_TICKS));
+    }
+    fields.iter().flatten().try_for_each(Contestant::verify)?;
+    let times = fields.into_iter().map(|field| {
+        let mut times = Times::default();
+        for Contestant { game, whole, part, .. } in field {
+            match game.controller {
+                Controller::Ours => (times.ours, times.our_systems) = (median(whole), median(part)),
+                Controller::Tnua => times.tnua = Some(median(whole)),
+                Controller::Ahoy => times.ahoy = Some(median(whole)),
+            }
+        }
+        times
+    });
+    Ok(times.collect())
+}

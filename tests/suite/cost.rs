@@ -1,0 +1,69 @@
+//! What a character costs in allocations and bytes. Time is for `benches/peers`.
+
+use allocation_counter::measure;
+use avian3d::prelude::*;
+use bevy::app::FixedMain;
+
+use crate::harness::*;
+
+#[test]
+fn a_steady_tick_allocates_nothing() {
+    let course = [block([-2.0, 0.0, -8.0], [2.0, 0.2, -3.0]), block([-9.0, 0.0, -12.0], [9.0, 4.2, -8.0])];
+    let scene = Scene::floor().and_all(course).preset("modern_platformer").another_at(Vec3::X * 5.0);
+    for build in [Build::Boxes, Build::Meshes] {
+        let mut run = scene.clone().varied(Variation { build, ..default() }).start();
+        run.seconds(0.1);
+        // avian allocates in every step. Its work is switched off, and the level does not need it.
+        use PhysicsStepSystems::*;
+        let app = run.simulation.app();
+        app.configure_sets(
+            PhysicsSchedule,
+            (First, BroadPhase, NarrowPhase, Solver, Sleeping, Finalize, Last).run_if(|| false),
+        );
+        app.configure_sets(FixedPostUpdate, PhysicsSystems::Prepare.run_if(|| false));
+        let character = run.simulation.characters()[0];
+
+        // A step, a jump, a hang, a pull-up and a run. The first lap grows the buffers.
+        let allocations = [(); 3].map(|()| {
+            run.teleport(Vec3::ZERO).stick(AHEAD);
+            let mut states = std::collections::BTreeSet::new();
+            let counts = (0..180).map(|tick| {
+                run.character().get_mut::<Intent>().unwrap().set(JUMP, (55..90).contains(&tick));
+                let count = measure(|| run.world().run_schedule(FixedMain)).count_total;
+                run.world().resource_mut::<Messages<CharacterMessage>>().clear();
+                states.extend(run.world().get::<CharacterView>(character).unwrap().state);
+                count
+            });
+            let total: u64 = counts.sum();
+            assert!(states.contains("LedgeGrab"), "{states:?}");
+            total
+        });
+        assert!(allocations[0] > 0 && allocations[2] == 0, "{allocations:?}");
+    }
+}
+
+#[test]
+fn a_character_keeps_under_two_kibibytes_beside_its_tunables() {
+    let mut run = Scene::floor().preset("modern_platformer").start();
+    run.stick(AHEAD).press(JUMP).seconds(2.0);
+    let character = run.simulation.characters()[0];
+    let world = run.world();
+    let plain = world.spawn((RigidBody::Kinematic, Collider::sphere(1.0), CustomPositionIntegration)).id();
+    world.run_schedule(FixedMain);
+    let bytes_of = |entity| {
+        world.inspect_entity(entity).unwrap().map(|component| component.layout().size()).sum::<usize>()
+    };
+    let inline = bytes_of(character) - bytes_of(plain) + size_of::<bevy_character_modules::PoseHistory>();
+
+    // A snapshot copies all that a character owns on the heap, and nothing that it shares.
+    let mut snapshot = None;
+    let heap = measure(|| snapshot = bevy_character_modules::CharacterSnapshot::take(world.entity(character)))
+        .bytes_current as usize;
+    let tunables = size_of::<CharacterMotor>()
+        + size_of::<(GroundMove, AirMove, Jump, AirJump, Dash, Glide, WallSlide, WallJump, GroundPound)>()
+        + size_of::<(Swim, Knockback, LedgeShimmy, Crouch, LedgeGrab, Mantle, ClimbWall, Ladder, PlatformRide)>(
+        );
+    let state = inline + heap - tunables;
+    println!("{state} bytes of state, {heap} of them on the heap, and {tunables} of tunables");
+    assert!(heap > 0 && state < 2048, "{state} bytes");
+}
