@@ -55,7 +55,7 @@ pub fn in_air(ctx: &Context) -> Result<(), Reason> {
 
 /// A state that leaves the ground unasked waits out a landing, or `grounded` would flicker.
 pub fn has_settled(ctx: &Context) -> Result<(), Reason> {
-    require(!ctx.is_grounded() || ctx.since(ctx.landing().at) > 1.5 * ctx.dt(), "has only just landed")
+    require(!ctx.is_grounded() || ctx.since(ctx.landing().at) > 2.5 * ctx.dt(), "has only just landed")
 }
 
 /// Acts on the press of jump.

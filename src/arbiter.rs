@@ -5,6 +5,7 @@ mod effects;
 mod needs;
 mod outcome;
 mod plan;
+mod rest;
 mod rules;
 mod snapshot;
 mod sync;
@@ -71,6 +72,7 @@ pub(crate) fn build(app: &mut App, schedule: InternedScheduleLabel) {
 
     app.init_resource::<ModuleRegistry>()
         .init_resource::<tick::PhysicsStep>()
+        .init_resource::<motor::Survey>()
         .init_resource::<effects::Workspaces>()
         .add_message::<CharacterMessage>()
         .add_observer(sync::warn_of_stray)
@@ -78,9 +80,11 @@ pub(crate) fn build(app: &mut App, schedule: InternedScheduleLabel) {
             _ = schedule.set_executor(SingleThreadedExecutor::new())
         });
     app.register_required_components::<Collider, PoseHistory>()
+        .register_required_components::<RigidBody, PoseHistory>()
         .register_required_components::<CharacterMotor, Intent>()
         .register_required_components::<CharacterMotor, Board>()
         .register_required_components::<CharacterMotor, Plan>()
+        .register_required_components::<CharacterMotor, rest::Rest>()
         .register_required_components::<CharacterMotor, CharacterView>();
 
     let order =
@@ -97,7 +101,7 @@ pub(crate) fn build(app: &mut App, schedule: InternedScheduleLabel) {
                 .in_set(PhysicsSystems::First)
                 .ambiguous_with_all(),
             (sync::adopt_modules, sync::adopt_motor, sync::resolve_plans).chain().in_set(Sync),
-            (motor::track_solids, tick::simulate).chain().in_set(Simulate),
+            (motor::track_solids, motor::survey_scenery, tick::simulate).chain().in_set(Simulate),
             (effects::apply, tick::forget_step).chain().in_set(Effects),
         ),
     );

@@ -86,6 +86,11 @@
 //! | `editor` | all of these, and the editor |
 //! | `linux-gamepad` | gamepads in the editor on Linux, where they need libudev-dev |
 
+#![cfg_attr(
+    not(feature = "editor"),
+    allow(dead_code, unused_imports, reason = "the full build decides what is unused")
+)]
+
 // The built-in modules name the crate as a game's own do.
 extern crate self as bevy_character_modules;
 

@@ -46,6 +46,9 @@ pub type Reason = &'static str;
 pub enum Status {
     /// It used this tick, and is eligible for the next.
     Running,
+    /// As `Running`, and the next tick would do just the same unless the input or the
+    /// surroundings change. See [`ModuleInfo::restful`].
+    Resting,
     /// It has ended without using this tick, and its slot is decided again at once.
     Done,
 }

@@ -7,9 +7,11 @@ mod air;
 mod body;
 mod cast;
 mod easing;
+mod flatten;
 mod gather;
 mod ground;
 mod mover;
+mod neighbours;
 mod overlap;
 mod place;
 mod props;
@@ -18,6 +20,7 @@ mod setup;
 mod shape;
 mod solid;
 mod surroundings;
+mod survey;
 mod tolerance;
 mod walk;
 
@@ -31,6 +34,7 @@ pub(crate) use body::{Body, Report, Touch};
 pub(crate) use easing::{Easing, draw_between_ticks, end_tick, notice_transform_edits, start_tick};
 pub(crate) use gather::Scenery;
 pub(crate) use mover::Mover;
+pub(crate) use neighbours::Neighbours;
 pub(crate) use props::Props;
 pub use publish::Teleport;
 pub(crate) use publish::{Published, present_to_solver, set_pose};
@@ -39,6 +43,7 @@ pub(crate) use shape::Capsule;
 pub(crate) use solid::track_solids;
 pub use solid::{PoseHistory, Solid, SolidKind};
 pub(crate) use surroundings::{Contact, Nearby, Surroundings};
+pub(crate) use survey::{Survey, survey_scenery};
 
 /// The body of a character: a kinematic capsule with its origin at the feet.
 ///
@@ -47,7 +52,7 @@ pub(crate) use surroundings::{Contact, Nearby, Surroundings};
 /// none, it stands still.
 #[derive(Component, Reflect, Clone, Debug, PartialEq)]
 #[reflect(Component, Default)]
-#[require(Transform, Body, Easing, CharacterUp, CustomPositionIntegration)]
+#[require(Transform, Body, Easing, Neighbours, CharacterUp, CustomPositionIntegration)]
 #[require(RigidBody::Kinematic, Collider = Body::default().collider())]
 pub struct CharacterMotor {
     /// From the feet to the top of the head, standing. Never less than the body is wide.

@@ -41,7 +41,6 @@ pub(crate) struct Doubt {
     pub module: &'static str,
     pub message: String,
     /// The need that is unmet, if that is the doubt.
-    #[cfg_attr(not(feature = "editor"), expect(dead_code))]
     pub need: Option<&'static str>,
 }
 

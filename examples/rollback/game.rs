@@ -64,7 +64,7 @@ fn drive_platform(
 /// the platform and climbs its wall. Then both run in circles.
 fn script(player: usize, frame: i32) -> Intent {
     let (jumps_at, pushes) =
-        [(40, (20..60).contains(&frame) || (130..190).contains(&frame)), (50, (30..260).contains(&frame))]
+        [(40, (20..68).contains(&frame) || (130..190).contains(&frame)), (50, (30..260).contains(&frame))]
             [player];
     let mut intent = Intent::default();
     if frame >= 300 {
@@ -108,7 +108,7 @@ pub fn app() -> App {
         Transform::from_xyz(0.0, -0.5, 0.0),
     ));
     world.spawn((RigidBody::Static, Collider::cuboid(6.0, 4.2, 8.0), Transform::from_xyz(0.0, 2.1, -6.0)));
-    let wall = (Collider::cuboid(6.0, 5.0, 3.0), Climbable, Transform::from_xyz(0.0, 2.75, -3.0), Rollback);
+    let wall = (Collider::cuboid(6.0, 5.0, 3.0), Climbable, Transform::from_xyz(0.0, 2.75, -3.0));
     let deck = (RigidBody::Kinematic, Collider::cuboid(10.0, 0.5, 10.0), SleepingDisabled);
     world.spawn((Platform, deck, Rollback, Transform::from_xyz(15.0, 0.25, 0.0), children![wall]));
     for (player, at) in [Vec3::ZERO, Vec3::new(15.0, 0.5, 0.0)].into_iter().enumerate() {

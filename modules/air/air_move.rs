@@ -87,7 +87,8 @@ pub enum AirControl {
 }
 
 impl Module for AirMove {
-    const INFO: ModuleInfo = ModuleInfo::state("AirMove", "Falls, and steers in the air.").family("Air");
+    const INFO: ModuleInfo =
+        ModuleInfo::state("AirMove", "Falls, and steers in the air.").family("Air").restful();
     type State = ();
     type Found = ();
 

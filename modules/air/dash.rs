@@ -57,8 +57,10 @@ pub struct Memory {
 const FLIGHT: Flight = Flight::new("dash");
 
 impl Module for Dash {
-    const INFO: ModuleInfo =
-        ModuleInfo::state("Dash", "Darts a short way, level, on dash.").family("Air").needs(&["AirMove"]);
+    const INFO: ModuleInfo = ModuleInfo::state("Dash", "Darts a short way, level, on dash.")
+        .family("Air")
+        .needs(&["AirMove"])
+        .restful();
     const DEMOS: &[Demo] = &[Demo::new(
         "Air dash",
         FLIGHT.name,

@@ -51,7 +51,8 @@ impl Module for Dive {
     const INFO: ModuleInfo =
         ModuleInfo::state("Dive", "Throws the body forward on attack, and ends in a slide.")
             .family("Air")
-            .needs(&["AirMove"]);
+            .needs(&["AirMove"])
+            .restful();
     const DEMOS: &[Demo] = &[Demo::new(
         "Dive",
         FLIGHT.name,

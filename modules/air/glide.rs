@@ -47,7 +47,8 @@ impl Default for Glide {
 impl Module for Glide {
     const INFO: ModuleInfo = ModuleInfo::state("Glide", "Floats down for as long as jump is held.")
         .family("Air")
-        .needs(&["AirMove"]);
+        .needs(&["AirMove"])
+        .restful();
     type State = ();
     type Found = ();
 

@@ -35,7 +35,8 @@ impl Module for GroundPound {
         ModuleInfo::state("GroundPound", "Stops in the air on crouch, and slams straight down.")
             .family("Air")
             .needs(&["AirMove"])
-            .committed();
+            .committed()
+            .restful();
     type State = ();
     type Found = ();
 

@@ -59,7 +59,8 @@ pub struct Memory {
 impl Module for WallRun {
     const INFO: ModuleInfo = ModuleInfo::state("WallRun", "Runs along a wall that it flies fast beside.")
         .family("Air")
-        .needs(&["AirMove"]);
+        .needs(&["AirMove"])
+        .restful();
     type State = Memory;
     type Found = ();
 

@@ -34,7 +34,8 @@ impl Default for WallSlide {
 impl Module for WallSlide {
     const INFO: ModuleInfo = ModuleInfo::state("WallSlide", "Slides slowly down a wall that it pushes into.")
         .family("Air")
-        .needs(&["AirMove"]);
+        .needs(&["AirMove"])
+        .restful();
     type State = Dwell;
     type Found = ();
 

@@ -65,7 +65,8 @@ pub struct Memory {
 impl Module for PlatformRide {
     const INFO: ModuleInfo =
         ModuleInfo::carrier("PlatformRide", "Moves and turns with whatever supports the character.")
-            .family("Carriers");
+            .family("Carriers")
+            .restful();
     type State = Memory;
     type Found = ();
 

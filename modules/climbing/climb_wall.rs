@@ -90,7 +90,8 @@ impl Module for ClimbWall {
     const INFO: ModuleInfo = ModuleInfo::state("ClimbWall", "Climbs marked walls in any direction.")
         .family("Climbing")
         .needs(&["AirMove"])
-        .holding();
+        .holding()
+        .restful();
     type State = Memory;
     type Found = Hold;
 

@@ -153,7 +153,8 @@ impl Module for Ladder {
     const INFO: ModuleInfo = ModuleInfo::state("Ladder", "Climbs up and down ladders.")
         .family("Climbing")
         .needs(&["AirMove"])
-        .holding();
+        .holding()
+        .restful();
     type State = Memory;
     type Found = (Hold, Phase);
 

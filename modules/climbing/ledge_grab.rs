@@ -111,7 +111,8 @@ impl Module for LedgeGrab {
         ModuleInfo::state("LedgeGrab", "Turns a jump that falls just short into a hang.")
             .family("Climbing")
             .needs(&["AirMove"])
-            .holding();
+            .holding()
+            .restful();
     type State = Memory;
     type Found = Hold;
 

@@ -49,7 +49,8 @@ impl Module for LedgeShimmy {
     const INFO: ModuleInfo = ModuleInfo::state("LedgeShimmy", "Moves hand over hand along a ledge.")
         .family("Climbing")
         .needs(&["LedgeGrab"])
-        .holding();
+        .holding()
+        .restful();
     type State = Memory;
     type Found = Memory;
 

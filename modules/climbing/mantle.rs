@@ -71,7 +71,8 @@ impl Module for Mantle {
     const INFO: ModuleInfo = ModuleInfo::state("Mantle", "Pulls up onto a top that is about waist high.")
         .family("Climbing")
         .needs(&["AirMove"])
-        .holding();
+        .holding()
+        .restful();
     type State = Memory;
     type Found = (Hold, Route);
 

@@ -37,7 +37,8 @@ impl Module for CrouchSlide {
     const INFO: ModuleInfo =
         ModuleInfo::state("CrouchSlide", "Slides on when the character crouches at a run.")
             .family("Ground")
-            .needs(&["Crouch"]);
+            .needs(&["Crouch"])
+            .restful();
     /// The speed that it began at.
     type State = (f32, Dwell);
     type Found = ();

@@ -84,7 +84,7 @@ pub enum Steering {
 
 impl Module for GroundMove {
     const INFO: ModuleInfo =
-        ModuleInfo::state("GroundMove", "Walks and runs where the stick points.").family("Ground");
+        ModuleInfo::state("GroundMove", "Walks and runs where the stick points.").family("Ground").restful();
     /// The speed that it ran at, before any wall took its share.
     type State = f32;
     type Found = ();
@@ -116,7 +116,7 @@ impl Module for GroundMove {
         };
         *speed = velocity.length();
         ctx.walk(velocity);
-        Status::Running
+        if velocity == Vec3::ZERO { Status::Resting } else { Status::Running }
     }
 
     fn draw(&self, _: &f32, ctx: &Context) {

@@ -34,7 +34,8 @@ impl Default for Skid {
 impl Module for Skid {
     const INFO: ModuleInfo = ModuleInfo::state("Skid", "Brakes hard when the stick is reversed at speed.")
         .family("Ground")
-        .needs(&["GroundMove"]);
+        .needs(&["GroundMove"])
+        .restful();
     type State = Dwell;
     type Found = ();
 

@@ -57,7 +57,8 @@ impl Module for SlopeSlide {
     const INFO: ModuleInfo =
         ModuleInfo::state("SlopeSlide", "Slides down ground that is too steep for its surface.")
             .family("Ground")
-            .needs(&["GroundMove"]);
+            .needs(&["GroundMove"])
+            .restful();
     type State = Dwell;
     type Found = ();
 

@@ -67,7 +67,8 @@ impl Default for StrafeMove {
 impl Module for StrafeMove {
     const INFO: ModuleInfo = ModuleInfo::state("StrafeMove", "Moves by the rules of an arena shooter.")
         .family("Ground")
-        .provides(&["GroundMove", "AirMove"]);
+        .provides(&["GroundMove", "AirMove"])
+        .restful();
     type State = ();
     type Found = ();
 
@@ -98,6 +99,6 @@ impl Module for StrafeMove {
         } else {
             ctx.surf(top_up(velocity, wished.min(self.air_speed), self.air_acceleration * ctx.air_control()));
         }
-        Status::Running
+        if ctx.velocity() == Vec3::ZERO { Status::Resting } else { Status::Running }
     }
 }

@@ -35,7 +35,7 @@ const FLIGHT: &str = "air_jump";
 
 impl Module for AirJump {
     const INFO: ModuleInfo =
-        ModuleInfo::state("AirJump", "Jumps again in the air.").family("Jumps").needs(&["AirMove"]);
+        ModuleInfo::state("AirJump", "Jumps again in the air.").family("Jumps").needs(&["AirMove"]).restful();
     const DEMOS: &[Demo] = &[Demo::new(
         "Air jump",
         FLIGHT,

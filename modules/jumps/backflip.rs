@@ -35,7 +35,8 @@ const FLIGHT: &str = "backflip";
 impl Module for Backflip {
     const INFO: ModuleInfo = ModuleInfo::state("Backflip", "Flips high and backward from a still crouch.")
         .family("Jumps")
-        .needs(&["Crouch", "AirMove"]);
+        .needs(&["Crouch", "AirMove"])
+        .restful();
     const DEMOS: &[Demo] = &[Demo::new(
         "Backflip",
         FLIGHT,

@@ -67,7 +67,8 @@ impl Module for ChainJump {
     const INFO: ModuleInfo =
         ModuleInfo::state("ChainJump", "Jumps higher soon after a landing: a double, then a triple.")
             .family("Jumps")
-            .needs(&["Jump"]);
+            .needs(&["Jump"])
+            .restful();
     const DEMOS: &[Demo] = &[
         Demo::new("Double, standing", DOUBLE, &[Cue::jump(Stick::Still, Until::Landed); 2]),
         Demo::new("Double, running", DOUBLE, &[Cue::RUN_UP, BOUND, TOUCH_DOWN, BOUND]),

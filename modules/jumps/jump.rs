@@ -56,7 +56,8 @@ impl Module for Jump {
     const INFO: ModuleInfo =
         ModuleInfo::state("Jump", "Jumps from the ground: high when held, low when tapped.")
             .family("Jumps")
-            .needs(&["AirMove"]);
+            .needs(&["AirMove"])
+            .restful();
     const DEMOS: &[Demo] = &[
         Demo::new("Jump, standing", Self::FLIGHT, &[Cue::jump(Stick::Still, Until::Landed)]),
         Demo::new("Jump, running", Self::FLIGHT, &[Cue::RUN_UP, Cue::jump(Stick::Forward, Until::Landed)]),

@@ -47,7 +47,8 @@ const FLIGHT: &str = "long_jump";
 impl Module for LongJump {
     const INFO: ModuleInfo = ModuleInfo::state("LongJump", "Leaps far and low out of a crouch slide.")
         .family("Jumps")
-        .needs(&["CrouchSlide", "AirMove"]);
+        .needs(&["CrouchSlide", "AirMove"])
+        .restful();
     const DEMOS: &[Demo] = &[Demo::new(
         "Long jump",
         FLIGHT,

@@ -32,7 +32,8 @@ const FLIGHT: &str = "side_flip";
 impl Module for SideFlip {
     const INFO: ModuleInfo = ModuleInfo::state("SideFlip", "Flips high out of a skid.")
         .family("Jumps")
-        .needs(&["Skid", "AirMove"]);
+        .needs(&["Skid", "AirMove"])
+        .restful();
     const DEMOS: &[Demo] = &[Demo::new(
         "Side flip",
         FLIGHT,

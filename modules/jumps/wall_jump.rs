@@ -63,8 +63,10 @@ impl Default for WallJump {
 const FLIGHT: &str = "wall_jump";
 
 impl Module for WallJump {
-    const INFO: ModuleInfo =
-        ModuleInfo::state("WallJump", "Kicks off a wall in the air.").family("Jumps").needs(&["AirMove"]);
+    const INFO: ModuleInfo = ModuleInfo::state("WallJump", "Kicks off a wall in the air.")
+        .family("Jumps")
+        .needs(&["AirMove"])
+        .restful();
     const DEMOS: &[Demo] = &[Demo::new(
         "Wall jump",
         FLIGHT,

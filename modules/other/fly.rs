@@ -43,7 +43,8 @@ impl Default for Fly {
 impl Module for Fly {
     const INFO: ModuleInfo = ModuleInfo::state("Fly", "Flies freely, from one press of fly to the next.")
         .family("Other")
-        .without_stances();
+        .without_stances()
+        .restful();
     type State = ();
     type Found = ();
 

@@ -44,7 +44,8 @@ impl Module for Knockback {
     const INFO: ModuleInfo = ModuleInfo::state("Knockback", "Is thrown by a knock or a launch pad.")
         .family("Other")
         .needs(&["AirMove"])
-        .interrupt();
+        .interrupt()
+        .restful();
     type State = Memory;
     /// The velocity of a launch pad.
     type Found = Option<Vec3>;

@@ -33,7 +33,8 @@ impl Default for RootMotion {
 impl Module for RootMotion {
     const INFO: ModuleInfo = ModuleInfo::state("RootMotion", "Moves as an animation's root does.")
         .family("Other")
-        .needs(&["AirMove"]);
+        .needs(&["AirMove"])
+        .restful();
     type State = ();
     type Found = ();
 

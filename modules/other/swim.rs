@@ -77,7 +77,8 @@ impl Module for Swim {
     const INFO: ModuleInfo = ModuleInfo::state("Swim", "Swims in water that is deep enough.")
         .family("Other")
         .needs(&["AirMove"])
-        .without_stances();
+        .without_stances()
+        .restful();
     type State = Dwell;
     type Found = ();
 

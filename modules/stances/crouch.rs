@@ -54,7 +54,8 @@ impl Default for Crouch {
 impl Module for Crouch {
     const INFO: ModuleInfo = ModuleInfo::stance("Crouch", "Makes the body shorter and slower.")
         .family("Stances")
-        .needs(&["GroundMove"]);
+        .needs(&["GroundMove"])
+        .restful();
     /// Whether the player wishes to crouch.
     type State = bool;
     type Found = ();

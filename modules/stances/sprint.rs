@@ -30,7 +30,8 @@ impl Default for Sprint {
 impl Module for Sprint {
     const INFO: ModuleInfo = ModuleInfo::stance("Sprint", "Runs faster while sprint is held or toggled.")
         .family("Stances")
-        .needs(&["GroundMove"]);
+        .needs(&["GroundMove"])
+        .restful();
     /// Whether the player wishes to sprint.
     type State = bool;
     type Found = ();

@@ -26,9 +26,9 @@ impl Arbiter<'_> {
         }
     }
 
-    /// Returns whether any module used the tick. Every round but the last spends a module, which
-    /// bounds them.
-    pub fn decide(&mut self, slot: Slot, ctx: &mut Context) -> bool {
+    /// Returns what the module that used the tick said, or `Done` if none did. Every round but the
+    /// last spends a module, which bounds them.
+    pub fn decide(&mut self, slot: Slot, ctx: &mut Context) -> Status {
         let candidates = self.plan.roster.slots[slot as usize]..self.plan.roster.slots[slot as usize + 1];
         let mut spent = SmallVec::<[usize; 16]>::new();
         loop {
@@ -42,13 +42,12 @@ impl Arbiter<'_> {
                     }
                 }
             }
-            let Some(index) = winner else { return false };
+            let Some(index) = winner else { return Status::Done };
             ctx.is_drawing.set(self.watched == Some(index));
-            if self.plan.roster.entries[index].rules.tick(&mut self.plan.states[index], ctx)
-                == Status::Running
-            {
+            let status = self.plan.roster.entries[index].rules.tick(&mut self.plan.states[index], ctx);
+            if status != Status::Done {
                 self.rule(index, Verdict::Running);
-                return true;
+                return status;
             }
             self.stop(slot, ctx);
             spent.push(index);

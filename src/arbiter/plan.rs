@@ -48,6 +48,7 @@ pub(super) struct Roster {
     pub entries: Vec<Entry>,
     /// Where each slot starts among them, and where the last one ends.
     pub slots: [usize; Slot::ALL.len() + 1],
+    pub is_restful: bool,
 }
 
 impl Roster {
@@ -140,6 +141,7 @@ impl Plan {
         roster.slots = std::array::from_fn(|slot| {
             roster.entries.partition_point(|entry| !entry.removed && (entry.info.slot as usize) < slot)
         });
+        roster.is_restful = roster.entries.iter().all(|entry| entry.info.is_restful || !entry.works());
         self.running = running.map(|name| Some(roster.find(name?)? as u16));
         self.is_stale = false;
     }

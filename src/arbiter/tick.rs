@@ -10,11 +10,14 @@ use super::{
     effects::{Workspace, Workspaces},
     outcome,
     plan::{Plan, Roster},
+    rest::Rest,
     verdict::{Ruling, Verdict, Verdicts},
 };
 use crate::{
-    module::{Board, CharacterEvent, CharacterView, Context, Intent, Notes, Sketch, Slot, Surfaces},
-    motor::{Body, CharacterUp, Mover, Published, Scenery, Surroundings, Suspended},
+    module::{Board, CharacterEvent, CharacterView, Context, Intent, Notes, Sketch, Slot, Status, Surfaces},
+    motor::{
+        Body, CharacterMotor, CharacterUp, Mover, Neighbours, Published, Scenery, Surroundings, Suspended,
+    },
 };
 
 /// The length of the step that avian took in this tick, or zero. Its clock cannot tell: avian
@@ -37,18 +40,21 @@ pub(super) fn physics_stepped(step: Res<PhysicsStep>) -> bool {
 #[derive(QueryData)]
 #[query_data(mutable)]
 pub(super) struct Character {
-    entity: Entity,
-    body: &'static mut Body,
-    board: &'static mut Board,
-    plan: &'static mut Plan,
-    intent: &'static mut Intent,
-    view: &'static mut CharacterView,
-    published: Published,
-    verdicts: Option<&'static mut Verdicts>,
-    sketch: Option<&'static mut Sketch>,
-    layers: &'static CollisionLayers,
-    up: &'static CharacterUp,
-    is_suspended: Has<Suspended>,
+    pub entity: Entity,
+    pub body: &'static mut Body,
+    pub board: &'static mut Board,
+    pub plan: &'static mut Plan,
+    pub intent: &'static mut Intent,
+    pub view: &'static mut CharacterView,
+    pub published: Published,
+    pub verdicts: Option<&'static mut Verdicts>,
+    pub sketch: Option<&'static mut Sketch>,
+    pub layers: Ref<'static, CollisionLayers>,
+    pub motor: Ref<'static, CharacterMotor>,
+    pub rest: &'static mut Rest,
+    pub neighbours: &'static mut Neighbours,
+    pub up: &'static CharacterUp,
+    pub is_suspended: Has<Suspended>,
 }
 
 pub(super) fn simulate(
@@ -61,9 +67,12 @@ pub(super) fn simulate(
     characters.par_iter_mut().for_each_init(
         || workspaces.borrow_local_mut(),
         |workspace, mut character| {
-            if !character.is_suspended {
+            if character.is_suspended {
+                character.wake();
+            } else if !character.rests(step.0, &scenery) {
                 let size = character.body.collider_size();
-                tick(&mut character, step.0, &scenery, &surfaces, workspace);
+                let was_quiet = tick(&mut character, step.0, &scenery, &surfaces, workspace);
+                character.note_tick(was_quiet, step.0, &scenery);
                 character.published.write(&mut character.body, &workspace.report);
                 workspace.post(character.entity, size != character.body.collider_size());
             }
@@ -74,14 +83,21 @@ pub(super) fn simulate(
     );
 }
 
+/// Returns whether nothing happened, and no module has anything to wait for.
 fn tick(
     character: &mut CharacterItem,
     dt: f64,
     scenery: &Scenery,
     surfaces: &Surfaces,
     workspace: &mut Workspace,
-) {
-    let space = Surroundings::new(scenery, &mut workspace.nearby, character.entity, *character.layers);
+) -> bool {
+    let space = Surroundings::new(
+        scenery,
+        &mut workspace.nearby,
+        &mut character.neighbours,
+        character.entity,
+        *character.layers,
+    );
     let mut strokes =
         character.sketch.as_mut().map(|sketch| std::mem::take(&mut sketch.strokes)).unwrap_or_default();
     strokes.clear();
@@ -121,18 +137,25 @@ fn tick(
     ctx.mover.give_way();
     arbiter.decide(Slot::Stance, ctx);
     ctx.mover.resize(ctx.notes.stance_height.unwrap_or(ctx.motor().height));
-    if !arbiter.decide(Slot::Movement, ctx) {
+    let status = arbiter.decide(Slot::Movement, ctx);
+    if status == Status::Done {
         stand_still(ctx);
     }
     arbiter.enforce_veto(ctx);
     ctx.mover.finish();
 
     outcome::note(ctx, ran);
-    character.view.set_if_neq(outcome::view(ctx, facing));
+    let has_changed = character.view.set_if_neq(outcome::view(ctx, facing));
     if let Some(sketch) = &mut character.sketch {
         arbiter.draw(ctx);
         sketch.strokes = ctx.strokes.take();
     }
+    status == Status::Resting
+        && !has_changed
+        && arbiter.plan.roster.is_restful
+        && matches!(ctx.board.running, [None, None, _])
+        && ctx.mover.is_still()
+        && ctx.events.is_empty()
 }
 
 /// Advances the clock and reads the input.

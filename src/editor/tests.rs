@@ -124,6 +124,13 @@ impl Editor {
         self.settle()
     }
 
+    /// egui_dock does not name its tabs to kittest.
+    fn bring_up(&mut self, tab: workbench::Tab) {
+        let layout = &mut self.world().resource_mut::<workbench::Settings>().into_inner().layout;
+        layout.set_active_tab(layout.find_tab(&tab).unwrap()).unwrap();
+        self.settle();
+    }
+
     fn add(&mut self, search: &str) -> &mut Self {
         self.choose("Add Module").type_and_enter(search)
     }
@@ -165,7 +172,14 @@ impl Editor {
     /// Walks up to the first ledge, and jumps at it.
     fn jump_at_the_ledge(&mut self) {
         self.keys(&[KeyCode::KeyW]).until(|editor| editor.feet().z < -4.6);
-        self.keys(&[KeyCode::KeyW, KeyCode::Space]).ticks(34);
+        self.ticks(8);
+        self.keys(&[KeyCode::KeyW, KeyCode::Space]);
+        for _ in 0..34 {
+            self.ticks(1);
+            if self.is_in("LedgeGrab") {
+                break;
+            }
+        }
         self.keys(&[]).ticks(40);
         self.settle();
     }

@@ -74,7 +74,13 @@ impl<'a> Fields<'a> {
 
     pub fn direction(&self, name: &str) -> Option<Dir3> {
         let node = self.get(name)?;
-        Dir3::new(node.vector()?).ok().or_else(|| node.fail("a direction cannot be all zeros"))
+        let vector = node.vector()?;
+        // Normalising a saved direction again could change its last bit, and so a replay.
+        let is_unit = (vector.length_squared() - 1.0).abs() < 1e-6;
+        is_unit
+            .then(|| Dir3::new_unchecked(vector))
+            .or(Dir3::new(vector).ok())
+            .or_else(|| node.fail("a direction cannot be all zeros"))
     }
 
     pub fn number(&self, name: &str, range: RangeInclusive<f64>) -> Option<f64> {

@@ -53,6 +53,8 @@ pub struct ModuleInfo {
     pub is_interrupt: bool,
     /// Whether no stance runs beside it.
     pub vetoes_stances: bool,
+    /// Whether it may go unasked while the character rests.
+    pub is_restful: bool,
 }
 
 impl ModuleInfo {
@@ -69,6 +71,7 @@ impl ModuleInfo {
             is_holding: false,
             is_interrupt: false,
             vetoes_stances: false,
+            is_restful: false,
         }
     }
 
@@ -116,6 +119,13 @@ impl ModuleInfo {
     /// It ends the stance, and none starts while it runs.
     pub const fn without_stances(self) -> Self {
         Self { vetoes_stances: true, ..self }
+    }
+
+    /// Once the character has stood still for half a second with no input, time alone neither
+    /// starts this module nor changes its state. A character whose modules all say so costs almost
+    /// nothing while it stands.
+    pub const fn restful(self) -> Self {
+        Self { is_restful: true, ..self }
     }
 
     /// The name for people, such as "Ledge Grab".

@@ -30,8 +30,12 @@ impl Context<'_> {
     /// Turns toward the level part of a direction for one tick, at some degrees a second.
     pub fn turn_toward(&mut self, direction: Vec3, rate: f32) {
         let Some(wanted) = self.level(direction).try_normalize() else { return };
-        let angle = self.angle_to(self.facing(), wanted);
         let most = rate.to_radians() * self.dt();
+        // An arc is at most π/2 times its chord, which settles most ticks without an arc tangent.
+        if wanted.distance(self.facing()) * 1.58 <= most {
+            return self.face(wanted);
+        }
+        let angle = self.angle_to(self.facing(), wanted);
         self.face(if angle.abs() <= most {
             wanted
         } else {

@@ -45,8 +45,9 @@ impl Mover<'_> {
         let mut slope = None;
         let mut landing = None;
         for _ in 0..MAX_SLIDES {
-            let Some((hit, left)) = self.advance(planes.clip(motion), |_| true) else { break };
-            motion *= left;
+            let stopped = self.advance(planes.clip(motion), |_| true);
+            motion *= stopped.map_or(0.0, |(_, left)| left);
+            let Some((hit, _)) = stopped else { break };
             planes.add(hit.normal);
             if self.is_floor(hit.normal) {
                 if lands {

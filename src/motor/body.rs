@@ -116,7 +116,7 @@ impl Body {
     }
 
     pub fn rotation(&self) -> Quat {
-        Transform::IDENTITY.looking_to(self.facing, self.up).rotation
+        Quat::from_mat3(&Mat3::from_cols(self.facing.cross(self.up), self.up, -self.facing)).normalize()
     }
 
     /// The collider starts a skin up, so that the solver never holds down what the character stands on.

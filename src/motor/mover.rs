@@ -15,8 +15,12 @@ use super::{
     tolerance::*,
 };
 
-/// How far around the body the modules' probes usually look, in metres.
+/// How far around the body the modules' probes usually look in the air, in metres. On foot they
+/// rarely do.
 const USUAL_PROBE: f64 = 0.2;
+
+/// A brisk change of speed on foot, in metres a second squared.
+const USUAL_ACCELERATION: f64 = 50.0;
 
 pub(crate) struct Mover<'a> {
     pub body: &'a mut Body,
@@ -58,8 +62,10 @@ impl<'a> Mover<'a> {
         self.origin = self.body.feet;
         let capsule = self.capsule();
         let motion = self.body.world_velocity().as_dvec3() * self.dt;
-        let below = self.step_height() + 2.0 * motion.length().min(capsule.radius);
-        let reach = capsule.bounds().swept(motion).swept(-self.up * below).grown(USUAL_PROBE);
+        let below = self.step_height() + LOOK_AHEAD + 2.0 * motion.length().min(capsule.radius);
+        let on_foot = LOOK_AHEAD + TOUCH + USUAL_ACCELERATION * self.dt * self.dt;
+        let around = if self.body.footing.is_some() { on_foot.min(USUAL_PROBE) } else { USUAL_PROBE };
+        let reach = capsule.bounds().swept(motion).swept(-self.up * below).grown(around);
         self.space.let_pass(&self.body.engulfed_by);
         self.space.expect(capsule, reach, self.body.motor.solid_layers);
     }
@@ -208,6 +214,15 @@ impl<'a> Mover<'a> {
             self.body.velocity = clipped.as_vec3().clamp_length_max(before);
             self.body.drift = planes.clip(self.body.drift.as_dvec3()).as_vec3();
         }
+    }
+
+    /// Whether the body has stood where it is, on the ground and free, for this whole tick.
+    pub fn is_still(&self) -> bool {
+        let body = &self.body;
+        body.footing.is_some()
+            && body.feet.abs_diff_eq(self.origin, 1e-9)
+            && body.world_velocity() == Vec3::ZERO
+            && (body.radius, body.skin, body.crushed) == (body.motor.radius, body.motor.skin, false)
     }
 
     /// Ends the tick.

@@ -48,7 +48,10 @@ impl Mover<'_> {
 
     /// Returns whether the turn was too large to follow smoothly.
     fn turn_upright(&mut self, up: Dir3) -> bool {
-        let Some(up) = up.try_normalize().filter(|up| *up != self.body.up) else { return false };
+        let is_new = |up: &Vec3| *up != self.body.up;
+        let Some(up) = Some(*up).filter(is_new).and_then(Vec3::try_normalize).filter(is_new) else {
+            return false;
+        };
         let turn = Quat::from_rotation_arc(self.body.up, up);
         let is_large = up.dot(self.body.up) < 0.98;
         let pivot = if is_large { f64::from(self.body.height) / 2.0 } else { self.girth() };

@@ -109,13 +109,18 @@ pub(crate) struct Published {
 }
 
 impl PublishedItem<'_, '_> {
+    /// Even a body at rest needs this, to undo the rounding of avian's step.
+    pub fn write_pose(&mut self, (position, rotation): (Vec3, Quat)) {
+        self.position.set_if_neq(Position(position));
+        self.rotation.set_if_neq(Rotation(rotation));
+    }
+
     /// Writes pose and velocity, where they changed.
     pub fn write(&mut self, body: &mut Body, report: &Report) {
         // On a grid of 60 nm, so that feet on a floor at 0 are not at -1e-17.
         let pose = ((body.feet + SNAP - SNAP).as_vec3(), body.rotation());
         body.published = Some(pose);
-        self.position.set_if_neq(Position(pose.0));
-        self.rotation.set_if_neq(Rotation(pose.1));
+        self.write_pose(pose);
         body.publish_velocity(&mut self.velocity);
         if report.teleported {
             *self.easing = default();

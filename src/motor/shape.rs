@@ -188,8 +188,11 @@ fn nearest_on_box(half: DVec3, a: DVec3, b: DVec3) -> Nearest {
 }
 
 fn nearest_on_triangle(corners: &[DVec3; 3], face: DVec3, a: DVec3, b: DVec3) -> Nearest {
-    let edges = [0, 1, 2].map(|i| (corners[i], corners[(i + 1) % 3]));
-    let outside = |point: DVec3| edges.map(|(from, to)| (to - from).cross(point - from).dot(face) < 0.0);
+    let edges = [(corners[0], corners[1]), (corners[1], corners[2]), (corners[2], corners[0])];
+    let is_beyond =
+        |(from, to): (DVec3, DVec3), point: DVec3| (to - from).cross(point - from).dot(face) < 0.0;
+    let outside =
+        |point| [is_beyond(edges[0], point), is_beyond(edges[1], point), is_beyond(edges[2], point)];
     let over_face = |point: DVec3| outside(point) == [false; 3];
     let (height_a, height_b) = ((a - corners[0]).dot(face), (b - corners[0]).dot(face));
     let side = if height_a + height_b >= -CORE { 1.0 } else { -1.0 };

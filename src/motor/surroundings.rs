@@ -2,21 +2,26 @@
 
 use std::cell::{Ref, RefCell};
 
-use avian3d::{collider_tree::ColliderTreeProxy, parry::shape::TypedShape, prelude::*};
+use avian3d::{collider_tree::ColliderTreeProxy, prelude::*};
 use bevy::{math::DVec3, prelude::*};
 
 use smallvec::SmallVec;
 
 use super::{
     cast::{Piece, Strike},
-    gather::{Flattener, Scenery},
+    flatten::{Flattener, contains},
+    gather::Scenery,
+    neighbours::Neighbours,
     shape::{Bounds, Capsule, Nearest},
     solid::{Solid, SolidKind},
-    tolerance::{GRAZE, LOOK_AHEAD, RAY_RADIUS},
+    tolerance::{GRAZE, LOOK_AHEAD, RAY_RADIUS, TOUCH},
 };
 
 /// Gathered beyond a query that left the box, so that the next one is likely inside.
 const REGATHER_MARGIN: f64 = 0.15;
+
+/// Colliders are listed this much further out than their pieces, so that asking what is near is cheap.
+const LIST_MARGIN: f64 = 0.3;
 
 /// The most of a gap that is left to another character, in metres.
 const MAX_COURTESY: f64 = 0.35;
@@ -24,6 +29,7 @@ const MAX_COURTESY: f64 = 0.35;
 /// Buffers that outlive a tick only to save allocations.
 #[derive(Default)]
 pub(crate) struct Nearby {
+    /// What the pieces cover. The solids cover `LIST_MARGIN` more.
     bounds: Option<Bounds>,
     solids: Vec<Solid>,
     pieces: Vec<Piece>,
@@ -57,6 +63,7 @@ impl Contact {
 pub(crate) struct Surroundings<'a> {
     scenery: &'a Scenery<'a, 'a>,
     nearby: RefCell<&'a mut Nearby>,
+    neighbours: RefCell<&'a mut Neighbours>,
     character: Entity,
     layers: CollisionLayers,
     solid_layers: LayerMask,
@@ -72,6 +79,7 @@ impl<'a> Surroundings<'a> {
     pub fn new(
         scenery: &'a Scenery<'a, 'a>,
         nearby: &'a mut Nearby,
+        neighbours: &'a mut Neighbours,
         character: Entity,
         layers: CollisionLayers,
     ) -> Self {
@@ -79,6 +87,7 @@ impl<'a> Surroundings<'a> {
         Self {
             scenery,
             nearby: RefCell::new(nearby),
+            neighbours: RefCell::new(neighbours),
             character,
             layers,
             solid_layers: LayerMask::NONE,
@@ -118,7 +127,9 @@ impl<'a> Surroundings<'a> {
 
     /// A collider, if it still exists for this character.
     pub fn solid(&self, collider: Entity) -> Option<Solid> {
-        self.scenery.find(collider, |proxy| self.sees(proxy))
+        let is_listed = |solid: &&Solid| solid.collider == collider && self.passable.is_empty();
+        let listed = self.around(self.expected).solids.iter().find(is_listed).copied();
+        listed.or_else(|| self.scenery.find(collider, |proxy| self.sees(proxy)))
     }
 
     pub fn local_bounds(&self, solid: &Solid) -> Option<(Vec3, Vec3)> {
@@ -126,26 +137,26 @@ impl<'a> Surroundings<'a> {
         Some((bounds.mins, bounds.maxs))
     }
 
+    #[inline]
     fn around(&self, needed: Bounds) -> Ref<'_, &'a mut Nearby> {
-        let known = self.nearby.borrow().bounds;
-        if !known.is_some_and(|known| known.holds(&needed)) {
-            let bounds = known.unwrap_or(self.expected);
-            self.gather(if bounds.holds(&needed) {
-                bounds
-            } else {
-                bounds.union(needed.grown(REGATHER_MARGIN))
-            });
+        if !self.nearby.borrow().bounds.as_ref().is_some_and(|known| known.holds(&needed)) {
+            self.gather(needed);
         }
         self.nearby.borrow()
     }
 
-    fn gather(&self, bounds: Bounds) {
+    #[inline(never)]
+    fn gather(&self, needed: Bounds) {
         let Nearby { bounds: known, solids, pieces } = &mut **self.nearby.borrow_mut();
+        let bounds = known.unwrap_or(self.expected);
+        let bounds = if bounds.holds(&needed) { bounds } else { bounds.union(needed.grown(REGATHER_MARGIN)) };
         *known = Some(bounds);
         solids.clear();
         pieces.clear();
         self.scenery.visit(
-            bounds,
+            bounds.grown(LIST_MARGIN),
+            self.solid_layers | self.layers.filters,
+            &mut self.neighbours.borrow_mut(),
             |proxy| self.sees(proxy),
             |solid| {
                 solids.push(Solid {
@@ -179,12 +190,27 @@ impl<'a> Surroundings<'a> {
 
     /// Whether any collider that may be within `reach` of a capsule passes `test`.
     pub fn any_within(&self, capsule: Capsule, reach: f64, test: impl Fn(&Solid) -> bool) -> bool {
-        self.around(capsule.bounds().grown(reach)).solids.iter().any(test)
+        self.around(capsule.bounds().grown((reach - LIST_MARGIN).max(0.0))).solids.iter().any(test)
     }
 
     /// The collider at `index` among those gathered so far.
     pub(super) fn gathered(&self, index: usize) -> Option<Solid> {
         self.around(self.expected).solids.get(index).copied()
+    }
+
+    /// Where a capsule meets a face at the end of a move, if that face's piece is the only one
+    /// that the move comes near.
+    pub(super) fn sole_face(&self, capsule: Capsule, motion: DVec3) -> Option<Contact> {
+        let bounds = capsule.bounds().swept(motion).grown(LOOK_AHEAD);
+        let nearby = self.around(bounds);
+        let mut near = nearby.pieces.iter().filter(|piece| {
+            piece.bounds.meets(&bounds)
+                && !nearby.solids[piece.solid].is_sensor
+                && !piece.stays_clear(&capsule, motion, TOUCH)
+        });
+        let piece = near.next().filter(|_| near.next().is_none() && !self.scenery.survey.is_plain)?;
+        Some(Contact::new(piece.gap(&capsule.moved(motion)), nearby.solids[piece.solid]))
+            .filter(Contact::is_flat)
     }
 
     /// The first solid that stops a capsule on its way.
@@ -275,10 +301,7 @@ impl<'a> Surroundings<'a> {
         let nearby = self.around(Bounds::around(point, DVec3::ZERO));
         let encloses = |solid: &&Solid| {
             let local = solid.current.rotation().inverse() * (point - solid.current.position());
-            self.scenery.shape(solid).is_some_and(|shape| match shape.as_typed_shape() {
-                TypedShape::TriMesh(_) | TypedShape::HeightField(_) | TypedShape::Polyline(_) => false,
-                _ => shape.contains_local_point(local.as_vec3()),
-            })
+            self.scenery.shape(solid).is_some_and(|shape| contains(shape, local.as_vec3()))
         };
         nearby.solids.iter().filter(|solid| among(solid)).find(encloses).copied()
     }

@@ -1,5 +1,7 @@
 //! Moving on foot: along the floor, up steps, and down onto the floor again.
 
+use std::f64::consts::SQRT_2;
+
 use bevy::math::DVec3;
 
 use super::{body::Footing, cast::Planes, mover::Mover, surroundings::Contact, tolerance::*};
@@ -8,7 +10,8 @@ impl Mover<'_> {
     /// Walks by a level `motion`, measured along the ground.
     pub fn walk(&mut self, motion: DVec3) {
         let motion = self.level(motion);
-        let strides = (motion.length() / (STRIDE * self.girth())).ceil().clamp(1.0, MAX_STRIDES);
+        let strides = motion.length() / (STRIDE * self.girth());
+        let strides = if strides <= 1.0 { 1.0 } else { strides.ceil().min(MAX_STRIDES) };
         for done in 0..strides as u32 {
             let Some(footing) = self.body.footing else {
                 self.sail(motion * (1.0 - f64::from(done) / strides));
@@ -27,7 +30,10 @@ impl Mover<'_> {
         let start = self.body.feet;
         let on_slope = self.along(footing.surface, motion);
         let shortened = if motion == DVec3::ZERO { 1.0 } else { motion.length() / on_slope.length() };
-        let base = self.cross_floor(motion * shortened, footing);
+        if self.stay_on_face(on_slope * shortened, &footing) {
+            return;
+        }
+        let base = self.cross_floor(motion * shortened, motion.length() * SQRT_2, footing);
 
         let length = self.level(self.body.feet - start).length();
         match self.find_footing(start, length, base, &footing) {
@@ -40,25 +46,40 @@ impl Mover<'_> {
         }
         let moved = self.body.feet - start;
         let surface = self.body.footing.map_or(self.up, |found| found.surface);
-        // Between two slopes, any rise between theirs is no step.
+        // Between two slopes, any rise between theirs is no step, unless it drops more than it goes on.
         let [before, after] = [footing.surface, surface].map(|normal| self.along(normal, moved).dot(self.up));
         let rise = moved.dot(self.up);
-        self.report.stepped += (rise - rise.clamp(before.min(after), before.max(after))) as f32;
+        let sloped = rise.clamp(before.min(after), before.max(after)).max(-motion.length() - GRAZE);
+        self.report.stepped += (rise - sloped) as f32;
+    }
+
+    /// The short cut for most strides: on along the same face, with nothing else near. Returns
+    /// whether it was taken.
+    fn stay_on_face(&mut self, motion: DVec3, footing: &Footing) -> bool {
+        let is_on_it =
+            |floor: &Contact| floor.distance.abs() < 1e-9 && floor.normal.abs_diff_eq(footing.plane, 1e-12);
+        let floor = (footing.plane.abs_diff_eq(footing.surface, 1e-12) && self.is_floor(footing.plane))
+            .then(|| self.space.sole_face(self.capsule(), motion));
+        let Some(floor) = floor.flatten().filter(is_on_it) else { return false };
+        self.body.feet += motion;
+        self.body.footing = Some(self.footing_on(self.body.feet, &floor));
+        true
     }
 
     /// Follows floors, rises over steps and slides along walls. Returns the height, along up,
-    /// of the last floor that bore the body.
-    fn cross_floor(&mut self, mut motion: DVec3, footing: Footing) -> f64 {
+    /// of the last floor that bore the body. A very steep floor stretches the way to `longest` at most.
+    fn cross_floor(&mut self, mut motion: DVec3, mut longest: f64, footing: Footing) -> f64 {
         let mut base = (self.body.feet + footing.offset).dot(self.up);
         let mut plane = footing.plane;
         let mut walls = Planes::default();
         let mut give = DVec3::ZERO;
         for _ in 0..MAX_SLIDES {
             let before = self.body.feet;
-            let stopped = self.advance(self.along(plane, walls.clip(motion)), |_| true);
+            let stopped =
+                self.advance(self.along(plane, walls.clip(motion)).clamp_length_max(longest), |_| true);
             base += (self.body.feet - before).dot(self.up);
             let Some((hit, left)) = stopped else { break };
-            motion *= left;
+            (motion, longest) = (motion * left, longest * left);
             if self.is_floor(hit.normal) {
                 plane = hit.normal;
                 base = base.max(hit.point.dot(self.up).min(base + self.step_height()));

@@ -14,7 +14,6 @@ const DEEPEST: usize = 32;
 
 /// A preset, and where it came from.
 #[derive(Clone, Debug)]
-#[cfg_attr(not(feature = "editor"), expect(dead_code))]
 pub(crate) struct Resolved {
     pub preset: Preset,
     /// As it is without the first file's own changes.

@@ -12,7 +12,6 @@ const MOST_PIECES: usize = 200_000;
 const TIME: std::ops::RangeInclusive<f64> = 0.0..=1e9;
 
 #[derive(Clone, Debug, Default)]
-#[cfg_attr(not(feature = "editor"), expect(dead_code))]
 pub(crate) struct Level {
     pub name: String,
     /// None if the file gives none.
@@ -25,7 +24,6 @@ pub(crate) struct Level {
 
 /// A place to try something, which the editor labels and teleports to.
 #[derive(Clone, Debug)]
-#[cfg_attr(not(feature = "editor"), expect(dead_code))]
 pub(crate) struct Station {
     pub name: String,
     pub at: Vec3,
@@ -80,7 +78,6 @@ pub(crate) struct Piece {
     pub conveyor: Option<Vec3>,
     pub launch: Option<Vec3>,
     /// Red, green and blue, from 0 to 1.
-    #[cfg_attr(not(feature = "editor"), expect(dead_code))]
     pub color: Option<[f32; 3]>,
 }
 

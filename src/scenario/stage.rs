@@ -15,7 +15,6 @@ pub(crate) struct LevelClock(pub f64);
 
 /// The index of a piece in its level.
 #[derive(Component, Clone, Copy)]
-#[cfg_attr(not(feature = "editor"), expect(dead_code))]
 pub(crate) struct LevelPiece(pub usize);
 
 #[derive(Component)]

@@ -58,7 +58,7 @@ fn the_same_camera_moves_smoothly_over_the_shoulder_in_a_tunnel() {
     let film = shoot.film(3.0);
     assert!(film.windows(2).all(|pair| pair[0].distance(pair[1]) < 0.2));
     shoot.run.stick(STILL);
-    near_point(shoot.after(2.0) - shoot.run.feet(), vec3(0.34, 0.856, 1.25), 0.1);
+    near_point(shoot.after(2.0) - shoot.run.feet(), vec3(0.35, 0.856, 1.11), 0.02);
 }
 
 #[test]

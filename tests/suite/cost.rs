@@ -8,7 +8,7 @@ use crate::harness::*;
 
 #[test]
 fn a_steady_tick_allocates_nothing() {
-    let course = [block([-2.0, 0.0, -8.0], [2.0, 0.2, -3.0]), block([-9.0, 0.0, -12.0], [9.0, 4.2, -8.0])];
+    let course = [block([-2.0, 0.0, -8.0], [2.0, 0.2, -3.0]), block([-9.0, 0.0, -40.0], [9.0, 4.4, -8.0])];
     let scene = Scene::floor().and_all(course).preset("modern_platformer").another_at(Vec3::X * 5.0);
     for build in [Build::Boxes, Build::Meshes] {
         let mut run = scene.clone().varied(Variation { build, ..default() }).start();
@@ -27,8 +27,8 @@ fn a_steady_tick_allocates_nothing() {
         let allocations = [(); 3].map(|()| {
             run.teleport(Vec3::ZERO).stick(AHEAD);
             let mut states = std::collections::BTreeSet::new();
-            let counts = (0..180).map(|tick| {
-                run.character().get_mut::<Intent>().unwrap().set(JUMP, (55..90).contains(&tick));
+            let counts = (0..220).map(|tick| {
+                run.character().get_mut::<Intent>().unwrap().set(JUMP, (70..105).contains(&tick));
                 let count = measure(|| run.world().run_schedule(FixedMain)).count_total;
                 run.world().resource_mut::<Messages<CharacterMessage>>().clear();
                 states.extend(run.world().get::<CharacterView>(character).unwrap().state);

@@ -47,7 +47,7 @@ pub fn clutter(rng: &mut Rng) -> Scene {
     };
     let walls = (0..4).map(|side| {
         block([-11.0, 0.0, 10.0], [11.0, 9.0, 11.0])
-            .turned_about(Vec3::ZERO, Quat::from_rotation_y(side as f32 * 1.570_796))
+            .turned_about(Vec3::ZERO, Quat::from_rotation_y(side as f32 * std::f32::consts::FRAC_PI_2))
     });
     Scene::void()
         .and(block([-11.0, -1.0, -11.0], [11.0, 0.0, 11.0]))

@@ -75,6 +75,9 @@ fn print_tables(times: &Map<String, Value>, cases: &Map<String, Value>) {
         let [ours, part, tnua, ahoy] = [ours, part, tnua, ahoy].map(|time| cell(time, 2));
         println!("| {name:32} | {ours:>6} | {part:>11} | {tnua:>6} | {ahoy:>6} | {over_tnua:>11} | {over_ahoy:>11} |");
     }
+    if cases.is_empty() {
+        return;
+    }
     println!("\n| {:32} |       Ours |       Tnua |       Ahoy |", "Case");
     println!("|{:-<34}|-----------:|-----------:|-----------:|", "");
     for (name, row) in cases {

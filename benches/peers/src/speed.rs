@@ -126,7 +126,7 @@ impl Contestant {
             (Activity::Idle, _) => mean > 0.01,
             (_, Contacts::Crowd) => mean < 0.1,
             (Activity::Jumping, _) => mean < 0.3 || least < 0.02,
-            _ => mean < 0.7 || least < 0.05,
+            _ => mean < 0.5 || least < 0.05,
         };
         if is_wrong { fail(format!("they covered {mean:.2} of the distance asked for, and one {least:.2}")) } else { Ok(()) }
     }

@@ -53,8 +53,10 @@ fn removing_air_move_warns_on_the_cards_that_need_it_with_a_button_that_adds_it(
 fn switching_presets_in_mid_air_keeps_the_arc_and_can_be_undone() {
     let mut editor = Editor::open("retro_platformer");
     editor.keys(&[KeyCode::Space]).ticks(6);
-    let (height, speed) = (editor.feet().y, editor.get::<LinearVelocity>().unwrap().y);
     editor.keys(&[KeyCode::Space, KeyCode::Digit2]).ticks(1);
+    let (height, speed) = (editor.feet().y, editor.get::<LinearVelocity>().unwrap().y);
+    assert!(height > 1.0 && speed > 9.0);
+    editor.ticks(1);
     assert!((editor.feet().y - height - (speed - 45.14 / 128.0) / 64.0).abs() < 1e-3);
     assert!(editor.get::<Glide>().is_some() && editor.get::<Backflip>().is_none());
     editor.keys(&[]).settle().shortcut(Modifiers::COMMAND, Key::Z);
@@ -111,7 +113,7 @@ fn typing_never_moves_the_character_and_keys_are_rebound() {
     );
     editor.keys(&[]).shortcut(Modifiers::NONE, Key::Escape);
 
-    editor.world().resource_mut::<workbench::Settings>().layout.push_to_first_leaf(workbench::Tab::Controls);
+    editor.bring_up(workbench::Tab::Controls);
     editor.settle().click("Space").tap(KeyCode::KeyJ).tap(KeyCode::Space);
     assert!(editor.is_in("GroundMove"));
     assert!(editor.tap(KeyCode::KeyJ).is_in("AirMove"));
@@ -139,7 +141,7 @@ fn a_station_teleports_and_a_fall_off_the_world_respawns_there() {
 #[test]
 fn the_figures_follow_edits() {
     let mut editor = Editor::open("arena_shooter");
-    editor.world().resource_mut::<workbench::Settings>().layout.push_to_first_leaf(workbench::Tab::Figures);
+    editor.bring_up(workbench::Tab::Figures);
     editor.click("Strafe Move").set("Speed", "7.77");
     while !editor.settle().shows("7.77 m/s") || editor.shows("Measuring") {
         assert!(editor.world().resource::<workbench::Recorder>().head < 20_000);

@@ -14,7 +14,10 @@ impl Editor {
 
     fn pieces(&mut self) -> Vec<Vec3> {
         let world = self.world();
-        world.query_filtered::<&Position, With<LevelPiece>>().iter(world).map(|position| position.0).collect()
+        let mut pieces = world.query::<(&LevelPiece, &Position)>();
+        let by_index: std::collections::BTreeMap<_, _> =
+            pieces.iter(world).map(|(piece, position)| (piece.0, position.0)).collect();
+        by_index.into_values().collect()
     }
 }
 
@@ -41,7 +44,7 @@ fn a_character_built_from_nothing_misses_a_ledge_is_told_why_and_catches_it_when
     );
 
     editor.shortcut(Modifiers::COMMAND, Key::Z).until(|editor| editor.ends_in() == Some("GroundMove"));
-    editor.shortcut(Modifiers::COMMAND, Key::Y).choose("Play").ticks(150);
+    editor.shortcut(Modifiers::COMMAND, Key::Y).click("▶ Play").ticks(150);
     assert!(editor.is_in("LedgeGrab") && !editor.recorder().is_rewound());
 }
 
@@ -60,7 +63,7 @@ fn platforms_and_crates_are_rewound_too_and_a_step_is_one_tick() {
 
     editor.click("Scrub");
     assert_ne!(editor.recorder().tick, tick + 1);
-    editor.choose("Play").keys(&[KeyCode::KeyS]).ticks(1);
+    editor.click("▶ Play").keys(&[KeyCode::KeyS]).ticks(1);
     assert!(!editor.recorder().is_rewound(), "moving takes over");
 }
 
@@ -82,9 +85,9 @@ fn a_saved_recording_replays_to_the_same_end() {
         .tap(KeyCode::KeyB)
         .click("Ground Move")
         .set("Speed", "7")
-        .choose("Play")
+        .click("▶ Play")
         .ticks(140);
-    assert_eq!(editor.choose("Pause").get::<CharacterView>().unwrap().carrier, Some("PlatformRide"));
+    assert_eq!(editor.click("⏸ Pause").get::<CharacterView>().unwrap().carrier, Some("PlatformRide"));
     editor.choose("Save recording").type_and_enter(folder.path().join("run").to_str().unwrap());
 
     let simulator = Simulator::default();

@@ -207,7 +207,7 @@ fn bevels_logs_and_rails_are_steps_but_a_narrow_sill_is_none() {
         .flat_map(|&x| [[x, 0.0, -1.0], [x, 0.3, -1.17], [x, 0.3, -2.0], [x, 0.0, -2.0]])
         .collect();
     let log = Piece::shape(json!({"Cylinder": [0.16, 6]}), vec3(0.0, 0.16, -1.0))
-        .turned_about(vec3(0.0, 0.16, -1.0), Quat::from_rotation_z(1.570_796));
+        .turned_about(vec3(0.0, 0.16, -1.0), Quat::from_rotation_z(std::f32::consts::FRAC_PI_2));
     for obstacle in [
         Piece::shape(json!({"Hull": bevelled}), Vec3::ZERO),
         log,

@@ -69,8 +69,8 @@ fn its_weight_tips_a_seesaw() {
 fn a_crate_knocks_it_aside_by_its_weight() {
     for variation in Variation::all() {
         let [light, middle, heavy] = MASSES.map(|mass| {
-            // Clear of a mesh floor's diagonal, on which avian trips a sliding crate.
-            let floor = block([-10.0, -1.0, -50.0], [90.0, 0.0, 50.0]);
+            // Always a box: on a mesh, avian trips a sliding crate before it gets to the character.
+            let floor = Piece::shape(json!({"Box": [100, 1, 100]}), Vec3::NEG_Y * 0.5);
             let mut run = Scene::void().and_all([floor, crate_of(mass)]).varied(variation).start();
             run.piece(1).insert(LinearVelocity(variation.place.rotation * BACK * 6.0));
             assert!(watch_crate(&mut run, 2.0, 6.1).z < run.feet().z - 0.79);
