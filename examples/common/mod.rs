@@ -26,7 +26,7 @@ pub fn plugin(app: &mut App) {
 
 /// Bevy's default tonemapper needs a feature that this crate leaves off.
 pub fn lens() -> impl Bundle {
-    (Camera3d::default(), Tonemapping::AcesFitted)
+    (Camera3d::default(), Tonemapping::AcesFitted, Msaa::Off)
 }
 
 /// A click captures the cursor, and Escape frees it.

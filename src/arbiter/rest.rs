@@ -122,7 +122,7 @@ mod tests {
             200 => _ = floor.insert(Conveyor(Vec3::X)),
             210 => _ = floor.remove::<Conveyor>(),
             400 => floor.get_mut::<Transform>().unwrap().translation.y -= 0.1,
-            600 => _ = floor.insert(LaunchPad(Vec3::Y * 5.0)),
+            600 => _ = floor.insert(LaunchPad(Vec3::Y * 5.3)),
             602 => _ = floor.remove::<LaunchPad>(),
             800 => _ = floor.insert(CollisionLayers::NONE),
             806 => _ = floor.insert(CollisionLayers::default()),

@@ -80,9 +80,20 @@ pub(crate) fn set_pose(entity: &mut EntityWorldMut, position: Vec3, rotation: Qu
 /// Hides the body's own velocity from the solver, which would fire any crate in its way with it,
 /// and notes the pose and the velocity that the game has written.
 pub(crate) fn present_to_solver(
-    mut characters: Query<(&mut Body, &Position, &Rotation, &mut LinearVelocity, Has<Suspended>)>,
+    mut characters: Query<(
+        &mut Body,
+        &Position,
+        &Rotation,
+        &mut LinearVelocity,
+        Option<&mut SleepTimer>,
+        Has<Suspended>,
+    )>,
 ) {
-    for (mut body, position, rotation, mut velocity, suspended) in &mut characters {
+    for (mut body, position, rotation, mut velocity, sleep, suspended) in &mut characters {
+        // To avian it looks still, and would be put to sleep and woken twice a second.
+        if let Some(mut sleep) = sleep.filter(|_| body.found != (position.0, rotation.0)) {
+            sleep.0 = 0.0;
+        }
         body.found = (position.0, rotation.0);
         let edit = velocity.0 - body.published_velocity;
         if edit != Vec3::ZERO && edit.length_squared().is_finite() {

@@ -46,10 +46,11 @@ impl Mover<'_> {
         }
         let moved = self.body.feet - start;
         let surface = self.body.footing.map_or(self.up, |found| found.surface);
-        // Between two slopes, any rise between theirs is no step, unless it drops more than it goes on.
+        // Between two slopes, any rise between theirs is no step, up to the stride's own length.
         let [before, after] = [footing.surface, surface].map(|normal| self.along(normal, moved).dot(self.up));
         let rise = moved.dot(self.up);
-        let sloped = rise.clamp(before.min(after), before.max(after)).max(-motion.length() - GRAZE);
+        let longest = motion.length() + GRAZE;
+        let sloped = rise.clamp(before.min(after), before.max(after)).clamp(-longest, longest);
         self.report.stepped += (rise - sloped) as f32;
     }
 

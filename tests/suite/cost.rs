@@ -30,6 +30,7 @@ fn a_steady_tick_allocates_nothing() {
             let counts = (0..220).map(|tick| {
                 run.character().get_mut::<Intent>().unwrap().set(JUMP, (70..105).contains(&tick));
                 let count = measure(|| run.world().run_schedule(FixedMain)).count_total;
+                run.world().clear_trackers();
                 run.world().resource_mut::<Messages<CharacterMessage>>().clear();
                 states.extend(run.world().get::<CharacterView>(character).unwrap().state);
                 count

@@ -45,15 +45,16 @@ pub(super) fn dress(entity: &mut EntityWorldMut, piece: &Piece) {
         return;
     };
     let base_color = color(piece);
+    // The motor meets a triangle from either side, and a swimmer is inside the water.
+    let is_seen_from_inside = collider.shape().as_trimesh().is_some() || base_color.alpha() < 1.0;
     let material = StandardMaterial {
         base_color,
         base_color_texture: (!is_ladder).then_some(ruling),
         alpha_mode: if base_color.alpha() < 1.0 { AlphaMode::Blend } else { AlphaMode::Opaque },
         perceptual_roughness: 1.0,
         reflectance: 0.0,
-        // The motor meets a triangle from either side.
-        double_sided: true,
-        cull_mode: None,
+        double_sided: is_seen_from_inside,
+        cull_mode: (!is_seen_from_inside).then_some(bevy::render::render_resource::Face::Back),
         ..default()
     };
     let look = (

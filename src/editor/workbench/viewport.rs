@@ -59,6 +59,8 @@ fn set_up(
         RenderTarget::Image(image.clone().into()),
         Tonemapping::None,
         ClusterConfig::Single,
+        // Each pixel is then lit once, which a software adapter needs most.
+        bevy::core_pipeline::prepass::DepthPrepass,
         if is_software { Msaa::Off } else { Msaa::Sample4 },
     ));
     commands.spawn((Camera2d, PrimaryEguiContext, RenderLayers::none(), Msaa::Off, Tonemapping::None));
@@ -124,7 +126,7 @@ fn overlay(lens: &Lens, world: &World, eye: Vec3) {
         view.carrier,
     ];
     let states = states.into_iter().flatten().map(str::to_title_case).collect::<Vec<_>>().join("  ·  ");
-    let color = state_color(view.state, world.resource()).lerp_to_gamma(Color32::WHITE, 0.45);
+    let color = state_color(view.state, world.resource()).lerp_to_gamma(Color32::WHITE, 0.75);
     lens.tag(
         rect.left_top(),
         Align2::LEFT_TOP,
@@ -161,7 +163,9 @@ fn overlay(lens: &Lens, world: &World, eye: Vec3) {
         .map(|station| (station.at + *station.facing * 3.0 + Vec3::Y * 4.4, &station.name))
         .collect();
     stations.sort_by_key(|(sign, _)| sign.distance(eye) as u32);
-    for (sign, name) in stations.into_iter().filter(|(sign, _)| sign.distance(eye) < 32.0) {
+    // One that is right overhead would cover a climber.
+    let is_shown = |sign: Vec3| sign.distance(eye) < 32.0 && sign.distance(body.translation) > 3.5;
+    for (sign, name) in stations.into_iter().filter(|(sign, _)| is_shown(*sign)) {
         lens.project(sign).inspect(|at| {
             lens.tag(*at, Align2::CENTER_CENTER, name, Color32::from_rgb(255, 225, 150), taken)
         });

@@ -69,9 +69,10 @@ fn its_weight_tips_a_seesaw() {
 fn a_crate_knocks_it_aside_by_its_weight() {
     for variation in Variation::all() {
         let [light, middle, heavy] = MASSES.map(|mass| {
-            // Always a box: on a mesh, avian trips a sliding crate before it gets to the character.
+            // Always boxes: avian trips a fast hull by itself, well before it gets to the character.
             let floor = Piece::shape(json!({"Box": [100, 1, 100]}), Vec3::NEG_Y * 0.5);
-            let mut run = Scene::void().and_all([floor, crate_of(mass)]).varied(variation).start();
+            let cube = Piece::shape(json!({"Box": [1, 1, 1]}), vec3(0.0, 0.5, -2.0)).with("mass", mass);
+            let mut run = Scene::void().and_all([floor, cube]).varied(variation).start();
             run.piece(1).insert(LinearVelocity(variation.place.rotation * BACK * 6.0));
             assert!(watch_crate(&mut run, 2.0, 6.1).z < run.feet().z - 0.79);
             run.feet().z
