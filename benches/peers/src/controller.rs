@@ -70,11 +70,12 @@ impl Controller {
 
     /// From the feet up to the entity's origin.
     fn origin(self) -> Vec3 {
-        Vec3::Y * match self {
-            Self::Ours => 0.0,
-            Self::Tnua => 1.075,
-            Self::Ahoy => 0.92,
-        }
+        Vec3::Y
+            * match self {
+                Self::Ours => 0.0,
+                Self::Tnua => 1.075,
+                Self::Ahoy => 0.92,
+            }
     }
 }
 
@@ -82,10 +83,19 @@ impl Game {
     /// `preset` is the text of ours.
     pub fn new(controller: Controller, preset: &str, extra: impl FnOnce(&mut App)) -> Self {
         let mut app = App::new();
-        app.add_plugins((TaskPoolPlugin::default(), TimePlugin, TransformPlugin, AssetPlugin::default(), PhysicsPlugins::default()));
+        app.add_plugins((
+            TaskPoolPlugin::default(),
+            TimePlugin,
+            TransformPlugin,
+            AssetPlugin::default(),
+            PhysicsPlugins::default(),
+        ));
         match controller {
             Controller::Ours => app.add_plugins(CharacterModulesPlugin),
-            Controller::Tnua => app.add_plugins((TnuaControllerPlugin::<Scheme>::new(FixedUpdate), TnuaAvian3dPlugin::new(FixedUpdate))),
+            Controller::Tnua => app.add_plugins((
+                TnuaControllerPlugin::<Scheme>::new(FixedUpdate),
+                TnuaAvian3dPlugin::new(FixedUpdate),
+            )),
             Controller::Ahoy => app.add_plugins((InputPlugin, EnhancedInputPlugin, AhoyPlugins::default())),
         };
         extra(&mut app);
@@ -103,7 +113,11 @@ impl Game {
         });
         let config = world.get_resource_mut::<Assets<SchemeConfig>>().map(|mut configs| {
             configs.add(SchemeConfig {
-                basis: TnuaBuiltinWalkConfig { speed: SPEED, float_height: Controller::Tnua.origin().y, ..default() },
+                basis: TnuaBuiltinWalkConfig {
+                    speed: SPEED,
+                    float_height: Controller::Tnua.origin().y,
+                    ..default()
+                },
                 jump: TnuaBuiltinJumpConfig { height: JUMP_HEIGHT, ..default() },
             })
         });
@@ -112,16 +126,27 @@ impl Game {
 
     /// Modern Platformer, whole or only its four basic modules.
     pub fn preset_text(is_whole: bool, contacts: Contacts) -> String {
-        let solid_layers = if matches!(contacts, Contacts::Lean | Contacts::NoCollider) { LEVEL.0 } else { 0 };
-        let (base, more) = if is_whole { (r#"extends: "modern_platformer","#, "") } else { ("", r#""Jump": (), "LedgeGrab": ()"#) };
-        format!(r#"({base} motor: (solid_layers: {solid_layers}), modules: {{"GroundMove": (speed: {SPEED}, acceleration: 37.8), "AirMove": (speed: {SPEED}), {more}}})"#)
+        let solid_layers =
+            if matches!(contacts, Contacts::Lean | Contacts::NoCollider) { LEVEL.0 } else { 0 };
+        let (base, more) = if is_whole {
+            (r#"extends: "modern_platformer","#, "")
+        } else {
+            ("", r#""Jump": (), "LedgeGrab": ()"#)
+        };
+        format!(
+            r#"({base} motor: (solid_layers: {solid_layers}), modules: {{"GroundMove": (speed: {SPEED}, acceleration: 37.8), "AirMove": (speed: {SPEED}), {more}}})"#
+        )
     }
 
     pub fn spawn(&mut self, feet: Vec3, contacts: Contacts) -> Entity {
         let solid = if contacts == Contacts::Crowd { LEVEL | CHARACTERS } else { LEVEL };
-        let needs_pairs = self.controller == Controller::Tnua || matches!(contacts, Contacts::OutOfTheBox | Contacts::Crowd);
+        let needs_pairs = self.controller == Controller::Tnua
+            || matches!(contacts, Contacts::OutOfTheBox | Contacts::Crowd);
         let layers = CollisionLayers::new(CHARACTERS, if needs_pairs { solid } else { LayerMask::NONE });
-        let mut character = self.app.world_mut().spawn((Transform::from_translation(feet + self.controller.origin()), layers));
+        let mut character = self
+            .app
+            .world_mut()
+            .spawn((Transform::from_translation(feet + self.controller.origin()), layers));
         match self.controller {
             Controller::Ours => character.insert(CharacterPreset(self.preset.clone())),
             Controller::Tnua => character.insert((
@@ -133,7 +158,12 @@ impl Game {
                 TnuaAvian3dSensorShape(Collider::cylinder(RADIUS - 0.01, 0.0)),
             )),
             Controller::Ahoy => character.insert((
-                CharacterController { speed: SPEED, jump_height: JUMP_HEIGHT, filter: SpatialQueryFilter::from_mask(solid), ..default() },
+                CharacterController {
+                    speed: SPEED,
+                    jump_height: JUMP_HEIGHT,
+                    filter: SpatialQueryFilter::from_mask(solid),
+                    ..default()
+                },
                 Collider::cylinder(RADIUS, 1.8),
             )),
         };
@@ -155,14 +185,16 @@ impl Game {
             Controller::Tnua => {
                 let mut controller = character.get_mut::<TnuaController<Scheme>>().unwrap();
                 controller.initiate_action_feeding();
-                controller.basis = TnuaBuiltinWalk { desired_motion: stick, desired_forward: Dir3::new(stick).ok() };
+                controller.basis =
+                    TnuaBuiltinWalk { desired_motion: stick, desired_forward: Dir3::new(stick).ok() };
                 if jump {
                     controller.action(Scheme::Jump(default()));
                 }
             }
             Controller::Ahoy => {
                 let ahead = character.get::<bevy_ahoy::CharacterControllerState>().unwrap().orientation;
-                let (stick, mut input) = (ahead.inverse() * stick, character.get_mut::<AccumulatedInput>().unwrap());
+                let (stick, mut input) =
+                    (ahead.inverse() * stick, character.get_mut::<AccumulatedInput>().unwrap());
                 input.last_movement = Some(Vec2::new(stick.x, -stick.z));
                 if jump {
                     (input.jumped, input.mantled) = (Some(Stopwatch::new()), Some(Stopwatch::new()));

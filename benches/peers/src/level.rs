@@ -41,7 +41,10 @@ impl Level {
             Self::Blocks(side) => {
                 world.spawn(floor(side as f32 * PITCH + 60.0));
                 for index in 0..side * side {
-                    let (at, height) = (cell(index, side) * side as f32 * PITCH, [0.25, 1.0, 2.5, 4.2, 0.25][index as usize % 5]);
+                    let (at, height) = (
+                        cell(index, side) * side as f32 * PITCH,
+                        [0.25, 1.0, 2.5, 4.2, 0.25][index as usize % 5],
+                    );
                     world.spawn(block(Vec3::new(2.0, height, 2.0), Vec3::new(at.x, height / 2.0, at.y)));
                 }
             }
@@ -50,13 +53,17 @@ impl Level {
                 let corners = (0..side * side).map(|index| cell(index, side) * side as f32);
                 let vertices = corners.map(|at| Vec3::new(at.x, terrain_height(at), at.y)).collect();
                 let cells = (0..TERRAIN_CELLS * side).filter(|index| index % side < TERRAIN_CELLS);
-                let triangles = cells.flat_map(|i| [[i, i + side, i + 1], [i + 1, i + side, i + side + 1]]).collect();
+                let triangles =
+                    cells.flat_map(|i| [[i, i + side, i + 1], [i + 1, i + side, i + side + 1]]).collect();
                 world.spawn((RigidBody::Static, Collider::trimesh(vertices, triangles)));
             }
             Self::Pen => {
                 world.spawn(floor(PEN + 20.0));
                 for side in [Vec3::X, Vec3::NEG_X, Vec3::Z, Vec3::NEG_Z] {
-                    world.spawn(block(Vec3::new(PEN + 2.0, 8.0, PEN + 2.0) - side.abs() * (PEN + 1.0), side * (PEN + 1.0) / 2.0));
+                    world.spawn(block(
+                        Vec3::new(PEN + 2.0, 8.0, PEN + 2.0) - side.abs() * (PEN + 1.0),
+                        side * (PEN + 1.0) / 2.0,
+                    ));
                 }
             }
         }
@@ -70,7 +77,10 @@ impl Level {
                 let width = side as f32 * PITCH;
                 let at = place * width;
                 // Along the lanes between the boxes.
-                Vec2::new(((at.x + width / 2.0) / PITCH).round() * PITCH - width / 2.0 + (index % 5) as f32 - 2.0, at.y)
+                Vec2::new(
+                    ((at.x + width / 2.0) / PITCH).round() * PITCH - width / 2.0 + (index % 5) as f32 - 2.0,
+                    at.y,
+                )
             }
             Self::Terrain => place * (TERRAIN_CELLS as f32 - 60.0),
             Self::Pen => place * (PEN - 1.0),

@@ -31,24 +31,34 @@ struct Arguments {
 fn main() -> Result<(), Box<dyn Error>> {
     let arguments = Arguments::parse();
     let is_wanted = |name: &str| {
-        arguments.rows.is_empty() || arguments.rows.iter().any(|row| row == name || (row.ends_with('_') && name.starts_with(row)))
+        arguments.rows.is_empty()
+            || arguments.rows.iter().any(|row| row == name || (row.ends_with('_') && name.starts_with(row)))
     };
     ComputeTaskPool::get_or_init(|| TaskPoolBuilder::new().num_threads(arguments.threads).build());
 
-    let (mut here, elsewhere): (Vec<scenes::Scene>, Vec<_>) =
-        scenes::ALL.iter().filter(|scene| is_wanted(scene.name)).partition(|scene| scene.threads == arguments.threads);
+    let (mut here, elsewhere): (Vec<scenes::Scene>, Vec<_>) = scenes::ALL
+        .iter()
+        .filter(|scene| is_wanted(scene.name))
+        .partition(|scene| scene.threads == arguments.threads);
     for scene in here.iter_mut().filter(|_| arguments.ours) {
         scene.controllers = &[Controller::Ours];
     }
     eprintln!("timing {} scenes on {} thread(s)", here.len(), arguments.threads);
-    let mut times: Map<_, _> = here.iter().zip(speed::time(&here)?).map(|(scene, times)| (scene.name.to_owned(), json!(times))).collect();
+    let mut times: Map<_, _> = here
+        .iter()
+        .zip(speed::time(&here)?)
+        .map(|(scene, times)| (scene.name.to_owned(), json!(times)))
+        .collect();
     if !elsewhere.is_empty() {
         let mut second = Command::new(std::env::current_exe()?);
         second.args(["--json", "--threads", "2"]).args(elsewhere.iter().map(|scene| scene.name));
-        times.extend(serde_json::from_slice::<Map<_, _>>(&second.stderr(std::process::Stdio::inherit()).output()?.stdout)?);
+        times.extend(serde_json::from_slice::<Map<_, _>>(
+            &second.stderr(std::process::Stdio::inherit()).output()?.stdout,
+        )?);
     }
     let cases = quality::ALL.iter().filter(|case| is_wanted(case.name)).map(|case| {
-        let figures = Controller::ALL.map(|controller| (controller.name(), f64::from((case.measure)(controller))));
+        let figures =
+            Controller::ALL.map(|controller| (controller.name(), f64::from((case.measure)(controller))));
         (case.name.to_owned(), Value::from_iter(figures))
     });
     let cases: Map<_, _> = cases.collect();
@@ -66,14 +76,22 @@ fn main() -> Result<(), Box<dyn Error>> {
 }
 
 fn print_tables(times: &Map<String, Value>, cases: &Map<String, Value>) {
-    let cell = |figure: Option<f64>, digits: usize| figure.map(|figure| format!("{figure:.digits$}")).unwrap_or_default();
-    println!("| {:32} |   Ours | Our systems |   Tnua |   Ahoy | Tnua / ours | Ahoy / ours |", "Milliseconds a tick");
+    let cell = |figure: Option<f64>, digits: usize| {
+        figure.map(|figure| format!("{figure:.digits$}")).unwrap_or_default()
+    };
+    println!(
+        "| {:32} |   Ours | Our systems |   Tnua |   Ahoy | Tnua / ours | Ahoy / ours |",
+        "Milliseconds a tick"
+    );
     println!("|{:-<34}|-------:|------------:|-------:|-------:|------------:|------------:|", "");
     for (name, row) in times {
         let [ours, part, tnua, ahoy] = ["ours", "our_systems", "tnua", "ahoy"].map(|key| row[key].as_f64());
-        let [over_tnua, over_ahoy] = [tnua, ahoy].map(|peer| cell(peer.zip(ours).map(|(peer, ours)| peer / ours), 1));
+        let [over_tnua, over_ahoy] =
+            [tnua, ahoy].map(|peer| cell(peer.zip(ours).map(|(peer, ours)| peer / ours), 1));
         let [ours, part, tnua, ahoy] = [ours, part, tnua, ahoy].map(|time| cell(time, 2));
-        println!("| {name:32} | {ours:>6} | {part:>11} | {tnua:>6} | {ahoy:>6} | {over_tnua:>11} | {over_ahoy:>11} |");
+        println!(
+            "| {name:32} | {ours:>6} | {part:>11} | {tnua:>6} | {ahoy:>6} | {over_tnua:>11} | {over_ahoy:>11} |"
+        );
     }
     if cases.is_empty() {
         return;

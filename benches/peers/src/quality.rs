@@ -17,7 +17,10 @@ pub const ALL: &[Case] = &[
     Case { name: "turntable_drift_mm", measure: turntable },
     Case { name: "lift_gap_mm", measure: lift },
     Case { name: "stairs_speed_percent", measure: stairs },
-    Case { name: "seams_speed_percent", measure: |controller| 100.0 * seams(controller).distance / flat(controller).distance },
+    Case {
+        name: "seams_speed_percent",
+        measure: |controller| 100.0 * seams(controller).distance / flat(controller).distance,
+    },
     Case { name: "seams_bump_mm", measure: |controller| 1e3 * seams(controller).bump },
 ];
 

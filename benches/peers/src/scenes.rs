@@ -57,5 +57,11 @@ pub const ALL: &[Scene] = &[
     Scene { name: "scale_level_ten_times", level: Level::Blocks(102), ..OURS },
     Scene { name: "two_threads_1000", threads: 2, ..OURS },
     Scene { name: "two_threads_10000", threads: 2, count: 10_000, ..OURS },
-    Scene { name: "two_threads_10000_no_collider", threads: 2, count: 10_000, contacts: Contacts::NoCollider, ..OURS },
+    Scene {
+        name: "two_threads_10000_no_collider",
+        threads: 2,
+        count: 10_000,
+        contacts: Contacts::NoCollider,
+        ..OURS
+    },
 ];

@@ -49,14 +49,18 @@ impl<const IS_WHOLE: bool> Clock<IS_WHOLE> {
 
     /// Milliseconds a tick since it was last read.
     fn read(app: &mut App) -> f64 {
-        std::mem::take(&mut app.world_mut().resource_mut::<Self>().total).as_secs_f64() * 1e3 / f64::from(ROUND_TICKS)
+        std::mem::take(&mut app.world_mut().resource_mut::<Self>().total).as_secs_f64() * 1e3
+            / f64::from(ROUND_TICKS)
     }
 }
 
 fn add_clocks(app: &mut App) {
     use RunFixedMainLoopSystems::*;
 
-    let whole = (Clock::<WHOLE>::start.after(BeforeFixedMainLoop).before(FixedMainLoop), Clock::<WHOLE>::stop.after(FixedMainLoop).before(AfterFixedMainLoop));
+    let whole = (
+        Clock::<WHOLE>::start.after(BeforeFixedMainLoop).before(FixedMainLoop),
+        Clock::<WHOLE>::stop.after(FixedMainLoop).before(AfterFixedMainLoop),
+    );
     let part = (
         Clock::<PART>::start.after(PhysicsSystems::StepSimulation).before(CharacterSystems::Presets),
         Clock::<PART>::stop.after(CharacterSystems::Effects).before(PhysicsSystems::Writeback),
@@ -82,10 +86,13 @@ struct Contestant {
 
 impl Contestant {
     fn new(scene: Scene, controller: Controller) -> Self {
-        let mut game = Game::new(controller, &Game::preset_text(scene.has_every_module, scene.contacts), add_clocks);
+        let mut game =
+            Game::new(controller, &Game::preset_text(scene.has_every_module, scene.contacts), add_clocks);
         scene.level.spawn(game.app.world_mut());
         let starts = (0..scene.count).map(|index| scene.level.start(index, scene.count));
-        let walkers = starts.map(|feet| Walker { entity: game.spawn(feet, scene.contacts), feet, travelled: 0.0 }).collect();
+        let walkers = starts
+            .map(|feet| Walker { entity: game.spawn(feet, scene.contacts), feet, travelled: 0.0 })
+            .collect();
         let mut contestant = Self { scene, game, walkers, tick: 0, whole: Vec::new(), part: Vec::new() };
         contestant.play(WARM_UP_TICKS);
         (contestant.whole, contestant.part) = default();
@@ -115,20 +122,28 @@ impl Contestant {
 
     /// A time means nothing unless everyone did what was asked.
     fn verify(&self) -> Result<(), String> {
-        let fail = |what: String| Err(format!("{}, {}: {what}", self.scene.name, self.game.controller.name()));
-        let has_fallen = |walker: &&Walker| !walker.feet.is_finite() || walker.feet.y < self.scene.level.ground(walker.feet.xz()) - 0.6;
+        let fail =
+            |what: String| Err(format!("{}, {}: {what}", self.scene.name, self.game.controller.name()));
+        let has_fallen = |walker: &&Walker| {
+            !walker.feet.is_finite() || walker.feet.y < self.scene.level.ground(walker.feet.xz()) - 0.6
+        };
         if let Some(walker) = self.walkers.iter().find(has_fallen) {
             return fail(format!("a character fell through, to {}", walker.feet));
         }
         let shares = self.walkers.iter().map(|walker| walker.travelled / (SPEED * TICK * self.tick as f32));
-        let (mean, least) = (shares.clone().sum::<f32>() / self.walkers.len() as f32, shares.fold(1.0, f32::min));
+        let (mean, least) =
+            (shares.clone().sum::<f32>() / self.walkers.len() as f32, shares.fold(1.0, f32::min));
         let is_wrong = match (self.scene.activity, self.scene.contacts) {
             (Activity::Idle, _) => mean > 0.01,
             (_, Contacts::Crowd) => mean < 0.1,
             (Activity::Jumping, _) => mean < 0.3 || least < 0.02,
             _ => mean < 0.5 || least < 0.05,
         };
-        if is_wrong { fail(format!("they covered {mean:.2} of the distance asked for, and one {least:.2}")) } else { Ok(()) }
+        if is_wrong {
+            fail(format!("they covered {mean:.2} of the distance asked for, and one {least:.2}"))
+        } else {
+            Ok(())
+        }
     }
 }
 
@@ -139,7 +154,9 @@ fn median(mut values: Vec<f64>) -> f64 {
 
 /// Plays every scene and controller in turn, round after round, so that all meet the same machine.
 pub fn time(scenes: &[Scene]) -> Result<Vec<Times>, String> {
-    let entrants = scenes.iter().map(|scene| scene.controllers.iter().map(|&controller| Contestant::new(*scene, controller)).collect());
+    let entrants = scenes.iter().map(|scene| {
+        scene.controllers.iter().map(|&controller| Contestant::new(*scene, controller)).collect()
+    });
     let mut fields: Vec<Vec<_>> = entrants.collect();
     for _ in 0..ROUNDS {
         fields.iter_mut().flatten().for_each(|contestant| contestant.play(ROUND_TICKS));

@@ -357,7 +357,7 @@ fn steer(world: &mut World, mut shown: Local<Shown>) {
         }
         let recorder = world.resource::<Recorder>();
         if let Some((_, end)) = recorder.path(selected).last().filter(|_| !recorder.is_rewound()) {
-            debug!("replayed to the end, in {}", end.view().state.unwrap_or("none"));
+            debug!("replayed to the end, {:.1} m up", end.position().y);
         }
     }
     if world.resource::<Recorder>().at(cursor.wrapping_sub(1)).is_some() {

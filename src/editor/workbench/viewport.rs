@@ -32,6 +32,8 @@ const TRAIL: u64 = 400;
 #[derive(Resource)]
 struct Picture {
     image: Handle<Image>,
+    /// Its pixels for each of the window's.
+    sharpness: f32,
     texture: egui::TextureId,
 }
 
@@ -49,7 +51,7 @@ fn set_up(
     adapter: Res<RenderAdapterInfo>,
     mut gizmos: ResMut<GizmoConfigStore>,
 ) {
-    // Shadows and anti-aliasing take a software adapter down to a few frames a second.
+    // Shadows, anti-aliasing and every pixel take a software adapter down to a few frames a second.
     let is_software = format!("{:?}", adapter.device_type) == "Cpu";
     let image = images.add(Image::new_target_texture(16, 16, TextureFormat::Rgba8UnormSrgb, None));
     commands.entity(*camera).insert((
@@ -73,6 +75,7 @@ fn set_up(
     commands.insert_resource(Picture {
         texture: textures.add_image(EguiTextureHandle::Strong(image.clone())),
         image,
+        sharpness: if is_software { 0.6 } else { 1.0 },
     });
 }
 
@@ -87,10 +90,11 @@ pub(super) fn show(ui: &mut egui::Ui, world: &mut World) {
         camera.distance = (camera.distance * ops::exp(-scroll / 300.0)).clamp(1.5, 40.0);
     }
     let painter = ui.painter_at(rect);
-    if let Some((image, texture)) =
-        world.get_resource::<Picture>().map(|picture| (picture.image.id(), picture.texture))
+    if let Some((image, texture, sharpness)) = world
+        .get_resource::<Picture>()
+        .map(|picture| (picture.image.id(), picture.texture, picture.sharpness))
     {
-        let pixels = (rect.size() * ui.pixels_per_point()).round().max(egui::Vec2::splat(16.0));
+        let pixels = (rect.size() * ui.pixels_per_point() * sharpness).round().max(egui::Vec2::splat(16.0));
         let size = Extent3d { width: pixels.x as u32, height: pixels.y as u32, depth_or_array_layers: 1 };
         let mut images = world.resource_mut::<Assets<Image>>();
         if images.get(image).is_some_and(|image| image.texture_descriptor.size != size) {
@@ -177,7 +181,7 @@ fn draw_paths(
     mut gizmos: Gizmos,
     (recorder, stage, selection): (Res<Recorder>, Res<Stage>, Res<Selection>),
     (settings, figures, registry): (Res<Settings>, Res<Figures>, Res<ModuleRegistry>),
-    characters: Query<(&Transform, &CharacterView)>,
+    (characters, camera): (Query<(&Transform, &CharacterView)>, Single<&CharacterCamera>),
 ) {
     const LIFT: Vec3 = Vec3::new(0.0, 0.04, 0.0);
     /// Further than this in a tick, in metres, is a teleport.
@@ -215,7 +219,8 @@ fn draw_paths(
 
     let Ok((body, view)) = characters.get(stage.characters[index]) else { return };
     let running = figures.measured.iter().flat_map(|measured| &measured.jumps).find(|jump| jump.range > 0.1);
-    if let Some(jump) = running.filter(|_| settings.shows_arc && view.grounded && !recorder.is_rewound()) {
+    let shows_arc = settings.shows_arc && camera.perspective == Perspective::ThirdPerson;
+    if let Some(jump) = running.filter(|_| shows_arc && view.grounded && !recorder.is_rewound()) {
         let place = |point: &Vec2| body.translation + body.forward() * point.x + body.up() * point.y;
         gizmos.linestrip(jump.path.iter().map(place), Color::srgba(1.0, 1.0, 1.0, 0.55));
     }
@@ -227,9 +232,10 @@ fn hide_own_body(
 ) {
     let (camera, eye) = *camera;
     for (character, body, view, mut visibility) in &mut bodies {
-        let is_in_head = eye.translation.distance(body.translation + view.up * view.eye_height) < 0.3;
+        let axis = Segment3d::new(body.translation, body.translation + view.up * view.height);
+        let is_in_body = eye.translation.distance(axis.closest_point(eye.translation)) < view.radius + 0.2;
         let is_hidden =
-            character == camera.target && (camera.perspective == Perspective::FirstPerson || is_in_head);
+            character == camera.target && (camera.perspective == Perspective::FirstPerson || is_in_body);
         visibility.set_if_neq(if is_hidden { Visibility::Hidden } else { Visibility::Inherited });
     }
 }
