@@ -11,8 +11,10 @@ use bevy::{
 use bevy_character_modules::prelude::*;
 
 pub fn plugin(app: &mut App) {
+    // The presets are embedded, so there is no folder of assets to watch.
+    let defaults = DefaultPlugins.set(AssetPlugin { watch_for_changes_override: Some(false), ..default() });
     app.add_plugins((
-        DefaultPlugins,
+        defaults,
         PhysicsPlugins::default(),
         CharacterModulesPlugin,
         CharacterCameraPlugin,

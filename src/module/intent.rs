@@ -88,6 +88,11 @@ pub struct Intent {
 }
 
 impl Intent {
+    /// Asks for this [`movement`](Self::movement), and nothing else.
+    pub fn moving(movement: Vec3) -> Self {
+        Self { movement, ..default() }
+    }
+
     /// Says whether a button is down. Going down is a press.
     pub fn set(&mut self, button: IntentButton, down: bool) {
         if !down {

@@ -6,7 +6,7 @@ use super::{
     body::{Footing, Impact},
     cast::Planes,
     mover::Mover,
-    tolerance::MAX_SLIDES,
+    tolerance::{MAX_SLIDES, MAX_STRETCH},
 };
 
 /// How a move through the air treats what it meets.
@@ -44,9 +44,11 @@ impl Mover<'_> {
         let mut give = DVec3::ZERO;
         let mut slope = None;
         let mut landing = None;
+        let mut longest = motion.length() * MAX_STRETCH;
         for _ in 0..MAX_SLIDES {
-            let stopped = self.advance(planes.clip(motion), |_| true);
-            motion *= stopped.map_or(0.0, |(_, left)| left);
+            let stopped = self.advance(planes.clip(motion).clamp_length_max(longest), |_| true);
+            let left = stopped.map_or(0.0, |(_, left)| left);
+            (motion, longest) = (motion * left, longest * left);
             let Some((hit, _)) = stopped else { break };
             planes.add(hit.normal);
             if self.is_floor(hit.normal) {
@@ -88,7 +90,7 @@ impl Mover<'_> {
         }
         if let Some((impact, footing)) = landing {
             self.land(impact, footing);
-            self.walk(motion);
+            self.walk(motion.clamp_length_max(longest / MAX_STRETCH));
         }
     }
 

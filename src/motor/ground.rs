@@ -37,7 +37,7 @@ impl Mover<'_> {
         if let Some((feet, footing)) = found {
             self.report.displaced += feet.distance(self.body.feet) as f32;
             self.body.feet = feet;
-            self.body.footing = Some(footing);
+            self.report.footing_changed |= self.body.footing.replace(footing).is_none();
             self.body.velocity = self.body.velocity.reject_from_normalized(self.body.up);
         }
         found.is_some()

@@ -152,9 +152,10 @@ impl<'a> Mover<'a> {
     /// Whether the straight line to there, from where the body set off, is clear. A tick is drawn
     /// along that line, so a very fast body takes two to go round a corner.
     pub(super) fn is_in_sight(&self, feet: DVec3) -> bool {
+        let (radius, middle) = (f64::from(self.body.radius), f64::from(self.body.height) / 2.0);
         self.set_off_from.is_none_or(|start| {
-            start.distance_squared(feet) <= (2.0 * self.girth()).powi(2)
-                || self.space.ray(self.center_at(start), feet - start, is_hard).is_none()
+            start.distance_squared(feet) <= (2.0 * radius).powi(2)
+                || self.space.ray(start + self.up * middle.max(radius), feet - start, is_hard).is_none()
         })
     }
 

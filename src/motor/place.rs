@@ -94,7 +94,7 @@ impl Mover<'_> {
                 rim.map(|rim| Footing { plane: self.up, ..self.footing_on(self.body.feet, &rim) });
         }
         self.origin = self.body.feet;
-        self.report.teleported = true;
+        (self.report.teleported, self.report.footing_changed) = (true, false);
     }
 
     pub(super) fn center_at(&self, feet: DVec3) -> DVec3 {

@@ -31,6 +31,10 @@ pub const STRIDE: f64 = 0.75;
 /// Bounds the work of a very fast walk, whose strides grow instead.
 pub const MAX_STRIDES: f64 = 24.0;
 
+/// A move that meets a floor goes on up it, this many times as far at most. Smaller, and a 45°
+/// slope takes speed; larger, and a very steep `max_slope` throws the body up it.
+pub const MAX_STRETCH: f64 = std::f64::consts::SQRT_2;
+
 /// Surfaces met in one slide before it gives up the rest of its way.
 pub const MAX_SLIDES: usize = 10;
 

@@ -1,7 +1,5 @@
 //! Moving on foot: along the floor, up steps, and down onto the floor again.
 
-use std::f64::consts::SQRT_2;
-
 use bevy::math::DVec3;
 
 use super::{body::Footing, cast::Planes, mover::Mover, surroundings::Contact, tolerance::*};
@@ -33,7 +31,7 @@ impl Mover<'_> {
         if self.stay_on_face(on_slope * shortened, &footing) {
             return;
         }
-        let base = self.cross_floor(motion * shortened, motion.length() * SQRT_2, footing);
+        let base = self.cross_floor(motion * shortened, motion.length() * MAX_STRETCH, footing);
 
         let length = self.level(self.body.feet - start).length();
         match self.find_footing(start, length, base, &footing) {

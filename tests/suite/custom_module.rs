@@ -18,3 +18,9 @@ fn loads_from_a_preset_and_flies_until_its_tank_is_empty() {
     run.press(JUMP).tick();
     run.assert_says("Jetpack", "the tank is empty");
 }
+
+#[test]
+fn the_manual_shows_the_whole_file() {
+    let page = include_str!("../../docs/write-a-module.md");
+    assert!(page.contains(include_str!("../../examples/custom_module/jetpack.rs")));
+}

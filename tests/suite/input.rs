@@ -21,9 +21,7 @@ fn an_intent_survives_serde_exactly_and_packing_nearly() {
         near_point(unpacked.look, intent.look, 1e-4);
         assert_eq!((unpacked.held(), unpacked.pressed()), (intent.held(), intent.pressed()));
     }
-    let mut broken = Intent::default();
-    broken.movement = Vec3::NAN;
-    assert_eq!(PackedIntent::take(&mut broken, &[]), PackedIntent::default());
+    assert_eq!(PackedIntent::take(&mut Intent::moving(Vec3::NAN), &[]), PackedIntent::default());
 }
 
 fn animate(run: &mut Run, velocity: Option<Vec3>) -> &mut Run {

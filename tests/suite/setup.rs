@@ -27,9 +27,7 @@ fn working_game() -> App {
 }
 
 fn walker() -> impl Bundle {
-    let mut intent = Intent::default();
-    intent.movement = Vec3::X;
-    (CharacterMotor::default(), GroundMove::default(), AirMove::default(), intent)
+    (CharacterMotor::default(), GroundMove::default(), AirMove::default(), Intent::moving(Vec3::X))
 }
 
 fn messages_of_a_second(app: &mut App) -> Vec<String> {

@@ -114,8 +114,10 @@ impl Card<'_> {
                 egui::WidgetInfo::labeled(egui::WidgetType::Button, true, format!("{} menu", self.title))
             });
             if let Some(field) = priority {
-                self.value(ui, field, request);
-                ui.weak("priority").on_hover_text(&field.doc);
+                self.value(ui, field, request).on_hover_text(format!("Priority. {}", field.doc));
+                if ui.available_width() > 44.0 {
+                    ui.weak("priority");
+                }
             }
         });
     }
