@@ -12,7 +12,7 @@ mod sync;
 mod tick;
 mod verdict;
 
-use avian3d::prelude::*;
+use avian3d::{collider_tree::ColliderTreeSystems, prelude::*};
 use bevy::{
     ecs::schedule::{InternedScheduleLabel, ScheduleLabel, SingleThreadedExecutor},
     prelude::*,
@@ -58,7 +58,7 @@ impl AddModule for App {
                 self.register_type::<M>()
                     .add_observer(sync::retire::<M>)
                     .add_observer(sync::notice_motor::<M>);
-                self.add_systems(sync::AdoptModules, (sync::adopt::<M>, sync::find_strays::<M>));
+                self.add_observer(sync::mark_stray::<M>).add_systems(sync::AdoptModules, sync::adopt::<M>);
             }
             Ok(false) => {}
             Err(cause) => error!("cannot add the module {}: {cause}", std::any::type_name::<M>()),
@@ -75,7 +75,7 @@ pub(crate) fn build(app: &mut App, schedule: InternedScheduleLabel) {
         .init_resource::<motor::Survey>()
         .init_resource::<effects::Workspaces>()
         .add_message::<CharacterMessage>()
-        .add_observer(sync::warn_of_stray)
+        .add_systems(sync::AdoptModules, sync::warn_of_strays)
         .edit_schedule(sync::AdoptModules, |schedule| {
             _ = schedule.set_executor(SingleThreadedExecutor::new())
         });
@@ -132,5 +132,8 @@ pub(crate) fn finish(app: &mut App, schedule: InternedScheduleLabel) {
         );
     }
     let before_step = (tick::note_step, motor::present_to_solver).before(PhysicsStepSystems::First);
-    app.add_systems(PhysicsSchedule, before_step.ambiguous_with_all());
+    let before_pairs = motor::skip_pair_search
+        .after(ColliderTreeSystems::UpdateAabbs)
+        .before(BroadPhaseSystems::CollectCollisions);
+    app.add_systems(PhysicsSchedule, (before_step, before_pairs).ambiguous_with_all());
 }

@@ -32,7 +32,7 @@ use crate::field::Field;
 pub use body::Ground;
 pub(crate) use body::{Body, Report, Touch};
 pub(crate) use easing::{Easing, draw_between_ticks, end_tick, notice_transform_edits, start_tick};
-pub(crate) use gather::Scenery;
+pub(crate) use gather::{Scenery, skip_pair_search};
 pub(crate) use mover::Mover;
 pub(crate) use neighbours::Neighbours;
 pub(crate) use props::Props;

@@ -87,24 +87,27 @@ pub(super) fn retire<M: Module>(removal: On<Remove, M>, mut plans: Query<&mut Pl
     }
 }
 
-/// Is on an entity that has been told that it lacks a motor.
+/// Is on an entity that got a module while it had no motor.
 #[derive(Component)]
-pub(super) struct LacksMotor;
+pub(super) struct Stray;
 
-pub(super) fn find_strays<M: Module>(
+pub(super) fn mark_stray<M: Module>(
+    module: On<Add, M>,
+    plans: Query<(), With<Plan>>,
     mut commands: Commands,
-    strays: Query<Entity, (Added<M>, Without<Plan>)>,
 ) {
-    for stray in &strays {
-        commands.entity(stray).try_insert(LacksMotor);
+    if !plans.contains(module.entity) {
+        commands.entity(module.entity).try_insert(Stray);
     }
 }
 
-pub(super) fn warn_of_stray(stray: On<Add, LacksMotor>) {
-    warn!(
-        "{} has modules but no motor, so they do nothing: add a CharacterMotor or a CharacterPreset",
-        stray.entity
-    );
+/// In the tick, so that a motor which comes a moment after its modules is no mistake.
+pub(super) fn warn_of_strays(strays: Query<Entity, (Added<Stray>, Without<Plan>)>) {
+    for stray in &strays {
+        warn!(
+            "{stray} has modules but no motor, so they do nothing: add a CharacterMotor or a CharacterPreset"
+        );
+    }
 }
 
 pub(super) fn adopt_modules(world: &mut World) {

@@ -3,7 +3,10 @@
 use std::cell::RefCell;
 
 use avian3d::prelude::*;
-use bevy::{ecs::query::QueryData, prelude::*};
+use bevy::{
+    ecs::{batching::BatchingStrategy, query::QueryData},
+    prelude::*,
+};
 
 use super::{
     decide::Arbiter,
@@ -64,7 +67,9 @@ pub(super) fn simulate(
     mut characters: Query<Character>,
     workspaces: Res<Workspaces>,
 ) {
-    characters.par_iter_mut().for_each_init(
+    // Several batches a thread, so that one slow core, or a run of resting characters, holds nobody up.
+    let batches = BatchingStrategy::new().batches_per_thread(8).min_batch_size(16);
+    characters.par_iter_mut().batching_strategy(batches).for_each_init(
         || workspaces.borrow_local_mut(),
         |workspace, mut character| {
             if character.is_suspended {

@@ -1,7 +1,7 @@
 //! Finds colliders in avian's trees.
 
 use avian3d::{
-    collider_tree::{ColliderTreeProxy, ColliderTreeProxyKey, ColliderTreeType, ColliderTrees},
+    collider_tree::{ColliderTreeProxy, ColliderTreeProxyKey, ColliderTreeType, ColliderTrees, MovedProxies},
     parry::shape::SharedShape,
     prelude::*,
 };
@@ -124,4 +124,22 @@ impl Scenery<'_, '_> {
 fn search_box(bounds: Bounds, tree: ColliderTreeType) -> ColliderAabb {
     let bounds = bounds.grown(if tree == ColliderTreeType::Static { 0.01 } else { TREE_LAG });
     ColliderAabb::from_min_max(bounds.min.as_vec3(), bounds.max.as_vec3())
+}
+
+/// avian searches its trees for each collider that has moved, even one whose filters let it pair
+/// with nothing, as those of a cheap crowd do.
+pub(crate) fn skip_pair_search(
+    trees: Res<ColliderTrees>,
+    mut moved: ResMut<MovedProxies>,
+    mut kept: Local<Vec<ColliderTreeProxyKey>>,
+) {
+    let may_pair = |key: &&ColliderTreeProxyKey| {
+        trees.get_proxy(**key).is_none_or(|proxy| proxy.layers.filters != LayerMask::NONE)
+    };
+    kept.clear();
+    kept.extend(moved.proxies().iter().filter(may_pair));
+    if kept.len() < moved.proxies().len() {
+        moved.clear();
+        kept.iter().for_each(|&key| _ = moved.insert(key));
+    }
 }

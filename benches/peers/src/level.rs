@@ -39,7 +39,7 @@ impl Level {
     pub fn spawn(self, world: &mut World) {
         match self {
             Self::Blocks(side) => {
-                world.spawn(floor(side as f32 * PITCH + 60.0));
+                world.spawn(floor(side as f32 * PITCH + 300.0));
                 for index in 0..side * side {
                     let (at, height) = (
                         cell(index, side) * side as f32 * PITCH,
