@@ -80,7 +80,9 @@ pub(crate) fn parse(file: &str, text: &str, format: Format) -> Result<Value, Pro
         }),
     };
     parsed.map_err(|(line, column, mut message)| {
-        if let Some(hint) = text.lines().nth(line.saturating_sub(1)).and_then(likely_cause) {
+        if let Some(hint) =
+            text.lines().nth(line.saturating_sub(1)).and_then(|line| likely_cause(line, format))
+        {
             message = format!("{message} ({hint})");
         }
         Problem::error(format!("{file}:{line}:{}", column.max(1)), message)
@@ -88,9 +90,17 @@ pub(crate) fn parse(file: &str, text: &str, format: Format) -> Result<Value, Pro
 }
 
 /// A slip of the pen on a line that did not parse.
-fn likely_cause(line: &str) -> Option<String> {
-    if line.contains(['“', '”']) {
-        return Some("write straight quotes, not curly ones".to_owned());
+fn likely_cause(line: &str, format: Format) -> Option<String> {
+    let unquoted: String = line.split('"').step_by(2).collect();
+    let in_json = |words: &[&str]| format == Format::Json && words.iter().any(|word| unquoted.contains(word));
+    let slips = [
+        (line.contains(['“', '”']), "write straight quotes, not curly ones"),
+        (line.trim_start().starts_with("```"), "remove the Markdown fence"),
+        (in_json(&["//", "/*", "#"]), "JSON has no comments; RON does"),
+        (in_json(&["NaN", "Infinity"]), "a number must be finite"),
+    ];
+    if let Some((_, cause)) = slips.into_iter().find(|(is_so, _)| *is_so) {
+        return Some(cause.to_owned());
     }
     line.split(':').skip(1).find_map(|value| {
         let (whole, rest) = value.trim_start().split_once(',')?;

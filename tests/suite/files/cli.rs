@@ -160,6 +160,9 @@ fn each_fault_is_named_with_its_file_its_place_and_its_mend() {
         ),
         (piece(r#""shape": {"Sphere": 1}, "tags": ["climable"]"#), r#"did you mean "climbable"?"#),
         (piece(r#""at": [0, 0,5, 0]"#), "a decimal comma?"),
+        (piece(r#""name": "a // b", "mass": NaN"#), "a number must be finite"),
+        (piece("// the floor\n"), "JSON has no comments"),
+        (whole("a.preset.json", "```json\n{}\n```"), "remove the Markdown fence"),
         (
             whole("a.scenario.json", r#"{"seconds": 1e12, "level": {}, "characters": []}"#),
             "seconds: is over the limit",
