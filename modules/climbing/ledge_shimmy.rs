@@ -45,6 +45,9 @@ pub struct Memory {
     depth: f32,
 }
 
+/// More than a probe is thick, in metres.
+const PAST_CORNER: f32 = 0.006;
+
 impl Module for LedgeShimmy {
     const INFO: ModuleInfo = ModuleInfo::state("LedgeShimmy", "Moves hand over hand along a ledge.")
         .family("Climbing")
@@ -128,7 +131,12 @@ impl LedgeShimmy {
                 return look(along * blocker.distance, inner);
             }
         }
-        look(along * step, outward).or_else(|| {
+        // A probe that grazes a corner finds a normal between those of its faces, so it looks just past.
+        let ahead = look(along * step, outward).and_then(|next| {
+            let is_turned = degrees_between(ctx.level(next.normal), outward) > 2.0;
+            if is_turned { look(along * (step + PAST_CORNER), outward) } else { Some(next) }
+        });
+        ahead.or_else(|| {
             let round_corner = along * (ctx.girth() + step / 2.0) - outward * (ctx.girth() + 0.1);
             let is_clear = || {
                 ctx.sweep(along * (ctx.girth() + step)).is_none()
