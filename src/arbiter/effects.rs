@@ -15,8 +15,9 @@ pub(super) enum Effect {
     Event(CharacterEvent),
 }
 
-/// One thread's buffers.
+/// One thread's buffers, on cache lines of their own: they lie side by side, and are written all the time.
 #[derive(Default)]
+#[repr(align(128))]
 pub(super) struct Workspace {
     pub nearby: Nearby,
     pub report: Report,
