@@ -36,6 +36,12 @@ mod cost;
 mod custom_module;
 mod input;
 mod presets;
+mod released {
+    mod game;
+    mod literals;
+    mod paths;
+    mod traces;
+}
 mod rollback;
 mod setup;
 mod soak;
