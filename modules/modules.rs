@@ -13,20 +13,20 @@ mod air {
     pub mod wall_run;
     pub mod wall_slide;
 }
-mod carriers {
+pub(crate) mod carriers {
     pub mod platform_ride;
 }
-mod climbing {
+pub(crate) mod climbing {
     pub mod climb_wall;
-    mod grip;
+    pub mod grip;
     pub mod ladder;
     pub mod ledge;
     pub mod ledge_grab;
     pub mod ledge_shimmy;
     pub mod mantle;
-    mod route;
+    pub mod route;
 }
-mod ground {
+pub(crate) mod ground {
     pub mod crouch_slide;
     pub mod ground_move;
     pub mod skid;
@@ -42,13 +42,12 @@ mod jumps {
     pub mod side_flip;
     pub mod wall_jump;
 }
-mod other {
+pub(crate) mod other {
     pub mod fly;
     pub mod knockback;
     pub mod root_motion;
     pub mod swim;
 }
-mod shared;
 mod stances {
     pub mod crouch;
     pub mod sprint;

@@ -11,6 +11,7 @@
 mod check;
 mod listing;
 mod measure;
+mod output;
 mod plot;
 mod reference;
 mod simulate;
@@ -24,7 +25,8 @@ use std::{
 use bevy::prelude::*;
 use clap::{Parser, Subcommand};
 
-use crate::{file::Problems, scenario::Simulator};
+use crate::scenario::Simulator;
+use output::{Failure, report, say};
 
 /// Compose, check and simulate 3D characters for Bevy.
 ///
@@ -81,26 +83,16 @@ enum Command {
     },
 }
 
-/// Why a command did not finish.
-#[derive(Debug, thiserror::Error)]
-enum Failure {
-    #[error(transparent)]
-    Input(#[from] Problems),
-    #[error("cannot write the output: {0}")]
-    Output(#[from] io::Error),
-    #[error("{0}")]
-    Other(String),
-    /// Its causes are on standard error already.
-    #[error("")]
-    Reported,
-}
-
 /// Runs the command that the process was given. `setup` adds a game's modules and plugins to each app.
 ///
 /// The exit code is 0 on success, 1 on bad input and 2 on bad usage.
 pub fn run(setup: impl Fn(&mut App) + Send + Sync + 'static) -> ExitCode {
     let arguments = Arguments::parse();
     let simulator = Simulator::new(setup);
+    // The editor has a log, and these are in it.
+    for complaint in simulator.modules().complaints.iter().filter(|_| arguments.command.is_some()) {
+        say(format_args!("warning: {complaint}"));
+    }
     let out = &mut BufWriter::new(io::stdout());
     let result = match arguments.command {
         Some(Command::Check { files, print }) => check::run(&simulator, &files, print, out),
@@ -142,20 +134,4 @@ fn open_editor(_: Simulator, _: Option<PathBuf>, _: Option<PathBuf>) -> Result<(
     Err(Failure::Other(format!(
         "this build has no editor window (it needs `--features editor`); {WITHOUT_A_WINDOW}"
     )))
-}
-
-/// Unlike `eprintln!`, this does not panic when standard error is closed.
-fn say(line: impl std::fmt::Display) {
-    let _ = writeln!(io::stderr(), "{line}");
-}
-
-fn report(problems: &Problems) {
-    for problem in problems.iter() {
-        say(format_args!("{}: {problem}", if problem.is_warning() { "warning" } else { "error" }));
-    }
-}
-
-fn write_file(path: &std::path::Path, text: &str) -> Result<(), Failure> {
-    std::fs::write(path, text)
-        .map_err(|cause| Failure::Other(format!("{}: cannot be written: {cause}", path.display())))
 }

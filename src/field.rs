@@ -1,72 +1,14 @@
-//! What a tunable is: its unit, range and group, declared once beside the field.
+//! What a tunable is: its type, unit, range and group, declared once beside the field.
 
+mod attribute;
+mod button;
+mod in_files;
 mod schema;
 mod setting;
 
-use bevy::prelude::*;
-
+pub use attribute::Field;
+#[cfg(feature = "cli")]
+pub(crate) use attribute::LARGEST;
+pub use button::IntentButton;
 pub use schema::{FieldInfo, Schema};
 pub use setting::{Setting, Settings};
-
-/// Beyond this no tunable means anything, and products of two stop being finite.
-pub(crate) const LARGEST: f32 = 1e9;
-
-/// The unit, range and group of a tunable, written as a reflect attribute.
-///
-/// It drives validation, the inspector and the reference pages. A number is 0 or more unless
-/// its range says otherwise.
-///
-/// ```
-/// # use bevy::prelude::*;
-/// # use bevy_character_modules::authoring::Field;
-/// #[derive(Reflect)]
-/// struct Jetpack {
-///     /// How long a full tank lasts.
-///     #[reflect(@Field::SECONDS.min(0.1).group("Fuel"))]
-///     burn_time: f32,
-/// }
-/// ```
-#[derive(Reflect, Clone, Copy, Debug)]
-pub struct Field {
-    unit: &'static str,
-    min: f32,
-    max: f32,
-    group: Option<&'static str>,
-}
-
-impl Field {
-    /// A count or a factor.
-    pub const PLAIN: Self = Self::unit("");
-    /// A length.
-    pub const METRES: Self = Self::unit("m");
-    /// A duration.
-    pub const SECONDS: Self = Self::unit("s");
-    /// Metres a second.
-    pub const SPEED: Self = Self::unit("m/s");
-    /// Metres a second, each second.
-    pub const ACCELERATION: Self = Self::unit("m/s²");
-    /// An angle from 0 to 90 degrees.
-    pub const DEGREES: Self = Self::unit("°").max(90.0);
-    /// Degrees a second.
-    pub const TURN_RATE: Self = Self::unit("°/s");
-
-    /// A number in a unit of your own.
-    pub const fn unit(unit: &'static str) -> Self {
-        Self { unit, min: 0.0, max: LARGEST, group: None }
-    }
-
-    /// Sets the smallest value allowed.
-    pub const fn min(self, min: f32) -> Self {
-        Self { min, ..self }
-    }
-
-    /// Sets the largest value allowed.
-    pub const fn max(self, max: f32) -> Self {
-        Self { max, ..self }
-    }
-
-    /// Starts a group, which runs until the next field that starts one.
-    pub const fn group(self, group: &'static str) -> Self {
-        Self { group: Some(group), ..self }
-    }
-}

@@ -1,16 +1,18 @@
 //! Reading users' files, in RON or JSON, and saying what is wrong with them.
 
 mod node;
+#[cfg(any(feature = "cli", test))]
 mod pretty;
 mod problem;
 mod text;
 mod value;
 
+#[cfg(any(feature = "cli", test))]
+pub(crate) use node::VERSION;
 pub(crate) use node::{Node, find_spelling, suggestion};
 pub(crate) use problem::{Findings, Severity};
 pub use problem::{Problem, Problems};
-pub(crate) use text::{Format, decode, parse, read_bytes, read_value};
+#[cfg(feature = "gltf")]
+pub(crate) use text::read_bytes;
+pub(crate) use text::{Format, decode, parse, read_value};
 pub(crate) use value::Value;
-
-/// The newest version of the preset, level and scenario formats.
-pub(crate) const VERSION: u32 = 1;

@@ -64,12 +64,14 @@
 //! | steer it | [`Intent`]; [`KeyboardPlugin`] and [`KeyboardControls`]; or the feature `bevy_enhanced_input` |
 //! | animate it | [`CharacterView`] |
 //! | react to it | [`CharacterMessage`] |
-//! | move, throw or freeze it | [`Teleport`], [`Knock`], [`Suspended`] |
+//! | move, throw or freeze it | [`Teleport`], [`Knock`], [`Suspended`], [`commands`] |
 //! | turn its gravity | [`CharacterUp`] |
 //! | mark the level | [`Climbable`], [`LadderSurface`], [`Water`], [`NoGrab`], [`Conveyor`] |
 //! | ask why an ability did not fire | [`Verdicts`] |
 //! | rewind it, or roll it back | [`CharacterSnapshot`], [`PackedIntent`], [`CharacterModulesPlugin::in_schedule`] |
-//! | add an ability | [`authoring`] |
+//! | see where an input would take it | [`stepping`] |
+//! | add an ability | [`authoring`], [`declaring`], [`parts`] |
+//! | talk to an ability | [`messaging`] |
 //! | test it without a window | [`scenario`] |
 //!
 //! # Features
@@ -86,21 +88,19 @@
 //! | `editor` | all of these, and the editor |
 //! | `linux-gamepad` | gamepads in the editor on Linux, where they need libudev-dev |
 
-#![cfg_attr(
-    not(feature = "editor"),
-    allow(dead_code, unused_imports, reason = "the full build decides what is unused")
-)]
-
 // The built-in modules name the crate as a game's own do.
 extern crate self as bevy_character_modules;
 
 mod arbiter;
+mod character;
 #[cfg(feature = "cli")]
 pub mod cli;
 #[cfg(feature = "editor")]
 pub mod editor;
 mod field;
 mod file;
+mod geometry;
+mod level;
 mod module;
 #[path = "../modules/modules.rs"]
 pub mod modules;
@@ -108,28 +108,37 @@ mod motor;
 #[cfg(feature = "cli")]
 mod palette;
 mod player;
+mod plugin;
 mod preset;
-pub mod presets;
 pub mod scenario;
+mod scenery;
+mod search;
 
-use bevy::{
-    ecs::schedule::{InternedScheduleLabel, ScheduleLabel},
-    prelude::*,
+pub use arbiter::{Ruling, Verdict, Verdicts};
+pub use character::{AddModule, CharacterSnapshot, CharacterSystems, Teleport};
+pub use field::IntentButton;
+pub use module::{CharacterEvent, CharacterMessage, CharacterView, Hold, Intent, Knock, PackedIntent, Slot};
+pub use modules::{
+    carriers::platform_ride::Conveyor,
+    climbing::{
+        climb_wall::Climbable,
+        ladder::LadderSurface,
+        ledge::{Grabbable, NoGrab},
+    },
+    ground::slope_slide::Slippery,
+    other::{knockback::LaunchPad, swim::Water},
 };
-
-pub use arbiter::{AddModule, CharacterSnapshot, CharacterSystems, Ruling, Verdict, Verdicts};
-pub use module::{
-    CharacterEvent, CharacterMessage, CharacterView, Climbable, Conveyor, Grabbable, Hold, Intent,
-    IntentButton, Knock, LadderSurface, LaunchPad, NoGrab, PackedIntent, Slippery, Slot, Water,
-};
-pub use motor::{CharacterMotor, CharacterUp, PoseHistory, Suspended, Teleport};
+pub use motor::{CharacterMotor, CharacterUp, Suspended};
 pub use player::*;
+pub use plugin::CharacterModulesPlugin;
 pub use preset::{CharacterPreset, Preset};
+pub use scenery::PoseHistory;
 
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]
 #[doc = include_str!("../docs/game.md")]
 #[doc = include_str!("../docs/write-a-module.md")]
+#[doc = include_str!("../docs/stepper.md")]
 #[doc = include_str!("../docs/networking.md")]
 #[doc = include_str!("../docs/performance.md")]
 struct Manual;
@@ -151,12 +160,13 @@ pub mod prelude {
 /// What a module needs. Start at [`Module`](authoring::Module).
 pub mod authoring {
     pub use crate::{
-        field::Field,
+        field::{Field, IntentButton},
         module::{
-            Context, Cue, Demo, Flight, Gravity, Hit, Hold, IntentButton, Landing, Module, ModuleInfo,
-            Moment, Reason, Status, Stick, Surface, Until, Wall, WallHit,
+            Context, Cue, Demo, Flight, Gravity, Hit, Hold, Landing, Module, ModuleInfo, Moment, Reason,
+            Status, Stick, Until, Wall, WallHit,
         },
-        motor::{Ground, Solid, SolidKind},
+        motor::Ground,
+        scenery::{Solid, SolidKind, Surface},
     };
 }
 
@@ -168,38 +178,55 @@ pub mod metadata {
     };
 }
 
-/// Runs characters, with the built-in modules and presets.
+/// The asset paths of the built-in presets, which are embedded in the crate.
 ///
-/// Add it after Bevy's `AssetPlugin`, which presets need, and beside avian's `PhysicsPlugins`.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct CharacterModulesPlugin;
-
-impl CharacterModulesPlugin {
-    /// The same plugin in another schedule than `FixedPostUpdate`: the one that `PhysicsPlugins::new` is given.
-    ///
-    /// Outside Bevy's fixed schedules, characters are not drawn between ticks.
-    pub fn in_schedule(schedule: impl ScheduleLabel) -> impl Plugin {
-        Scheduled(schedule.intern())
-    }
+/// ```no_run
+/// # use bevy::prelude::*;
+/// # use bevy_character_modules::prelude::*;
+/// fn spawn(mut commands: Commands, assets: Res<AssetServer>) {
+///     commands.spawn(CharacterPreset(assets.load(presets::RETRO_PLATFORMER)));
+/// }
+/// ```
+pub mod presets {
+    pub use crate::preset::built_in::{
+        ARENA_SHOOTER, FIRST_PERSON, MODERN_PLATFORMER, RETRO_PLATFORMER, STEALTH,
+    };
 }
 
-impl Plugin for CharacterModulesPlugin {
-    fn build(&self, app: &mut App) {
-        app.add_plugins(Self::in_schedule(FixedPostUpdate));
-    }
+/// What a game can do to a character, beside [`Teleport`] and [`Knock`].
+pub mod commands {
+    pub use crate::character::{CharacterCommand, LetGo, Nudge, StartModule, Tell};
 }
 
-struct Scheduled(InternedScheduleLabel);
+/// How a game talks to a character's modules, and hears from them.
+pub mod messaging {
+    pub use crate::{
+        character::{ModuleStates, Tell},
+        module::{Emitted, Tightness},
+    };
+}
 
-impl Plugin for Scheduled {
-    fn build(&self, app: &mut App) {
-        arbiter::build(app, self.0);
-        preset::build(app, self.0);
-        modules::plugin(app);
-    }
+/// What a module declares: buttons, markers, messages and poses.
+pub mod declaring {
+    pub use crate::{
+        character::Declare,
+        module::{Declarations, Gait, Limb, Marker, MarkerLook, Pose},
+    };
+}
 
-    fn finish(&self, app: &mut App) {
-        arbiter::finish(app, self.0);
-        preset::finish(app);
-    }
+/// What the built-in modules are made of, for a game's own.
+pub mod parts {
+    pub use crate::{
+        module::parts::*,
+        modules::climbing::{
+            grip, ledge,
+            route::{Leg, Route},
+        },
+        scenery::Marked,
+    };
+}
+
+/// Playing a character on without touching it: for AI, aim lines and searches.
+pub mod stepping {
+    pub use crate::character::{DetachedStepper, Stepper};
 }

@@ -1,106 +1,45 @@
-//! The contract of an ability, and all that it is handed. It names no built-in module.
+//! The contract of an ability, all that it is handed, and the registry. It names no built-in module.
 
 mod board;
 mod context;
+mod contract;
+mod declarations;
 mod demo;
+mod exchange;
 mod flight;
 mod info;
 mod intent;
+mod marker;
+mod messages;
 mod moves;
 mod packed;
+pub(crate) mod parts;
+mod pose;
 mod probes;
 mod registry;
 mod signals;
 mod sketch;
-mod surface;
-
-use bevy::{
-    ecs::component::Mutable,
-    prelude::*,
-    reflect::{GetTypeRegistration, Typed, structs::Struct},
-};
+mod state;
 
 pub(crate) use board::{Board, Notes, Running};
-pub use board::{Hold, Knock, Landing, Moment, WallHit};
+pub use board::{Hold, Landing, Moment, WallHit};
 pub use context::Context;
-pub(crate) use context::Surfaces;
+pub use contract::{Module, Status};
+pub use declarations::Declarations;
 pub use demo::{Cue, Demo, Stick, Until};
+pub use exchange::{Knock, Tightness};
 pub use flight::{Flight, Gravity};
-pub use info::{ModuleInfo, Slot};
-pub use intent::{Intent, IntentButton};
+pub use info::{ModuleInfo, Reason, Slot};
+pub use intent::Intent;
+pub(crate) use marker::PlacedMarker;
+pub use marker::{Marker, MarkerLook};
+pub use messages::Emitted;
+pub(crate) use messages::{Emissions, Letter};
 pub use packed::PackedIntent;
+pub use pose::{Gait, Limb, Pose};
 pub use probes::{Hit, Wall};
+pub(crate) use registry::Addition;
 pub use registry::{ModuleRegistry, RegisteredModule};
 pub use signals::{CharacterEvent, CharacterMessage, CharacterView};
 pub use sketch::{Ink, Sketch, Stroke};
-pub use surface::{
-    Climbable, Conveyor, Grabbable, LadderSurface, LaunchPad, NoGrab, Slippery, Surface, Water,
-};
-
-/// Why a module may not start, in words for a designer: "high probe hits the wall".
-pub type Reason = &'static str;
-
-/// What a state says after its tick.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Status {
-    /// It used this tick, and is eligible for the next.
-    Running,
-    /// As `Running`, and the next tick would do just the same unless the input or the
-    /// surroundings change. See [`ModuleInfo::restful`].
-    Resting,
-    /// It has ended without using this tick, and its slot is decided again at once.
-    Done,
-}
-
-/// An ability: a component of tunables, and what it does with them.
-///
-/// The component is a struct with a `priority: i32` and an `enabled: bool`. Its other fields,
-/// each with a doc comment and a [`Field`](crate::authoring::Field), appear in presets and in the
-/// inspector. Register it with [`add_module`](crate::AddModule::add_module).
-///
-/// The methods see tunables that are within their ranges, whatever the game has written.
-/// Characters whose tunables are equal share one copy of them.
-#[allow(unused_variables)]
-pub trait Module:
-    Component<Mutability = Mutable> + Struct + Reflect + Typed + GetTypeRegistration + Default + Clone + PartialEq
-{
-    /// Its name, slot and needs.
-    const INFO: ModuleInfo;
-
-    /// Input scripts that show off its jumps, which `measure` plays.
-    const DEMOS: &'static [Demo] = &[];
-
-    /// What it remembers between ticks, running or not. Snapshots hold it.
-    type State: Default + Clone + Send + Sync + 'static;
-
-    /// What [`can_start`](Self::can_start) found, for [`enter`](Self::enter).
-    type Found;
-
-    /// Keeps count, before each arbitration, whether it runs or not.
-    fn observe(&self, state: &mut Self::State, ctx: &mut Context) {
-        ctx.notes.has_observed = false;
-    }
-
-    /// May it start now? Put the cheap tests first.
-    fn can_start(&self, state: &Self::State, ctx: &Context) -> Result<Self::Found, Reason>;
-
-    /// It has won its slot. Its first tick follows at once.
-    fn enter(&self, state: &mut Self::State, found: Self::Found, ctx: &mut Context) {}
-
-    /// Runs for one tick, or ends. By default it ends at once, which suits a jump.
-    fn tick(&self, state: &mut Self::State, ctx: &mut Context) -> Status {
-        Status::Done
-    }
-
-    /// It has ended: by itself, outranked, disabled, removed or by a teleport.
-    fn exit(&self, state: &mut Self::State, ctx: &mut Context) {}
-
-    /// Draws what its numbers mean, while it is selected in the editor. Probes draw themselves.
-    fn draw(&self, state: &Self::State, ctx: &Context) {}
-
-    /// Says so if its values defeat each other.
-    fn warning(&self) -> Option<&'static str> {
-        None
-    }
-}
+pub(crate) use state::{AnyState, StateCodec};

@@ -19,14 +19,9 @@ const COLORS: [[u8; 3]; 12] = [
 /// Red, green and blue for a state.
 pub(crate) fn state_color(state: Option<&str>, registry: &crate::module::ModuleRegistry) -> [u8; 3] {
     let Some(module) = state.and_then(|name| registry.get(name)) else { return [130; 3] };
-    // The two that nearly every path has get the calmest colours.
-    match module.info().name {
-        "GroundMove" => [40, 165, 105],
-        "AirMove" => [70, 150, 235],
-        name => {
-            let index = registry.iter().take_while(|other| other.info().name != name).count();
-            let darkening = [1.0, 0.72, 0.5][index / COLORS.len() % 3];
-            COLORS[index % COLORS.len()].map(|channel| (f32::from(channel) * darkening) as u8)
-        }
-    }
+    module.color().unwrap_or_else(|| {
+        let index = registry.iter().take_while(|other| other.info().name != module.info().name).count();
+        let darkening = [1.0, 0.72, 0.5][index / COLORS.len() % 3];
+        COLORS[index % COLORS.len()].map(|channel| (f32::from(channel) * darkening) as u8)
+    })
 }

@@ -14,25 +14,18 @@
 //! # Ok::<(), bevy_character_modules::scenario::Problems>(())
 //! ```
 
-#[cfg(feature = "gltf")]
-mod gltf;
-mod level;
-mod measure;
 mod script;
-mod shape;
 mod simulation;
-mod stage;
+#[cfg(feature = "editor")]
+mod write;
 
-pub use crate::file::{Problem, Problems};
-pub(crate) use level::Level;
+pub(crate) use script::Actor;
 #[cfg(feature = "editor")]
-pub(crate) use level::{Piece, Tag};
-pub use measure::{JumpFigures, Measurements};
+pub(crate) use script::InputEntry;
 pub use script::Scenario;
-#[cfg(feature = "editor")]
-pub(crate) use script::{Actor, Cue};
-#[cfg(feature = "editor")]
-pub(crate) use shape::Shape;
 pub use simulation::{Frame, Simulation, Simulator};
-#[cfg(feature = "editor")]
-pub(crate) use stage::{LevelClock, LevelPiece, plugin as stage_plugin};
+
+pub use crate::{
+    file::{Problem, Problems},
+    search::{JumpFigures, Measurements},
+};

@@ -1,5 +1,5 @@
 use bevy::prelude::*;
-use bevy_character_modules::authoring::*;
+use bevy_character_modules::{authoring::*, declaring::*};
 
 use super::super::Facing;
 
@@ -87,10 +87,17 @@ pub enum AirControl {
 }
 
 impl Module for AirMove {
-    const INFO: ModuleInfo =
-        ModuleInfo::state("AirMove", "Falls, and steers in the air.").family("Air").restful();
+    const INFO: ModuleInfo = ModuleInfo::state("AirMove", "Falls, and steers in the air.")
+        .family("Air")
+        .only_in_air()
+        .always_eligible()
+        .restful();
     type State = ();
     type Found = ();
+
+    fn declare(declarations: &mut Declarations) {
+        declarations.color([70, 150, 235]).other_names(&["gravity", "fall", "air control"]);
+    }
 
     fn observe(&self, (): &mut (), ctx: &mut Context) {
         let mut gravity = Gravity::new(self.gravity, self.terminal_speed);
@@ -109,7 +116,7 @@ impl Module for AirMove {
         }
         let time = ctx.air_control() * ctx.dt();
         self.facing.turn(ctx, self.turn_rate * ctx.air_control());
-        let velocity = ctx.level_velocity();
+        let velocity = ctx.horizontal_velocity();
         let mut steered = match self.control {
             AirControl::Direct => self.steer(velocity, ctx.stick(), time),
             AirControl::Thrust => self.thrust(velocity, time, ctx),
@@ -123,7 +130,7 @@ impl Module for AirMove {
         if let Some(slope) =
             ctx.blocked_by().filter(|hit| hit.normal.dot(ctx.up()) > 0.05 && ctx.upward_speed() <= 0.0)
         {
-            let outward = ctx.level(slope.normal).normalize_or_zero();
+            let outward = ctx.horizontal(slope.normal).normalize_or_zero();
             steered -= outward * (steered - velocity).dot(outward).min(0.0);
         }
         self.nudge_round_corner(ctx);
@@ -135,7 +142,7 @@ impl Module for AirMove {
 impl AirMove {
     /// How long a change of sideways speed takes under thrust control, in seconds.
     const SIDE_TIME: f32 = 0.08;
-    /// How long before it would hit a corner the head starts to give way, in seconds.
+    /// How long before it would hit a corner the head starts to move aside, in seconds.
     const NUDGE_TIME: f32 = 0.06;
 
     fn steer(&self, velocity: Vec3, stick: Vec3, time: f32) -> Vec3 {
@@ -167,7 +174,7 @@ impl AirMove {
         let rise =
             ctx.up() * (speed * Self::NUDGE_TIME.max(ctx.dt())).min(ctx.flight_gravity().rise_from(speed));
         let Some(corner) = ctx.sweep(rise) else { return };
-        let Some(away) = ctx.level(corner.normal).try_normalize() else { return };
+        let Some(away) = ctx.horizontal(corner.normal).try_normalize() else { return };
         let overlap = ctx.girth() - (ctx.feet() - corner.point).dot(away) + 0.002;
         let is_clear = || {
             ctx.sweep_from(ctx.feet() + away * overlap, ctx.height(), rise + ctx.up() * ctx.girth()).is_none()

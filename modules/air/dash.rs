@@ -1,7 +1,6 @@
 use bevy::prelude::*;
-use bevy_character_modules::authoring::*;
-
-use super::super::shared::*;
+use bevy_character_modules::{authoring::*, declaring::*, parts::*};
+use serde::{Deserialize, Serialize};
 
 /// Darts a short way, level, on dash.
 ///
@@ -47,14 +46,32 @@ impl Default for Dash {
     }
 }
 
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Memory {
     uses: AirUses,
     ended_at: Moment,
     direction: Vec3,
 }
 
-const FLIGHT: Flight = Flight::new("dash");
+impl Memory {
+    /// Makes the dash ready at once, as a pickup would.
+    pub fn recharge(&mut self) {
+        self.uses.recharge();
+        self.ended_at = default();
+    }
+
+    /// The dashes that it has made in this stay in the air.
+    pub fn air_uses(&self) -> u32 {
+        self.uses.0
+    }
+}
+
+impl Dash {
+    /// The name of its flight, when it starts in the air.
+    pub const FLIGHT: &str = "dash";
+    /// Its phase.
+    pub const DASHING: &str = "dash";
+}
 
 impl Module for Dash {
     const INFO: ModuleInfo = ModuleInfo::state("Dash", "Darts a short way, level, on dash.")
@@ -63,7 +80,7 @@ impl Module for Dash {
         .restful();
     const DEMOS: &[Demo] = &[Demo::new(
         "Air dash",
-        FLIGHT.name,
+        Self::FLIGHT,
         &[
             Cue::RUN_UP,
             Cue::jump(Stick::Forward, Until::Apex),
@@ -72,6 +89,14 @@ impl Module for Dash {
     )];
     type State = Memory;
     type Found = ();
+
+    fn declare(declarations: &mut Declarations) {
+        declarations.button(IntentButton::DASH).saves::<Memory>().other_names(&["dodge", "air dash"]);
+        declarations.flight(Self::FLIGHT, Pose::fall).phase(Self::DASHING, |_, _| {
+            let legs = [Limb::new(-5.0, 2.0, 20.0), Limb::new(70.0, 2.0, 105.0)];
+            Pose::new([Limb::new(-60.0, 12.0, 5.0); 2], legs).pitch(42.0).sink(0.15)
+        });
+    }
 
     fn observe(&self, memory: &mut Memory, ctx: &mut Context) {
         memory.uses.refill(ctx);
@@ -94,7 +119,7 @@ impl Module for Dash {
         ctx.face(memory.direction);
         if !ctx.is_grounded() {
             memory.uses.0 += 1;
-            ctx.launch(FLIGHT, Vec3::ZERO);
+            ctx.launch(Flight::new(Self::FLIGHT), Vec3::ZERO);
         }
     }
 
@@ -105,7 +130,7 @@ impl Module for Dash {
         }
         // The last tick is part dash and part what follows, so that the way is the same at any rate.
         let velocity = memory.direction * self.exit_speed.min(self.speed).lerp(self.speed, left.min(1.0));
-        ctx.set_phase("dash", ctx.state_time() / self.time);
+        ctx.set_phase(Self::DASHING, ctx.state_time() / self.time);
         ctx.set_velocity(velocity);
         if ctx.is_grounded() {
             ctx.walk(velocity)

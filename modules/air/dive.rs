@@ -1,7 +1,5 @@
 use bevy::prelude::*;
-use bevy_character_modules::authoring::*;
-
-use super::super::shared::*;
+use bevy_character_modules::{authoring::*, declaring::*, parts::*};
 
 /// Throws the body forward on attack, at speed, and ends in a slide.
 ///
@@ -45,7 +43,16 @@ impl Default for Dive {
     }
 }
 
-const FLIGHT: Flight = Flight::new("dive").forbidding(&[Flight::HANG, Flight::DIVE]);
+const FLIGHT: Flight = Flight::new(Dive::FLIGHT).forbidding(&[Flight::HANG, Flight::DIVE]);
+
+impl Dive {
+    /// The name of its flight.
+    pub const FLIGHT: &str = "dive";
+    /// Its phase in the air.
+    pub const DIVING: &str = "dive";
+    /// Its phase on the ground.
+    pub const BELLY_SLIDE: &str = "belly_slide";
+}
 
 impl Module for Dive {
     const INFO: ModuleInfo =
@@ -61,16 +68,27 @@ impl Module for Dive {
     type State = ();
     type Found = ();
 
+    fn declare(declarations: &mut Declarations) {
+        let prone = |_: &_, _| {
+            Pose::even(Limb::new(172.0, 8.0, 5.0), Limb::new(-5.0, 5.0, 12.0)).pitch(85.0).sink(0.72)
+        };
+        declarations.button(IntentButton::ATTACK).other_names(&["belly slide", "lunge"]);
+        declarations
+            .flight(Self::FLIGHT, Pose::fall)
+            .phase(Self::DIVING, prone)
+            .phase(Self::BELLY_SLIDE, prone);
+    }
+
     fn can_start(&self, (): &(), ctx: &Context) -> Result<(), Reason> {
         require(ctx.pressed(IntentButton::ATTACK), "attack was not pressed")?;
         require(ctx.flight().allows(Flight::DIVE), "this flight allows no dive")?;
-        require(ctx.level_velocity().length() >= self.min_speed, "slower than Min Speed")
+        require(ctx.horizontal_velocity().length() >= self.min_speed, "slower than Min Speed")
     }
 
     fn enter(&self, (): &mut (), (): (), ctx: &mut Context) {
         ctx.consume(IntentButton::ATTACK);
-        let speed = ctx.level_velocity().length();
-        ctx.face(ctx.level_velocity());
+        let speed = ctx.horizontal_velocity().length();
+        ctx.face(ctx.horizontal_velocity());
         let velocity = ctx.facing() * (speed + self.boost).min(self.max_speed.max(speed));
         match ctx.is_grounded() {
             true => ctx.jump(FLIGHT, self.height, velocity),
@@ -80,15 +98,15 @@ impl Module for Dive {
 
     fn tick(&self, (): &mut (), ctx: &mut Context) -> Status {
         if *ctx.flight() == FLIGHT {
-            ctx.set_phase("dive", 0.0);
-            ctx.fly(ctx.level_velocity());
+            ctx.set_phase(Self::DIVING, 0.0);
+            ctx.fly(ctx.horizontal_velocity());
             return Status::Running;
         }
         let is_over = !ctx.is_grounded() || ctx.velocity().length() < 0.5;
         if ctx.pressed(IntentButton::JUMP) || (is_over && !ctx.just_started()) {
             return Status::Done;
         }
-        ctx.set_phase("belly_slide", 0.0);
+        ctx.set_phase(Self::BELLY_SLIDE, 0.0);
         brake(ctx, self.braking);
         Status::Running
     }

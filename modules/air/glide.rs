@@ -1,7 +1,5 @@
 use bevy::prelude::*;
-use bevy_character_modules::authoring::*;
-
-use super::super::shared::*;
+use bevy_character_modules::{authoring::*, declaring::*, parts::*};
 
 /// Floats down for as long as jump is held.
 ///
@@ -44,13 +42,26 @@ impl Default for Glide {
     }
 }
 
+impl Glide {
+    /// The name of its flight.
+    pub const FLIGHT: &str = "glide";
+}
+
 impl Module for Glide {
     const INFO: ModuleInfo = ModuleInfo::state("Glide", "Floats down for as long as jump is held.")
         .family("Air")
         .needs(&["AirMove"])
+        .only_in_air()
         .restful();
     type State = ();
     type Found = ();
+
+    fn declare(declarations: &mut Declarations) {
+        declarations.button(IntentButton::JUMP).other_names(&["parachute", "hover", "float"]);
+        declarations.flight(Self::FLIGHT, Pose::fall);
+        declarations
+            .pose(|_, _| Pose::even(Limb::new(5.0, 92.0, 0.0), Limb::new(-8.0, 10.0, 10.0)).pitch(55.0));
+    }
 
     fn can_start(&self, (): &(), ctx: &Context) -> Result<(), Reason> {
         jump_pressed(ctx)?;
@@ -60,7 +71,7 @@ impl Module for Glide {
 
     fn enter(&self, (): &mut (), (): (), ctx: &mut Context) {
         ctx.consume(IntentButton::JUMP);
-        ctx.launch(Flight::new("glide"), ctx.velocity());
+        ctx.launch(Flight::new(Self::FLIGHT), ctx.velocity());
     }
 
     fn tick(&self, (): &mut (), ctx: &mut Context) -> Status {
@@ -72,7 +83,7 @@ impl Module for Glide {
             ctx,
             self.fall_speed,
             self.braking,
-            ctx.level_velocity().move_towards(ctx.stick() * self.speed, self.acceleration * ctx.dt()),
+            ctx.horizontal_velocity().move_towards(ctx.stick() * self.speed, self.acceleration * ctx.dt()),
         );
         Status::Running
     }

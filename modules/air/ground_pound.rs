@@ -1,7 +1,5 @@
 use bevy::prelude::*;
-use bevy_character_modules::{Water, authoring::*};
-
-use super::super::shared::*;
+use bevy_character_modules::{Water, authoring::*, declaring::*, parts::*};
 
 /// Stops in the air on crouch, and slams straight down.
 ///
@@ -30,15 +28,38 @@ impl Default for GroundPound {
     }
 }
 
+impl GroundPound {
+    /// The name of its flight.
+    pub const FLIGHT: &str = "ground_pound";
+    /// The phase in which it hangs in the air.
+    pub const WIND_UP: &str = "wind_up";
+    /// The phase in which it drops.
+    pub const DROP: &str = "drop";
+    /// The phase after it has landed.
+    pub const RECOVER: &str = "recover";
+}
+
 impl Module for GroundPound {
     const INFO: ModuleInfo =
         ModuleInfo::state("GroundPound", "Stops in the air on crouch, and slams straight down.")
             .family("Air")
             .needs(&["AirMove"])
             .committed()
+            .only_in_air()
             .restful();
     type State = ();
     type Found = ();
+
+    fn declare(declarations: &mut Declarations) {
+        declarations.button(IntentButton::CROUCH).other_names(&["stomp", "slam"]);
+        declarations
+            .flight(Self::FLIGHT, Pose::fall)
+            .phase(Self::WIND_UP, |view, _| Pose::tuck().pitch(360.0 * view.progress))
+            .phase(Self::DROP, |_, _| {
+                Pose::even(Limb::new(20.0, 120.0, 20.0), Limb::new(90.0, 14.0, 10.0)).sink(0.7).bend(15.0)
+            })
+            .phase(Self::RECOVER, Pose::get_up);
+    }
 
     fn can_start(&self, (): &(), ctx: &Context) -> Result<(), Reason> {
         require(ctx.pressed(IntentButton::CROUCH), "crouch was not pressed")?;
@@ -48,7 +69,7 @@ impl Module for GroundPound {
 
     fn enter(&self, (): &mut (), (): (), ctx: &mut Context) {
         ctx.consume(IntentButton::CROUCH);
-        ctx.launch(Flight::new("ground_pound").forbidding(&[Flight::HANG, Flight::DIVE]), Vec3::ZERO);
+        ctx.launch(Flight::new(Self::FLIGHT).forbidding(&[Flight::HANG, Flight::DIVE]), Vec3::ZERO);
         ctx.set_drift(Vec3::ZERO);
     }
 
@@ -58,17 +79,17 @@ impl Module for GroundPound {
             if since_landing > self.recovery || !ctx.is_grounded() {
                 return Status::Done;
             }
-            ctx.set_phase("recover", since_landing / self.recovery);
+            ctx.set_phase(Self::RECOVER, since_landing / self.recovery);
             ctx.walk(Vec3::ZERO);
         } else if ctx.state_time() < self.wind_up - 1e-4 {
-            ctx.set_phase("wind_up", ctx.state_time() / self.wind_up);
+            ctx.set_phase(Self::WIND_UP, ctx.state_time() / self.wind_up);
             ctx.float(Vec3::ZERO);
         } else {
             let is_held_up = ctx.blocked_by().is_some() && -ctx.upward_speed() < 0.1 * self.speed;
             if is_held_up || ctx.inside::<Water>(ctx.at_height(ctx.height() / 2.0)).is_some() {
                 return Status::Done;
             }
-            ctx.set_phase("drop", 0.0);
+            ctx.set_phase(Self::DROP, 0.0);
             ctx.coast(-ctx.up() * self.speed);
             if ctx.is_grounded() {
                 ctx.announce("pounded");

@@ -1,7 +1,6 @@
 use bevy::prelude::*;
-use bevy_character_modules::authoring::*;
-
-use super::super::shared::*;
+use bevy_character_modules::{authoring::*, declaring::*, parts::*};
+use serde::{Deserialize, Serialize};
 
 /// Runs along a wall that the character flies fast beside, with little gravity.
 ///
@@ -49,20 +48,35 @@ impl Default for WallRun {
     }
 }
 
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Memory {
     /// The way out of the wall that was last run, until the ground.
     last_wall: Vec3,
     dwell: Dwell,
 }
 
+impl WallRun {
+    /// Its phase with the wall on its left.
+    pub const WALL_ON_LEFT: &str = "wall_on_left";
+    /// Its phase with the wall on its right.
+    pub const WALL_ON_RIGHT: &str = "wall_on_right";
+}
+
 impl Module for WallRun {
     const INFO: ModuleInfo = ModuleInfo::state("WallRun", "Runs along a wall that it flies fast beside.")
         .family("Air")
         .needs(&["AirMove"])
+        .only_in_air()
         .restful();
     type State = Memory;
     type Found = ();
+
+    fn declare(declarations: &mut Declarations) {
+        declarations.saves::<Memory>().other_names(&["parkour"]);
+        declarations
+            .phase(Self::WALL_ON_LEFT, |view, gait| Pose::run(view, gait).upright().roll(-24.0))
+            .phase(Self::WALL_ON_RIGHT, |view, gait| Pose::run(view, gait).upright().roll(24.0));
+    }
 
     fn observe(&self, memory: &mut Memory, ctx: &mut Context) {
         if ctx.is_grounded() || ctx.hold().is_some() {
@@ -81,14 +95,14 @@ impl Module for WallRun {
             return Status::Done;
         }
         memory.last_wall = wall.unwrap_or(memory.last_wall);
-        let along = ctx.level_velocity().reject_from_normalized(memory.last_wall);
+        let along = ctx.horizontal_velocity().reject_from_normalized(memory.last_wall);
         let mut gravity = ctx.gravity();
         gravity.falling *= self.gravity_scale;
         gravity.terminal_speed = self.max_fall_speed;
         ctx.turn_toward(along, 720.0);
         let is_on_right = ctx.facing().cross(ctx.up()).dot(memory.last_wall) < 0.0;
         ctx.set_phase(
-            if is_on_right { "wall_on_right" } else { "wall_on_left" },
+            if is_on_right { Self::WALL_ON_RIGHT } else { Self::WALL_ON_LEFT },
             ctx.state_time() / self.time.max(0.01),
         );
         ctx.fly_under(gravity, along - memory.last_wall * 0.5);
@@ -99,7 +113,7 @@ impl Module for WallRun {
 impl WallRun {
     fn wall(&self, ctx: &Context) -> Result<Vec3, Reason> {
         in_air(ctx)?;
-        let (velocity, least) = (ctx.level_velocity(), self.min_speed.max(0.1));
+        let (velocity, least) = (ctx.horizontal_velocity(), self.min_speed.max(0.1));
         require(velocity.length() >= least, "slower than Min Speed")?;
         let stick = ctx.stick_direction().ok_or("the stick is not along the run")?;
         let outward = wall_beside(ctx, self.reach).ok_or("no wall within Reach")?;

@@ -1,7 +1,5 @@
 use bevy::prelude::*;
-use bevy_character_modules::authoring::*;
-
-use super::super::shared::*;
+use bevy_character_modules::{authoring::*, declaring::*, parts::*};
 
 /// Slides slowly down a wall that the character falls along while pushing into it.
 #[derive(Component, Reflect, Clone, Debug, PartialEq)]
@@ -35,9 +33,18 @@ impl Module for WallSlide {
     const INFO: ModuleInfo = ModuleInfo::state("WallSlide", "Slides slowly down a wall that it pushes into.")
         .family("Air")
         .needs(&["AirMove"])
+        .only_in_air()
         .restful();
     type State = Dwell;
     type Found = ();
+
+    fn declare(declarations: &mut Declarations) {
+        declarations.saves::<Dwell>().other_names(&["wall cling"]).pose(|_, _| {
+            let arms = [Limb::new(145.0, 15.0, 20.0), Limb::new(10.0, 55.0, 30.0)];
+            let legs = [Limb::new(55.0, 10.0, 90.0), Limb::new(25.0, 10.0, 45.0)];
+            Pose::new(arms, legs).pitch(-8.0).sink(0.15)
+        });
+    }
 
     fn can_start(&self, dwell: &Dwell, ctx: &Context) -> Result<(), Reason> {
         self.wall(ctx)?;
@@ -56,7 +63,7 @@ impl Module for WallSlide {
             ctx,
             self.speed,
             self.braking,
-            ctx.level_velocity().move_towards(inward, self.braking * ctx.dt()),
+            ctx.horizontal_velocity().move_towards(inward, self.braking * ctx.dt()),
         );
         Status::Running
     }

@@ -1,6 +1,7 @@
 use avian3d::prelude::LayerMask;
 use bevy::prelude::*;
-use bevy_character_modules::{Conveyor, authoring::*};
+use bevy_character_modules::{authoring::*, declaring::*};
+use serde::{Deserialize, Serialize};
 
 /// Moves and turns with whatever supports the character: a floor, a held ledge, a ladder or a wall.
 ///
@@ -52,7 +53,7 @@ pub enum KeptVelocity {
     None,
 }
 
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Memory {
     /// The platform's velocity in the last tick.
     velocity: Vec3,
@@ -62,6 +63,13 @@ pub struct Memory {
     walked_off_at: Moment,
 }
 
+/// Ground that carries at this velocity, in its own frame, without moving.
+#[derive(Component, Reflect, Clone, Copy, Debug, Default)]
+#[reflect(Component, Default)]
+pub struct Conveyor(pub Vec3);
+
+impl Surface for Conveyor {}
+
 impl Module for PlatformRide {
     const INFO: ModuleInfo =
         ModuleInfo::carrier("PlatformRide", "Moves and turns with whatever supports the character.")
@@ -69,6 +77,11 @@ impl Module for PlatformRide {
             .restful();
     type State = Memory;
     type Found = ();
+
+    fn declare(declarations: &mut Declarations) {
+        declarations.marker(Marker::new::<Conveyor>("conveyor").color([0.25, 0.7, 0.65, 1.0]));
+        declarations.saves::<Memory>().other_names(&["moving platform", "elevator", "lift", "conveyor"]);
+    }
 
     fn observe(&self, memory: &mut Memory, ctx: &mut Context) {
         // A jump in coyote time has replaced the upward speed that leaving gave.

@@ -1,6 +1,7 @@
 use avian3d::prelude::LayerMask;
 use bevy::prelude::*;
-use bevy_character_modules::{Climbable, authoring::*};
+use bevy_character_modules::{authoring::*, declaring::*};
+use serde::{Deserialize, Serialize};
 
 use super::{
     grip::{self, Exits},
@@ -77,7 +78,7 @@ impl Default for ClimbWall {
     }
 }
 
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Memory {
     left_at: Moment,
     pull_up: Option<Route>,
@@ -86,14 +87,38 @@ pub struct Memory {
 /// The top is where there is no wall this far over the body's centre, in metres.
 const TOP_PROBE: f32 = 0.6;
 
+impl ClimbWall {
+    /// Its phase on the wall. `Route::PULL_UP` follows at the top.
+    pub const CLIMB: &str = "climb";
+    /// The kind of its hold.
+    pub const HOLD: &str = "wall";
+}
+
+/// A wall that Climb Wall may climb.
+#[derive(Component, Reflect, Clone, Copy, Debug, Default)]
+#[reflect(Component, Default)]
+pub struct Climbable;
+
+impl Surface for Climbable {}
+
 impl Module for ClimbWall {
     const INFO: ModuleInfo = ModuleInfo::state("ClimbWall", "Climbs marked walls in any direction.")
         .family("Climbing")
         .needs(&["AirMove"])
         .holding()
         .restful();
+    const OBSERVES: bool = false;
     type State = Memory;
     type Found = Hold;
+
+    fn declare(declarations: &mut Declarations) {
+        Exits::declare(declarations);
+        Route::declare(declarations);
+        declarations
+            .marker(Marker::new::<Climbable>("climbable").named_by_word().color([1.0, 0.68, 0.1, 1.0]));
+        declarations.saves::<Memory>().other_names(&["free climb", "vines"]);
+        declarations.phase(Self::CLIMB, |_, gait| grip::climb_pose(gait, 28.0));
+    }
 
     fn can_start(&self, memory: &Memory, ctx: &Context) -> Result<Hold, Reason> {
         if ctx.is_grounded() && !ctx.pressed(IntentButton::JUMP) {
@@ -126,11 +151,7 @@ impl Module for ClimbWall {
             let hold = ctx.hold().filter(|hold| super::ledge::top_at(ctx, hold).is_some());
             return route.finish(ctx, hold, self.pull_up_time, &mut memory.left_at);
         }
-        let exits = Exits {
-            let_go_speed: self.let_go_speed,
-            leap_speed: self.leap_speed,
-            leap_up_speed: self.leap_up_speed,
-        };
+        let exits = Exits::new(self.let_go_speed, self.leap_speed, self.leap_up_speed);
         let found = ctx.hold().and_then(|hold| self.find_again(&hold, ctx));
         let Some((hold, wall)) = found.filter(|(hold, _)| !exits.take(ctx, hold)) else {
             if ctx.hold().is_some() {
@@ -173,8 +194,13 @@ impl Module for ClimbWall {
             if follows { grip::ease(ctx, hold.normal * slack, grip::SETTLE_SPEED) } else { Vec3::ZERO };
         ctx.move_through([ctx.feet() + motion + closing]);
         ctx.turn_toward(-hold.normal, grip::TURN_RATE);
-        ctx.set_phase("climb", 0.0);
+        ctx.set_phase(Self::CLIMB, 0.0);
         Status::Running
+    }
+
+    fn on_let_go(&self, memory: &mut Memory, ctx: &mut Context) {
+        memory.left_at = ctx.now();
+        grip::let_go(ctx, self.let_go_speed);
     }
 
     fn draw(&self, _: &Memory, ctx: &Context) {
@@ -203,7 +229,7 @@ impl ClimbWall {
     fn hold_on(&self, hit: Hit, ctx: &Context) -> Option<Hold> {
         let tilt = (ctx.slope(hit.normal) - 90.0).abs();
         (tilt <= self.max_tilt.min(80.0) + 0.01)
-            .then(|| Hold::new("wall", hit.solid.collider, hit.point, hit.normal))
+            .then(|| Hold::new(Self::HOLD, hit.solid.collider, hit.point, hit.normal))
     }
 
     fn probe_length(&self, ctx: &Context) -> f32 {
@@ -235,18 +261,12 @@ impl ClimbWall {
     }
 
     fn find_top(&self, hold: &Hold, ctx: &Context) -> Option<(Hold, Route)> {
-        let outward = ctx.level(hold.normal).normalize_or_zero();
+        let outward = ctx.horizontal(hold.normal).normalize_or_zero();
         let distance = (center(ctx) - hold.point).dot(outward);
         let (lowest, highest) = (ctx.motor().height / 4.0, ctx.motor().height * 0.95);
-        let search = Search {
-            outward,
-            distance,
-            reach: distance + 0.1 + 1.8 * hold.normal.dot(ctx.up()).max(0.0),
-            offset: Vec3::ZERO,
-            heights: lowest..=highest,
-            max_slope: ctx.motor().max_slope,
-        };
-        let ledge = search.find(ctx).ok()?;
+        let reach = distance + 0.1 + 1.8 * hold.normal.dot(ctx.up()).max(0.0);
+        let ledge =
+            Search::new(outward, distance, reach, lowest..=highest, ctx.motor().max_slope).find(ctx).ok()?;
         Some((ledge, Route::onto_ledge(ctx, &ledge, ctx.motor().radius).ok()?))
     }
 }

@@ -1,8 +1,8 @@
 use bevy::prelude::*;
-use bevy_character_modules::{LadderSurface, authoring::*};
+use bevy_character_modules::{authoring::*, declaring::*, parts::*};
+use serde::{Deserialize, Serialize};
 
 use super::{
-    super::shared::has_settled,
     grip::{self, Exits},
     route::{Leg, Route},
 };
@@ -14,6 +14,8 @@ use super::{
 /// through a wall. The body is centred on it. Toward it is up, away is down, and sprint slides down.
 ///
 /// It steps off at the foot and pulls up at the head. Crouch lets go, and jump leaps off.
+///
+/// `StartModule` mounts a ladder that is up to 0.6 m from the body's side, whichever way it faces.
 #[derive(Component, Reflect, Clone, Debug, PartialEq)]
 #[reflect(Component, Default)]
 pub struct Ladder {
@@ -67,13 +69,13 @@ impl Default for Ladder {
     }
 }
 
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Memory {
     left_at: Moment,
     phase: Phase,
 }
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub enum Phase {
     #[default]
     Climb,
@@ -83,6 +85,9 @@ pub enum Phase {
 
 /// The heights of a ladder's head, over the floor, from which it is stepped onto, in metres.
 const HEAD_OVER_FLOOR: std::ops::RangeInclusive<f32> = -0.5..=0.8;
+
+/// How far from the body's side a ladder may be when the game asks for it, in metres.
+const PROMPT_REACH: f32 = 0.6;
 
 /// A ladder's front face, in world space.
 struct Rails {
@@ -145,9 +150,27 @@ impl Rails {
 
     fn hold_at(&self, reached: f32, ctx: &Context) -> Hold {
         let hands = (reached + 0.75 * ctx.motor().height).clamp(0.0, self.length);
-        Hold::new("ladder", self.collider, self.foot + self.along * hands, self.front)
+        Hold::new(Ladder::HOLD, self.collider, self.foot + self.along * hands, self.front)
     }
 }
+
+impl Ladder {
+    /// Its phase on the rungs. `Route::PULL_UP` follows at the head.
+    pub const CLIMB: &str = "climb";
+    /// The phase in which it slides down.
+    pub const SLIDE: &str = "slide";
+    /// The phase in which it steps on from the top.
+    pub const STEP_ON: &str = "step_on";
+    /// The kind of its hold.
+    pub const HOLD: &str = "ladder";
+}
+
+/// A ladder, solid or a sensor. Its rungs run up its local Y, and it is climbed on its local +Z face.
+#[derive(Component, Reflect, Clone, Copy, Debug, Default)]
+#[reflect(Component, Default)]
+pub struct LadderSurface;
+
+impl Surface for LadderSurface {}
 
 impl Module for Ladder {
     const INFO: ModuleInfo = ModuleInfo::state("Ladder", "Climbs up and down ladders.")
@@ -155,25 +178,41 @@ impl Module for Ladder {
         .needs(&["AirMove"])
         .holding()
         .restful();
+    const OBSERVES: bool = false;
     type State = Memory;
     type Found = (Hold, Phase);
 
+    fn declare(declarations: &mut Declarations) {
+        Exits::declare(declarations);
+        Route::declare(declarations);
+        let marker = Marker::new::<LadderSurface>("ladder").named_by_word();
+        declarations.marker(marker.color([0.55, 0.3, 0.12, 1.0]).look(MarkerLook::Rungs));
+        declarations.button(IntentButton::SPRINT).saves::<Memory>();
+        declarations
+            .phase(Self::CLIMB, |_, gait| grip::climb_pose(gait, 0.0))
+            .phase(Self::SLIDE, |_, _| {
+                Pose::even(Limb::new(120.0, 20.0, 30.0), Limb::new(25.0, 16.0, 30.0)).ahead(0.08)
+            })
+            .phase(Self::STEP_ON, |view, _| Route::pull_up_pose(1.0 - view.progress));
+    }
+
     fn can_start(&self, memory: &Memory, ctx: &Context) -> Result<Self::Found, Reason> {
-        let falling =
-            (!ctx.is_grounded()).then(|| ctx.level_velocity()).filter(|velocity| velocity.length() > 0.5);
+        let falling = (!ctx.is_grounded())
+            .then(|| ctx.horizontal_velocity())
+            .filter(|velocity| velocity.length() > 0.5);
         let direction = ctx.stick_direction().or(falling).ok_or("not moving")?.normalize();
         if ctx.since(memory.left_at) < self.regrab_delay {
             return Err("within Regrab Delay");
         }
         let is_ladder = |solid: &Solid| ctx.surface::<LadderSurface>(solid).is_some();
-        if !ctx.is_near(self.reach, is_ladder) {
+        if !ctx.is_near(self.mount_reach(ctx), is_ladder) {
             return Err("no ladder within Reach");
         }
         has_settled(ctx)?;
         let height = ctx.motor().height;
-        let nearest = [0.0, 0.75 * height]
-            .into_iter()
-            .filter_map(|over| ctx.nearest(ctx.at_height(over), ctx.girth() + self.reach + 0.5, is_ladder));
+        let nearest = [0.0, 0.75 * height].into_iter().filter_map(|over| {
+            ctx.nearest(ctx.at_height(over), ctx.girth() + self.mount_reach(ctx) + 0.5, is_ladder)
+        });
         let ladder =
             nearest.min_by(|a, b| a.distance.total_cmp(&b.distance)).ok_or("no ladder within Reach")?;
         let rails = Rails::of(&ladder.solid, ctx).ok_or("the ladder lies too flat")?;
@@ -181,11 +220,15 @@ impl Module for Ladder {
         if place.x.abs() > rails.width / 2.0 + ctx.motor().radius / 2.0 {
             return Err("beside the ladder");
         }
-        let toward = -direction.dot(ctx.level(rails.front).normalize_or_zero());
+        // A game's prompt mounts it whichever way the character faces.
+        let toward = match ctx.is_requested() {
+            true => place.z.signum(),
+            false => -direction.dot(ctx.horizontal(rails.front).normalize_or_zero()),
+        };
         let head = rails.hold_at(rails.length, ctx);
         if ctx.is_grounded() && toward < -0.5 && HEAD_OVER_FLOOR.contains(&ctx.height_of(head.point)) {
-            let behind = ctx.level(head.point - ctx.feet()).dot(rails.front);
-            if !(-ctx.girth()..=rails.depth + ctx.girth() + self.reach).contains(&behind) {
+            let behind = ctx.horizontal(head.point - ctx.feet()).dot(rails.front);
+            if !(-ctx.girth()..=rails.depth + ctx.girth() + self.mount_reach(ctx)).contains(&behind) {
                 return Err("no ladder within Reach");
             }
             return Ok((
@@ -216,13 +259,18 @@ impl Module for Ladder {
                 Leg::Abandoned => return Self::drop_off(memory, ctx),
                 Leg::Moved | Leg::Blocked => {
                     ctx.turn_toward(-hold.normal, grip::TURN_RATE);
-                    ctx.set_phase("step_on", route.progress());
+                    ctx.set_phase(Self::STEP_ON, route.progress());
                     return Status::Running;
                 }
             },
             Phase::Climb => {}
         }
         self.climb(memory, &hold, &rails, ctx)
+    }
+
+    fn on_let_go(&self, memory: &mut Memory, ctx: &mut Context) {
+        memory.left_at = ctx.now();
+        grip::let_go(ctx, self.let_go_speed);
     }
 
     fn draw(&self, _: &Memory, ctx: &Context) {
@@ -232,6 +280,10 @@ impl Module for Ladder {
 }
 
 impl Ladder {
+    fn mount_reach(&self, ctx: &Context) -> f32 {
+        if ctx.is_requested() { self.reach.max(PROMPT_REACH) } else { self.reach }
+    }
+
     fn mount(&self, rails: &Rails, place: Vec3, toward: f32, ctx: &Context) -> Result<Hold, Reason> {
         let reached = rails.reached(ctx);
         if place.z < -rails.depth / 2.0 {
@@ -240,7 +292,7 @@ impl Ladder {
         if toward < 0.5 {
             return Err("not moving into the ladder");
         }
-        if place.z > rails.stand_off(ctx) - ctx.girth() + ctx.motor().radius + self.reach
+        if place.z > rails.stand_off(ctx) - ctx.girth() + ctx.motor().radius + self.mount_reach(ctx)
             || reached < -0.75 * ctx.motor().height
         {
             return Err("no ladder within Reach");
@@ -271,11 +323,7 @@ impl Ladder {
     }
 
     fn climb(&self, memory: &mut Memory, hold: &Hold, rails: &Rails, ctx: &mut Context) -> Status {
-        let exits = Exits {
-            let_go_speed: self.let_go_speed,
-            leap_speed: self.leap_speed,
-            leap_up_speed: self.leap_up_speed,
-        };
+        let exits = Exits::new(self.let_go_speed, self.leap_speed, self.leap_up_speed);
         if exits.take(ctx, hold) {
             memory.left_at = ctx.now();
             return Status::Done;
@@ -315,7 +363,7 @@ impl Ladder {
         ctx.move_through([ctx.feet() + rails.along * step + grip::ease(ctx, offset, grip::SETTLE_SPEED)]);
         ctx.set_hold(rails.hold_at(rails.reached(ctx), ctx));
         ctx.turn_toward(-hold.normal, grip::TURN_RATE);
-        ctx.set_phase(if slides { "slide" } else { "climb" }, 0.0);
+        ctx.set_phase(if slides { Self::SLIDE } else { Self::CLIMB }, 0.0);
         Status::Running
     }
 

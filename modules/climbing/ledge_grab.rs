@@ -1,5 +1,6 @@
 use bevy::prelude::*;
-use bevy_character_modules::authoring::*;
+use bevy_character_modules::{authoring::*, declaring::*};
+use serde::{Deserialize, Serialize};
 
 use super::{
     grip,
@@ -90,7 +91,7 @@ impl Default for LedgeGrab {
     }
 }
 
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Memory {
     let_go_at: Moment,
     caught_at: Moment,
@@ -99,11 +100,18 @@ pub struct Memory {
     climb: Option<Climb>,
 }
 
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 struct Climb {
     route: Route,
     started: Moment,
     is_slow: bool,
+}
+
+impl LedgeGrab {
+    /// The phase in which it hangs. `Route::PULL_UP` follows.
+    pub const HANG: &str = "hang";
+    /// The phase on top, after a slow climb.
+    pub const RECOVER: &str = "recover";
 }
 
 impl Module for LedgeGrab {
@@ -112,9 +120,19 @@ impl Module for LedgeGrab {
             .family("Climbing")
             .needs(&["AirMove"])
             .holding()
+            .only_in_air()
             .restful();
+    const OBSERVES: bool = false;
     type State = Memory;
     type Found = Hold;
+
+    fn declare(declarations: &mut Declarations) {
+        ledge::declare(declarations);
+        Route::declare(declarations);
+        declarations.button(IntentButton::JUMP).button(IntentButton::CROUCH);
+        declarations.saves::<Memory>().other_names(&["ledge hang", "edge grab"]);
+        declarations.phase(Self::HANG, ledge::hang_pose).phase(Self::RECOVER, Pose::get_up);
+    }
 
     fn can_start(&self, memory: &Memory, ctx: &Context) -> Result<Hold, Reason> {
         if ctx.is_grounded() {
@@ -132,7 +150,7 @@ impl Module for LedgeGrab {
         if ctx.since(memory.let_go_at) < self.regrab_delay {
             return Err("within Regrab Delay");
         }
-        let moving = Some(ctx.level_velocity()).filter(|velocity| velocity.length() > 0.1);
+        let moving = Some(ctx.horizontal_velocity()).filter(|velocity| velocity.length() > 0.1);
         let mut found = Err("not moving or steering into a wall");
         for direction in [ctx.stick_direction(), moving].into_iter().flatten() {
             found = self.find_in_fall(ctx, direction);
@@ -159,7 +177,8 @@ impl Module for LedgeGrab {
         };
         if memory.climb.is_none() {
             let offset = ctx.feet() - hold.point;
-            let is_torn_off = ctx.level(offset).length() > 2.0 * ctx.girth() + self.reach + self.climb_inset
+            let is_torn_off = ctx.horizontal(offset).length()
+                > 2.0 * ctx.girth() + self.reach + self.climb_inset
                 || -offset.dot(ctx.up()) > self.hang_depth.max(self.high_probe) + 0.5;
             let stick = ctx.stick_direction().filter(|_| ctx.since(memory.caught_at) >= self.stick_delay);
             let pushes_in = stick.map(|stick| stick.dot(hold.normal) <= 1e-3);
@@ -186,10 +205,16 @@ impl Module for LedgeGrab {
                     ctx.feet() + grip::ease(ctx, self.hang_spot(&hold, ctx) - ctx.feet(), memory.ease_speed)
                 ]);
                 ctx.turn_toward(-hold.normal, grip::TURN_RATE);
-                ctx.set_phase("hang", 0.0);
+                ctx.set_phase(Self::HANG, 0.0);
             }
         }
         Status::Running
+    }
+
+    fn on_let_go(&self, memory: &mut Memory, ctx: &mut Context) {
+        if !ctx.is_grounded() {
+            self.let_go(memory, self.let_go_speed, ctx);
+        }
     }
 
     fn draw(&self, memory: &Memory, ctx: &Context) {
@@ -278,7 +303,7 @@ impl LedgeGrab {
             && ctx.is_grounded()
         {
             ctx.walk(Vec3::ZERO);
-            ctx.set_phase("recover", (time - duration) / (self.slow_climb_time - duration).max(1e-3));
+            ctx.set_phase(Self::RECOVER, (time - duration) / (self.slow_climb_time - duration).max(1e-3));
             return Leg::Moved;
         }
         leg

@@ -1,10 +1,11 @@
 use bevy::prelude::*;
-use bevy_character_modules::authoring::*;
+use bevy_character_modules::{authoring::*, declaring::*, parts::*};
+use serde::{Deserialize, Serialize};
 
 use super::{
-    super::shared::*,
     grip,
     ledge::{self, Search},
+    ledge_grab::LedgeGrab,
 };
 
 /// Moves hand over hand along a ledge that Ledge Grab hangs on.
@@ -35,7 +36,7 @@ impl Default for LedgeShimmy {
     }
 }
 
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Memory {
     /// 1 to the climber's right, -1 to its left.
     side: f32,
@@ -48,19 +49,29 @@ pub struct Memory {
 /// More than a probe is thick, in metres.
 const PAST_CORNER: f32 = 0.006;
 
+impl LedgeShimmy {
+    /// Its phase.
+    pub const SHIMMY: &str = "shimmy";
+}
+
 impl Module for LedgeShimmy {
     const INFO: ModuleInfo = ModuleInfo::state("LedgeShimmy", "Moves hand over hand along a ledge.")
         .family("Climbing")
         .needs(&["LedgeGrab"])
         .holding()
         .restful();
+    const OBSERVES: bool = false;
     type State = Memory;
     type Found = Memory;
+
+    fn declare(declarations: &mut Declarations) {
+        declarations.saves::<Memory>().other_names(&["traverse"]).phase(Self::SHIMMY, ledge::hang_pose);
+    }
 
     fn can_start(&self, _: &Memory, ctx: &Context) -> Result<Memory, Reason> {
         let hold = ctx
             .hold()
-            .filter(|_| ctx.is_running("LedgeGrab") && ctx.last_phase() == "hang")
+            .filter(|_| ctx.is_running("LedgeGrab") && ctx.last_phase() == LedgeGrab::HANG)
             .ok_or("not hanging")?;
         let (side, stick) = side_of_stick(&hold, ctx).ok_or("the stick is not along the ledge")?;
         require(ctx.velocity().length() < 0.5, "still settling into the hang")?;
@@ -78,7 +89,7 @@ impl Module for LedgeShimmy {
         };
         if ctx.stick_direction().is_none_or(|stick| degrees_between(stick, memory.stick) > 20.0) {
             let Some((side, stick)) = side_of_stick(&hold, ctx) else { return Status::Done };
-            (memory.side, memory.stick) = (side, stick);
+            *memory = Memory { side, stick, ..*memory };
         }
         let step = self.speed * ctx.stick().length() * ctx.dt();
         let lag = (ledge::hang_spot(ctx, &hold, memory.depth) - ctx.feet())
@@ -94,7 +105,7 @@ impl Module for LedgeShimmy {
         }
         ctx.move_through([ctx.feet().move_towards(ledge::hang_spot(ctx, &hold, memory.depth), 1.5 * step)]);
         ctx.turn_toward(-hold.normal, grip::TURN_RATE / 2.0);
-        ctx.set_phase("shimmy", 0.0);
+        ctx.set_phase(Self::SHIMMY, 0.0);
         Status::Running
     }
 }
@@ -106,25 +117,19 @@ fn side_of_stick(hold: &Hold, ctx: &Context) -> Option<(f32, Vec3)> {
 
 impl LedgeShimmy {
     fn next_hold(&self, hold: &Hold, memory: &Memory, step: f32, ctx: &Context) -> Option<Hold> {
-        let outward = ctx.level(hold.normal).normalize_or_zero();
+        let outward = ctx.horizontal(hold.normal).normalize_or_zero();
         let along = ctx.up().cross(outward) * memory.side;
         let top = ctx.height_of(hold.point);
         let look = |offset: Vec3, outward: Vec3| {
             let (distance, heights) = (ctx.girth(), top - self.max_step..=top + self.max_step + 0.01);
-            Search {
-                offset,
-                outward,
-                distance,
-                reach: distance + 0.15,
-                heights,
-                max_slope: ctx.motor().max_slope,
-            }
-            .find(ctx)
-            .ok()
+            Search::new(outward, distance, distance + 0.15, heights, ctx.motor().max_slope)
+                .offset(offset)
+                .find(ctx)
+                .ok()
         };
         if let Some(blocker) = ctx.sweep(along * step) {
             let inner = ctx
-                .level(blocker.normal)
+                .horizontal(blocker.normal)
                 .try_normalize()
                 .filter(|inner| self.turns_corners && inner.dot(along) < -0.3);
             if let Some(inner) = inner {
@@ -133,7 +138,7 @@ impl LedgeShimmy {
         }
         // A probe that grazes a corner finds a normal between those of its faces, so it looks just past.
         let ahead = look(along * step, outward).and_then(|next| {
-            let is_turned = degrees_between(ctx.level(next.normal), outward) > 2.0;
+            let is_turned = degrees_between(ctx.horizontal(next.normal), outward) > 2.0;
             if is_turned { look(along * (step + PAST_CORNER), outward) } else { Some(next) }
         });
         ahead.or_else(|| {

@@ -1,5 +1,6 @@
 use bevy::prelude::*;
-use bevy_character_modules::authoring::*;
+use bevy_character_modules::{authoring::*, declaring::*};
+use serde::{Deserialize, Serialize};
 
 use super::{
     grip,
@@ -58,7 +59,7 @@ impl Default for Mantle {
     }
 }
 
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Memory {
     route: Route,
     gave_up_at: Moment,
@@ -73,8 +74,15 @@ impl Module for Mantle {
         .needs(&["AirMove"])
         .holding()
         .restful();
+    const OBSERVES: bool = false;
     type State = Memory;
     type Found = (Hold, Route);
+
+    fn declare(declarations: &mut Declarations) {
+        ledge::declare(declarations);
+        Route::declare(declarations);
+        declarations.button(IntentButton::JUMP).saves::<Memory>().other_names(&["clamber", "climb up"]);
+    }
 
     fn can_start(&self, memory: &Memory, ctx: &Context) -> Result<Self::Found, Reason> {
         let (lowest, highest) = match ctx.is_grounded() {
@@ -91,20 +99,13 @@ impl Module for Mantle {
         let wall = ctx
             .sweep(direction * (self.reach - ctx.motor().skin).max(0.005))
             .ok_or("nothing within Reach")?;
-        let outward = ctx.level(wall.normal).normalize_or_zero();
+        let outward = ctx.horizontal(wall.normal).normalize_or_zero();
         if ctx.is_floor(wall.normal) || direction.angle_between(-outward).to_degrees() > grip::HEAD_ON {
             return Err("not facing a wall");
         }
         let distance = (ctx.feet() - wall.point).dot(outward);
-        let search = Search {
-            outward,
-            distance,
-            reach: distance + 0.1,
-            offset: Vec3::ZERO,
-            heights: lowest - 0.005..=highest + 0.01,
-            max_slope: self.max_top_slope,
-        };
-        let hold = search.find(ctx)?;
+        let heights = lowest - 0.005..=highest + 0.01;
+        let hold = Search::new(outward, distance, distance + 0.1, heights, self.max_top_slope).find(ctx)?;
         if ctx.flight_gravity().rise_from(ctx.upward_speed()) >= ctx.height_of(hold.point) {
             return Err("the jump will clear it");
         }
@@ -120,6 +121,11 @@ impl Module for Mantle {
     fn tick(&self, memory: &mut Memory, ctx: &mut Context) -> Status {
         let hold = ctx.hold().filter(|hold| ledge::top_at(ctx, hold).is_some());
         memory.route.finish(ctx, hold, self.time, &mut memory.gave_up_at)
+    }
+
+    fn on_let_go(&self, memory: &mut Memory, ctx: &mut Context) {
+        memory.gave_up_at = ctx.now();
+        grip::let_go(ctx, 0.0);
     }
 
     fn draw(&self, memory: &Memory, ctx: &Context) {

@@ -1,9 +1,10 @@
 //! The one swept pull-up: a way over an edge, checked before it starts and on every tick.
 
 use bevy::prelude::*;
-use bevy_character_modules::authoring::*;
+use bevy_character_modules::{authoring::*, declaring::*};
+use serde::{Deserialize, Serialize};
 
-use super::ledge;
+use super::{grip, ledge};
 
 /// The body clears an edge by this much, in metres.
 const CLEARANCE: f32 = 0.01;
@@ -11,8 +12,10 @@ const CLEARANCE: f32 = 0.01;
 /// A body that is held back from its way by more than this, in metres, gives up.
 const STRAY: f32 = 0.06;
 
-/// Points for the feet, in the frame of the hold, so that a carrier moves them with it.
-#[derive(Clone, Copy, Default)]
+/// A way over an edge, for a pull-up. It is swept before it starts and on every tick.
+///
+/// Its points are in the frame of the hold, so that a carrier moves them with it.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct Route {
     /// Along the edge, up, and out of the wall.
     points: [Vec3; 6],
@@ -22,8 +25,10 @@ pub struct Route {
 }
 
 /// How a tick on a route went.
-#[derive(PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Leg {
+    /// It has used the tick, and gone on.
     Moved,
     /// It was at the end already, and has not used the tick.
     Arrived,
@@ -34,11 +39,28 @@ pub enum Leg {
 }
 
 fn frame(ctx: &Context, hold: &Hold) -> Mat3 {
-    let outward = ctx.level(hold.normal).normalize_or(-ctx.facing());
+    let outward = ctx.horizontal(hold.normal).normalize_or(-ctx.facing());
     Mat3::from_cols(ctx.up().cross(outward), ctx.up(), outward)
 }
 
 impl Route {
+    /// The phase of a pull-up.
+    pub const PULL_UP: &str = "pull_up";
+
+    /// Declares the phase of a pull-up, and the flight after one that is given up.
+    pub fn declare(declarations: &mut Declarations) {
+        declarations.phase(Self::PULL_UP, |view, _| Self::pull_up_pose(view.progress));
+        declarations.flight(grip::DROP, Pose::fall);
+    }
+
+    /// The pose at a part of the way through a pull-up, from 0 to 1.
+    pub fn pull_up_pose(progress: f32) -> Pose {
+        let tuck = ops::sin(progress * std::f32::consts::PI);
+        let arm = Limb::new(150.0 * (1.0 - progress).powi(2) + 15.0, 18.0, 60.0 * tuck);
+        let legs = [Limb::new(100.0 * tuck, 6.0, 120.0 * tuck), Limb::new(25.0 * tuck, 6.0, 60.0 * tuck)];
+        Pose::new([arm; 2], legs).sink(0.3 * tuck + 0.2 * (1.0 - progress)).bend(45.0 * tuck)
+    }
+
     /// Onto the top behind a ledge, to stand `inset` in from its edge.
     pub fn onto_ledge(ctx: &Context, hold: &Hold, inset: f32) -> Result<Self, Reason> {
         let top = ledge::top_at(ctx, hold).ok_or("no top past the wall")?;
@@ -72,7 +94,7 @@ impl Route {
             ];
             // A body that is part of the way over already need not back out.
             if start.y > height - round {
-                (points[1], points[2], points[3]) = (start, start, start.with_y(peak));
+                points[1..4].copy_from_slice(&[start, start, start.with_y(peak)]);
             }
             if !is_clear(ctx, hold, &points[..5]) {
                 continue;
@@ -104,6 +126,7 @@ impl Route {
         Ok(Self { points: points.ok_or("no clear way down")?, ..default() })
     }
 
+    /// How much of its time has passed, from 0 to 1.
     pub fn progress(&self) -> f32 {
         self.progress
     }
@@ -124,7 +147,9 @@ impl Route {
         let to = gone(self.progress);
 
         // Through each corner that this tick passes: a straight line would cut into the edge.
-        let (frame, mut along, mut last) = (frame(ctx, hold), 0.0, ctx.feet());
+        let frame = frame(ctx, hold);
+        let mut along = 0.0;
+        let mut last = ctx.feet();
         let stops = self.points.windows(2).filter_map(|leg| {
             let (begins, length) = (along, leg[0].distance(leg[1]));
             along += length;
@@ -144,8 +169,8 @@ impl Route {
         if leg == Leg::Arrived {
             ctx.stand(2.0 * STRAY);
         } else {
-            ctx.set_phase("pull_up", self.progress);
-            ctx.turn_toward(-hold.normal, super::grip::TURN_RATE);
+            ctx.set_phase(Self::PULL_UP, self.progress);
+            ctx.turn_toward(-hold.normal, grip::TURN_RATE);
         }
         leg
     }
@@ -164,12 +189,13 @@ impl Route {
             Some(Leg::Arrived) => {}
             Some(Leg::Abandoned) | None => {
                 *dropped_at = ctx.now();
-                super::grip::let_go(ctx, 0.0);
+                grip::let_go(ctx, 0.0);
             }
         }
         Status::Done
     }
 
+    /// Draws it for the editor, with a label at its end.
     pub fn draw(&self, ctx: &Context, hold: &Hold, label: &'static str) {
         let place = |point: Vec3| hold.point + frame(ctx, hold) * point;
         for (index, leg) in self.points.windows(2).enumerate() {

@@ -1,7 +1,5 @@
 use bevy::prelude::*;
-use bevy_character_modules::authoring::*;
-
-use super::super::shared::*;
+use bevy_character_modules::{authoring::*, declaring::*, parts::*};
 
 /// Slides on when the character crouches at a run, or lands crouched at speed.
 ///
@@ -33,15 +31,25 @@ impl Default for CrouchSlide {
 /// A slide starts this soon after the crouch or the landing, in seconds, or not at all.
 const START_WINDOW: f32 = 0.05;
 
+impl CrouchSlide {
+    /// Its phase.
+    pub const SLIDE: &str = "slide";
+}
+
 impl Module for CrouchSlide {
     const INFO: ModuleInfo =
         ModuleInfo::state("CrouchSlide", "Slides on when the character crouches at a run.")
             .family("Ground")
             .needs(&["Crouch"])
+            .only_on_ground()
             .restful();
     /// The speed that it began at.
     type State = (f32, Dwell);
     type Found = ();
+
+    fn declare(declarations: &mut Declarations) {
+        declarations.saves::<Self::State>().other_names(&["power slide"]).phase(Self::SLIDE, Pose::sit);
+    }
 
     fn can_start(&self, (_, dwell): &Self::State, ctx: &Context) -> Result<(), Reason> {
         let crouched_at = ctx.running_since("Crouch").ok_or("not crouching")?;
@@ -59,7 +67,7 @@ impl Module for CrouchSlide {
     }
 
     fn tick(&self, (speed, dwell): &mut Self::State, ctx: &mut Context) -> Status {
-        let velocity = ctx.level_velocity();
+        let velocity = ctx.horizontal_velocity();
         if dwell.ends(ctx.is_grounded() && ctx.is_running("Crouch") && velocity.length() > 0.01, ctx) {
             return Status::Done;
         }
@@ -67,7 +75,7 @@ impl Module for CrouchSlide {
         ctx.set_velocity(stick.map_or(velocity, |stick| {
             velocity.rotate_towards(stick, self.turn_rate.to_radians() * ctx.dt())
         }));
-        ctx.set_phase("slide", ctx.state_time() / self.time);
+        ctx.set_phase(Self::SLIDE, ctx.state_time() / self.time);
         brake(ctx, *speed / self.time);
         Status::Running
     }

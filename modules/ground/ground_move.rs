@@ -1,5 +1,5 @@
 use bevy::prelude::*;
-use bevy_character_modules::authoring::*;
+use bevy_character_modules::{authoring::*, declaring::*};
 
 /// Walks and runs where the stick points.
 ///
@@ -83,18 +83,25 @@ pub enum Steering {
 }
 
 impl Module for GroundMove {
-    const INFO: ModuleInfo =
-        ModuleInfo::state("GroundMove", "Walks and runs where the stick points.").family("Ground").restful();
+    const INFO: ModuleInfo = ModuleInfo::state("GroundMove", "Walks and runs where the stick points.")
+        .family("Ground")
+        .only_on_ground()
+        .always_eligible()
+        .restful();
     /// The speed that it ran at, before any wall took its share.
     type State = f32;
     type Found = ();
+
+    fn declare(declarations: &mut Declarations) {
+        declarations.saves::<f32>().color([40, 165, 105]).other_names(&["walk", "run"]);
+    }
 
     fn can_start(&self, _: &f32, ctx: &Context) -> Result<(), Reason> {
         ctx.is_grounded().then_some(()).ok_or("not on the ground")
     }
 
     fn enter(&self, speed: &mut f32, (): (), ctx: &mut Context) {
-        *speed = ctx.level_velocity().length();
+        *speed = ctx.horizontal_velocity().length();
     }
 
     fn tick(&self, speed: &mut f32, ctx: &mut Context) -> Status {
@@ -102,7 +109,7 @@ impl Module for GroundMove {
             return Status::Done;
         }
         let wanted = ctx.stick() * self.speed * ctx.speed_scale();
-        let wall = ctx.blocked_by().and_then(|hit| ctx.level(hit.normal).try_normalize());
+        let wall = ctx.blocked_by().and_then(|hit| ctx.horizontal(hit.normal).try_normalize());
         if ctx.velocity().length() < 0.01 && wall.is_none() {
             if self.steering == Steering::Facing {
                 ctx.face(wanted);
@@ -121,7 +128,7 @@ impl Module for GroundMove {
 
     fn draw(&self, _: &f32, ctx: &Context) {
         let stop = ctx.velocity() * ctx.velocity().length() / (2.0 * self.braking.max(0.01));
-        ctx.draw(ctx.at_height(0.05), ctx.at_height(0.05) + ctx.level(stop), "stops here");
+        ctx.draw(ctx.at_height(0.05), ctx.at_height(0.05) + ctx.horizontal(stop), "stops here");
     }
 
     fn warning(&self) -> Option<&'static str> {

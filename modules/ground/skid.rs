@@ -1,7 +1,5 @@
 use bevy::prelude::*;
-use bevy_character_modules::authoring::*;
-
-use super::super::shared::*;
+use bevy_character_modules::{authoring::*, declaring::*, parts::*};
 
 /// Brakes hard when the stick is reversed at speed.
 ///
@@ -35,9 +33,17 @@ impl Module for Skid {
     const INFO: ModuleInfo = ModuleInfo::state("Skid", "Brakes hard when the stick is reversed at speed.")
         .family("Ground")
         .needs(&["GroundMove"])
+        .only_on_ground()
         .restful();
     type State = Dwell;
     type Found = ();
+
+    fn declare(declarations: &mut Declarations) {
+        declarations.saves::<Dwell>().other_names(&["turn around", "brake"]).pose(|_, _| {
+            let legs = [Limb::new(18.0, 6.0, 0.0), Limb::new(10.0, 6.0, 70.0)];
+            Pose::new([Limb::new(30.0, 70.0, 20.0); 2], legs).pitch(-28.0).sink(0.2)
+        });
+    }
 
     fn can_start(&self, dwell: &Dwell, ctx: &Context) -> Result<(), Reason> {
         on_ground(ctx)?;
@@ -47,7 +53,7 @@ impl Module for Skid {
     }
 
     fn tick(&self, dwell: &mut Dwell, ctx: &mut Context) -> Status {
-        let has_stopped = ctx.level_velocity().length() < 0.01;
+        let has_stopped = ctx.horizontal_velocity().length() < 0.01;
         if dwell.ends(ctx.is_grounded() && !has_stopped && self.is_reversed(ctx) != Some(false), ctx) {
             if has_stopped {
                 ctx.face(ctx.stick());
@@ -61,6 +67,6 @@ impl Module for Skid {
 
 impl Skid {
     fn is_reversed(&self, ctx: &Context) -> Option<bool> {
-        ctx.stick_direction().map(|stick| degrees_between(stick, ctx.level_velocity()) > self.angle)
+        ctx.stick_direction().map(|stick| degrees_between(stick, ctx.horizontal_velocity()) > self.angle)
     }
 }

@@ -1,7 +1,5 @@
 use bevy::prelude::*;
-use bevy_character_modules::{Slippery, authoring::*};
-
-use super::super::shared::*;
+use bevy_character_modules::{authoring::*, declaring::*, parts::*};
 
 /// Slides down ground that is too steep for its surface.
 ///
@@ -53,14 +51,32 @@ impl Default for SlopeSlide {
 /// On flatter ground it gets up below this speed, in metres a second.
 const GET_UP_SPEED: f32 = 3.0;
 
+impl SlopeSlide {
+    /// Its phase.
+    pub const SLIDE: &str = "slide";
+}
+
+/// Ground that Slope Slide slides on sooner.
+#[derive(Component, Reflect, Clone, Copy, Debug, Default)]
+#[reflect(Component, Default)]
+pub struct Slippery;
+
+impl Surface for Slippery {}
+
 impl Module for SlopeSlide {
     const INFO: ModuleInfo =
         ModuleInfo::state("SlopeSlide", "Slides down ground that is too steep for its surface.")
             .family("Ground")
             .needs(&["GroundMove"])
+            .only_on_ground()
             .restful();
     type State = Dwell;
     type Found = ();
+
+    fn declare(declarations: &mut Declarations) {
+        declarations.marker(Marker::new::<Slippery>("slippery").named_by_word().color([0.7, 0.92, 1.0, 1.0]));
+        declarations.saves::<Dwell>().other_names(&["slippery", "steep"]).phase(Self::SLIDE, Pose::sit);
+    }
 
     fn can_start(&self, dwell: &Dwell, ctx: &Context) -> Result<(), Reason> {
         on_ground(ctx)?;
@@ -69,11 +85,11 @@ impl Module for SlopeSlide {
     }
 
     fn tick(&self, dwell: &mut Dwell, ctx: &mut Context) -> Status {
-        let (downhill, velocity) = (self.downhill(ctx), ctx.level_velocity());
+        let (downhill, velocity) = (self.downhill(ctx), ctx.horizontal_velocity());
         if dwell.ends(ctx.is_grounded() && (downhill.is_some() || velocity.length() > GET_UP_SPEED), ctx) {
             return Status::Done;
         }
-        ctx.set_phase("slide", 0.0);
+        ctx.set_phase(Self::SLIDE, 0.0);
         let Some(downhill) = downhill else {
             brake(ctx, self.run_out);
             return Status::Running;
@@ -88,13 +104,13 @@ impl Module for SlopeSlide {
 }
 
 impl SlopeSlide {
-    /// The level way down, as long as the sine of the slope, if the ground is too steep.
+    /// The horizontal way down, as long as the sine of the slope, if the ground is too steep.
     fn downhill(&self, ctx: &Context) -> Option<Vec3> {
         let ground = ctx.ground()?;
         let slope = ctx.slope(ground.normal) + 0.01;
         let is_slippery =
             || ctx.solid(ground.collider).is_some_and(|solid| ctx.surface::<Slippery>(&solid).is_some());
         (slope > 0.5 && (slope >= self.angle || (slope >= self.slippery_angle && is_slippery())))
-            .then(|| ctx.level(ground.normal))
+            .then(|| ctx.horizontal(ground.normal))
     }
 }

@@ -1,5 +1,5 @@
 use bevy::prelude::*;
-use bevy_character_modules::authoring::*;
+use bevy_character_modules::{authoring::*, declaring::*};
 
 use super::ground_move::Facing;
 
@@ -68,9 +68,14 @@ impl Module for StrafeMove {
     const INFO: ModuleInfo = ModuleInfo::state("StrafeMove", "Moves by the rules of an arena shooter.")
         .family("Ground")
         .provides(&["GroundMove", "AirMove"])
+        .always_eligible()
         .restful();
     type State = ();
     type Found = ();
+
+    fn declare(declarations: &mut Declarations) {
+        declarations.other_names(&["bunny hop", "air strafe", "surf", "quake"]);
+    }
 
     fn observe(&self, (): &mut (), ctx: &mut Context) {
         ctx.set_gravity(Gravity::new(self.gravity, self.terminal_speed));
@@ -82,11 +87,9 @@ impl Module for StrafeMove {
 
     fn tick(&self, (): &mut (), ctx: &mut Context) -> Status {
         self.facing.turn(ctx, 900.0);
-        let (velocity, dt) = (ctx.level_velocity(), ctx.dt());
-        let (direction, wished) = (
-            ctx.stick_direction().unwrap_or_default(),
-            ctx.stick().length() * self.speed * ctx.speed_scale(),
-        );
+        let (velocity, dt) = (ctx.horizontal_velocity(), ctx.dt());
+        let direction = ctx.stick_direction().unwrap_or_default();
+        let wished = ctx.stick().length() * self.speed * ctx.speed_scale();
         let top_up = |velocity: Vec3, limit: f32, rate: f32| {
             velocity + direction * (limit - velocity.dot(direction)).min(rate * wished * dt).max(0.0)
         };

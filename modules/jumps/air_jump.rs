@@ -1,7 +1,5 @@
 use bevy::prelude::*;
-use bevy_character_modules::authoring::*;
-
-use super::super::shared::*;
+use bevy_character_modules::{authoring::*, declaring::*, parts::*};
 
 /// Jumps again in the air.
 ///
@@ -31,18 +29,29 @@ impl Default for AirJump {
     }
 }
 
-const FLIGHT: &str = "air_jump";
+impl AirJump {
+    /// The name of its flight.
+    pub const FLIGHT: &str = "air_jump";
+}
 
 impl Module for AirJump {
-    const INFO: ModuleInfo =
-        ModuleInfo::state("AirJump", "Jumps again in the air.").family("Jumps").needs(&["AirMove"]).restful();
+    const INFO: ModuleInfo = ModuleInfo::state("AirJump", "Jumps again in the air.")
+        .family("Jumps")
+        .needs(&["AirMove"])
+        .only_in_air()
+        .restful();
     const DEMOS: &[Demo] = &[Demo::new(
         "Air jump",
-        FLIGHT,
+        Self::FLIGHT,
         &[Cue::RUN_UP, Cue::jump(Stick::Forward, Until::Apex), Cue::jump(Stick::Forward, Until::Landed)],
     )];
     type State = AirUses;
     type Found = ();
+
+    fn declare(declarations: &mut Declarations) {
+        declarations.button(IntentButton::JUMP).saves::<AirUses>().other_names(&["double jump"]);
+        declarations.flight(Self::FLIGHT, |view, gait| Pose::somersault(view, gait, 1.0, 0.4));
+    }
 
     fn observe(&self, uses: &mut AirUses, ctx: &mut Context) {
         uses.refill(ctx);
@@ -56,11 +65,16 @@ impl Module for AirJump {
 
     fn enter(&self, uses: &mut AirUses, (): (), ctx: &mut Context) {
         uses.0 += 1;
-        let velocity = ctx.level_velocity();
+        let velocity = ctx.horizontal_velocity();
         let velocity = ctx
             .stick_direction()
             .filter(|_| self.redirects)
             .map_or(velocity, |stick| stick * velocity.length());
-        spring(ctx, Flight::new(FLIGHT).cut_by(IntentButton::JUMP, self.min_height), self.height, velocity);
+        spring(
+            ctx,
+            Flight::new(Self::FLIGHT).cut_by(IntentButton::JUMP, self.min_height),
+            self.height,
+            velocity,
+        );
     }
 }

@@ -1,7 +1,5 @@
 use bevy::prelude::*;
-use bevy_character_modules::authoring::*;
-
-use super::super::shared::*;
+use bevy_character_modules::{authoring::*, declaring::*, parts::*};
 
 /// Flips high and backward from a still crouch.
 ///
@@ -30,16 +28,20 @@ impl Default for Backflip {
     }
 }
 
-const FLIGHT: &str = "backflip";
+impl Backflip {
+    /// The name of its flight.
+    pub const FLIGHT: &str = "backflip";
+}
 
 impl Module for Backflip {
     const INFO: ModuleInfo = ModuleInfo::state("Backflip", "Flips high and backward from a still crouch.")
         .family("Jumps")
         .needs(&["Crouch", "AirMove"])
+        .only_on_ground()
         .restful();
     const DEMOS: &[Demo] = &[Demo::new(
         "Backflip",
-        FLIGHT,
+        Self::FLIGHT,
         &[
             Cue::new(Stick::Still, &[IntentButton::CROUCH], Until::Seconds(0.1)),
             Cue::jump(Stick::Still, Until::Landed).holding(&[IntentButton::CROUCH]),
@@ -47,6 +49,11 @@ impl Module for Backflip {
     )];
     type State = ();
     type Found = ();
+
+    fn declare(declarations: &mut Declarations) {
+        declarations.button(IntentButton::JUMP).other_names(&["high jump", "crouch jump"]);
+        declarations.flight(Self::FLIGHT, |view, gait| Pose::somersault(view, gait, -1.0, 0.8));
+    }
 
     fn can_start(&self, (): &(), ctx: &Context) -> Result<(), Reason> {
         jump_pressed(ctx)?;
@@ -56,6 +63,11 @@ impl Module for Backflip {
     }
 
     fn enter(&self, (): &mut (), (): (), ctx: &mut Context) {
-        spring(ctx, Flight::new(FLIGHT).forbidding(&[Flight::HANG]), self.height, -ctx.facing() * self.speed);
+        spring(
+            ctx,
+            Flight::new(Self::FLIGHT).forbidding(&[Flight::HANG]),
+            self.height,
+            -ctx.facing() * self.speed,
+        );
     }
 }

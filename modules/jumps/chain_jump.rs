@@ -1,7 +1,7 @@
 use bevy::prelude::*;
-use bevy_character_modules::authoring::*;
+use bevy_character_modules::{authoring::*, declaring::*, parts::*};
 
-use super::{super::shared::*, jump::Jump};
+use super::jump::Jump;
 
 /// Jumps higher when jump follows soon after a landing: a double, and then a triple.
 ///
@@ -56,27 +56,41 @@ impl Default for ChainJump {
     }
 }
 
-const DOUBLE: &str = "double_jump";
-const TRIPLE: &str = "triple_jump";
-
 /// Long enough for the ground to take off what the air added to the speed.
 const TOUCH_DOWN: Cue = Cue::new(Stick::Forward, &[], Until::Seconds(0.1));
 const BOUND: Cue = Cue::jump(Stick::Forward, Until::Landed);
+
+impl ChainJump {
+    /// The name of the second jump's flight.
+    pub const DOUBLE: &str = "double_jump";
+    /// The name of the third jump's flight.
+    pub const TRIPLE: &str = "triple_jump";
+}
 
 impl Module for ChainJump {
     const INFO: ModuleInfo =
         ModuleInfo::state("ChainJump", "Jumps higher soon after a landing: a double, then a triple.")
             .family("Jumps")
             .needs(&["Jump"])
+            .only_on_ground()
             .restful();
     const DEMOS: &[Demo] = &[
-        Demo::new("Double, standing", DOUBLE, &[Cue::jump(Stick::Still, Until::Landed); 2]),
-        Demo::new("Double, running", DOUBLE, &[Cue::RUN_UP, BOUND, TOUCH_DOWN, BOUND]),
-        Demo::new("Triple", TRIPLE, &[Cue::RUN_UP, BOUND, TOUCH_DOWN, BOUND, TOUCH_DOWN, BOUND]),
+        Demo::new("Double, standing", Self::DOUBLE, &[Cue::jump(Stick::Still, Until::Landed); 2]),
+        Demo::new("Double, running", Self::DOUBLE, &[Cue::RUN_UP, BOUND, TOUCH_DOWN, BOUND]),
+        Demo::new("Triple", Self::TRIPLE, &[Cue::RUN_UP, BOUND, TOUCH_DOWN, BOUND, TOUCH_DOWN, BOUND]),
     ];
     type State = ();
     /// The flight, and its height.
     type Found = (Flight, f32);
+
+    fn declare(declarations: &mut Declarations) {
+        declarations.button(IntentButton::JUMP).other_names(&["triple jump"]);
+        declarations
+            .flight(Self::DOUBLE, |_, _| {
+                Pose::even(Limb::new(20.0, 150.0, 10.0), Limb::new(20.0, 14.0, 40.0))
+            })
+            .flight(Self::TRIPLE, |view, gait| Pose::somersault(view, gait, 1.0, 0.9));
+    }
 
     fn can_start(&self, (): &(), ctx: &Context) -> Result<Self::Found, Reason> {
         require(ctx.pressed_within(self.buffer_time, IntentButton::JUMP), "jump was not pressed")?;
@@ -85,13 +99,13 @@ impl Module for ChainJump {
         let speed = ctx.velocity().length();
         match ctx.landing().flight {
             Jump::FLIGHT => Ok((
-                Flight::new(DOUBLE).cut_by(IntentButton::JUMP, self.min_height),
+                Flight::new(Self::DOUBLE).cut_by(IntentButton::JUMP, self.min_height),
                 self.double_height + self.speed_bonus * speed,
             )),
-            DOUBLE if speed > self.triple_min_speed => {
-                Ok((Flight::new(TRIPLE).forbidding(&[Flight::HANG]), self.triple_height))
+            Self::DOUBLE if speed > self.triple_min_speed => {
+                Ok((Flight::new(Self::TRIPLE).forbidding(&[Flight::HANG]), self.triple_height))
             }
-            DOUBLE => Err("too slow for a triple"),
+            Self::DOUBLE => Err("too slow for a triple"),
             _ => Err("the last flight was no single or double jump"),
         }
     }

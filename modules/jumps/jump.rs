@@ -1,5 +1,5 @@
 use bevy::prelude::*;
-use bevy_character_modules::authoring::*;
+use bevy_character_modules::{authoring::*, declaring::*};
 
 /// Jumps from the ground: high while the button is held, low when it is tapped.
 ///
@@ -66,6 +66,11 @@ impl Module for Jump {
     type State = ();
     type Found = ();
 
+    fn declare(declarations: &mut Declarations) {
+        declarations.button(IntentButton::JUMP).other_names(&["coyote time", "jump buffer"]);
+        declarations.flight(Self::FLIGHT, Pose::fall);
+    }
+
     fn can_start(&self, (): &(), ctx: &Context) -> Result<(), Reason> {
         if !ctx.pressed_within(self.buffer_time, IntentButton::JUMP) {
             return Err("jump was not pressed");
@@ -78,7 +83,7 @@ impl Module for Jump {
     fn enter(&self, (): &mut (), (): (), ctx: &mut Context) {
         ctx.consume(IntentButton::JUMP);
         let flight = Flight::new(Self::FLIGHT).cut_by(IntentButton::JUMP, self.min_height);
-        ctx.jump(flight, self.height_at(ctx), ctx.level_velocity() * self.speed_kept);
+        ctx.jump(flight, self.height_at(ctx), ctx.horizontal_velocity() * self.speed_kept);
     }
 
     fn draw(&self, (): &(), ctx: &Context) {
@@ -101,6 +106,6 @@ impl Module for Jump {
 
 impl Jump {
     fn height_at(&self, ctx: &Context) -> f32 {
-        self.height + self.speed_bonus * ctx.level_velocity().length()
+        self.height + self.speed_bonus * ctx.horizontal_velocity().length()
     }
 }

@@ -1,7 +1,5 @@
 use bevy::prelude::*;
-use bevy_character_modules::authoring::*;
-
-use super::super::shared::*;
+use bevy_character_modules::{authoring::*, declaring::*, parts::*};
 
 /// Leaps far and low out of a crouch slide.
 #[derive(Component, Reflect, Clone, Debug, PartialEq)]
@@ -42,7 +40,10 @@ impl Default for LongJump {
     }
 }
 
-const FLIGHT: &str = "long_jump";
+impl LongJump {
+    /// The name of its flight.
+    pub const FLIGHT: &str = "long_jump";
+}
 
 impl Module for LongJump {
     const INFO: ModuleInfo = ModuleInfo::state("LongJump", "Leaps far and low out of a crouch slide.")
@@ -51,7 +52,7 @@ impl Module for LongJump {
         .restful();
     const DEMOS: &[Demo] = &[Demo::new(
         "Long jump",
-        FLIGHT,
+        Self::FLIGHT,
         &[
             Cue::RUN_UP,
             Cue::new(Stick::Forward, &[IntentButton::CROUCH], Until::Seconds(0.0)),
@@ -61,6 +62,14 @@ impl Module for LongJump {
     type State = ();
     type Found = ();
 
+    fn declare(declarations: &mut Declarations) {
+        declarations.button(IntentButton::JUMP).other_names(&["slide jump"]);
+        declarations.flight(Self::FLIGHT, |_, _| {
+            let legs = [Limb::new(85.0, 4.0, 20.0), Limb::new(-25.0, 4.0, 45.0)];
+            Pose::new([Limb::new(-70.0, 25.0, 5.0); 2], legs).pitch(25.0)
+        });
+    }
+
     fn can_start(&self, (): &(), ctx: &Context) -> Result<(), Reason> {
         jump_pressed(ctx)?;
         require(ctx.is_running("CrouchSlide"), "not in a crouch slide")?;
@@ -68,11 +77,11 @@ impl Module for LongJump {
     }
 
     fn enter(&self, (): &mut (), (): (), ctx: &mut Context) {
-        let velocity = (ctx.level_velocity() * self.speed_scale).clamp_length_max(self.max_speed);
+        let velocity = (ctx.horizontal_velocity() * self.speed_scale).clamp_length_max(self.max_speed);
         ctx.face(velocity);
         spring(
             ctx,
-            Flight::new(FLIGHT).gravity_scale(self.gravity_scale).free_speed(self.max_speed),
+            Flight::new(Self::FLIGHT).gravity_scale(self.gravity_scale).free_speed(self.max_speed),
             self.height,
             velocity,
         );

@@ -1,7 +1,5 @@
 use bevy::prelude::*;
-use bevy_character_modules::authoring::*;
-
-use super::super::shared::*;
+use bevy_character_modules::{authoring::*, declaring::*, parts::*};
 
 /// Flips high out of a skid, toward the stick.
 ///
@@ -27,7 +25,10 @@ impl Default for SideFlip {
     }
 }
 
-const FLIGHT: &str = "side_flip";
+impl SideFlip {
+    /// The name of its flight.
+    pub const FLIGHT: &str = "side_flip";
+}
 
 impl Module for SideFlip {
     const INFO: ModuleInfo = ModuleInfo::state("SideFlip", "Flips high out of a skid.")
@@ -36,7 +37,7 @@ impl Module for SideFlip {
         .restful();
     const DEMOS: &[Demo] = &[Demo::new(
         "Side flip",
-        FLIGHT,
+        Self::FLIGHT,
         &[
             Cue::RUN_UP,
             Cue::new(Stick::Back, &[], Until::Seconds(0.0)),
@@ -46,6 +47,14 @@ impl Module for SideFlip {
     type State = ();
     type Found = ();
 
+    fn declare(declarations: &mut Declarations) {
+        declarations.button(IntentButton::JUMP).other_names(&["somersault", "cartwheel"]);
+        declarations.flight(Self::FLIGHT, |view, _| {
+            let turned = EaseFunction::SmoothStep.sample_clamped(view.flight_time / 0.8);
+            Pose::even(Limb::new(0.0, 140.0, 0.0), Limb::new(0.0, 25.0, 0.0)).roll(360.0 * turned)
+        });
+    }
+
     fn can_start(&self, (): &(), ctx: &Context) -> Result<(), Reason> {
         jump_pressed(ctx)?;
         require(ctx.is_running("Skid"), "not in a skid")
@@ -53,6 +62,6 @@ impl Module for SideFlip {
 
     fn enter(&self, (): &mut (), (): (), ctx: &mut Context) {
         ctx.face(ctx.stick_direction().unwrap_or(-ctx.facing()));
-        spring(ctx, Flight::new(FLIGHT), self.height, ctx.facing() * self.speed);
+        spring(ctx, Flight::new(Self::FLIGHT), self.height, ctx.facing() * self.speed);
     }
 }

@@ -1,7 +1,5 @@
 use bevy::prelude::*;
-use bevy_character_modules::authoring::*;
-
-use super::super::shared::*;
+use bevy_character_modules::{authoring::*, declaring::*, parts::*};
 
 /// Kicks off a wall in the air.
 ///
@@ -60,28 +58,39 @@ impl Default for WallJump {
     }
 }
 
-const FLIGHT: &str = "wall_jump";
+impl WallJump {
+    /// The name of its flight.
+    pub const FLIGHT: &str = "wall_jump";
+}
 
 impl Module for WallJump {
     const INFO: ModuleInfo = ModuleInfo::state("WallJump", "Kicks off a wall in the air.")
         .family("Jumps")
         .needs(&["AirMove"])
+        .only_in_air()
         .restful();
     const DEMOS: &[Demo] = &[Demo::new(
         "Wall jump",
-        FLIGHT,
+        Self::FLIGHT,
         &[Cue::RUN_UP, Cue::jump(Stick::Forward, Until::Wall), Cue::jump(Stick::Back, Until::Landed)],
     )];
     type State = ();
-    /// The way out of the wall, and the level velocity that it came with.
+    /// The way out of the wall, and the horizontal velocity that it came with.
     type Found = (Vec3, Vec3);
+
+    fn declare(declarations: &mut Declarations) {
+        declarations.button(IntentButton::JUMP).other_names(&["wall kick"]);
+        declarations.flight(Self::FLIGHT, Pose::push_off);
+    }
 
     fn can_start(&self, (): &(), ctx: &Context) -> Result<Self::Found, Reason> {
         jump_pressed(ctx)?;
         in_air(ctx)?;
         self.recent_hit(ctx).or_else(|reason| match self.min_speed > 0.0 {
             true => Err(reason),
-            false => Ok((wall_beside(ctx, self.reach).ok_or("no wall within Reach")?, ctx.level_velocity())),
+            false => {
+                Ok((wall_beside(ctx, self.reach).ok_or("no wall within Reach")?, ctx.horizontal_velocity()))
+            }
         })
     }
 
@@ -95,7 +104,9 @@ impl Module for WallJump {
         ctx.face(velocity);
         spring(
             ctx,
-            Flight::new(FLIGHT).cut_by(IntentButton::JUMP, self.min_height).control_delay(self.control_delay),
+            Flight::new(Self::FLIGHT)
+                .cut_by(IntentButton::JUMP, self.min_height)
+                .control_delay(self.control_delay),
             self.height,
             velocity,
         );
@@ -110,7 +121,7 @@ impl WallJump {
                 && hit.normal.dot(ctx.up()).abs() < 0.3
         };
         let hit = ctx.wall_hit().filter(is_fresh).ok_or("hit no wall within Window")?;
-        let (outward, came) = (ctx.level(hit.normal).normalize(), ctx.level(hit.velocity));
+        let (outward, came) = (ctx.horizontal(hit.normal).normalize(), ctx.horizontal(hit.velocity));
         require(came.length() > self.min_speed, "hit the wall below Min Speed")?;
         require(degrees_between(came, -outward) <= self.max_angle, "hit the wall beyond Max Angle")?;
         Ok((outward, came))

@@ -1,7 +1,5 @@
 use bevy::prelude::*;
-use bevy_character_modules::authoring::*;
-
-use super::super::shared::*;
+use bevy_character_modules::{authoring::*, declaring::*, parts::*};
 
 /// Flies freely, from one press of fly to the next.
 ///
@@ -40,6 +38,11 @@ impl Default for Fly {
     }
 }
 
+impl Fly {
+    /// The name of its flight.
+    pub const FLIGHT: &str = "fly";
+}
+
 impl Module for Fly {
     const INFO: ModuleInfo = ModuleInfo::state("Fly", "Flies freely, from one press of fly to the next.")
         .family("Other")
@@ -48,13 +51,27 @@ impl Module for Fly {
     type State = ();
     type Found = ();
 
+    fn declare(declarations: &mut Declarations) {
+        declarations
+            .button(IntentButton::FLY)
+            .button(IntentButton::JUMP)
+            .button(IntentButton::CROUCH)
+            .button(IntentButton::SPRINT);
+        declarations.other_names(&["flight", "spectator"]).flight(Self::FLIGHT, Pose::fall);
+        declarations.pose(|view, _| {
+            let arms = [Limb::new(170.0, 5.0, 0.0), Limb::new(-10.0, 10.0, 10.0)];
+            let legs = [Limb::new(0.0, 0.0, 5.0), Limb::new(25.0, 0.0, 60.0)];
+            Pose::new(arms, legs).pitch(75.0 * (view.speed / 6.0).min(1.0))
+        });
+    }
+
     fn can_start(&self, (): &(), ctx: &Context) -> Result<(), Reason> {
         require(ctx.pressed(IntentButton::FLY), "fly was not pressed")
     }
 
     fn enter(&self, (): &mut (), (): (), ctx: &mut Context) {
         ctx.consume(IntentButton::FLY);
-        ctx.launch(Flight::new("fly"), ctx.velocity());
+        ctx.launch(Flight::new(Self::FLIGHT), ctx.velocity());
     }
 
     fn tick(&self, (): &mut (), ctx: &mut Context) -> Status {
@@ -74,7 +91,7 @@ impl Module for Fly {
 
 /// Where the input points in three dimensions, up to 1 long.
 pub(super) fn free_direction(ctx: &Context, follows_look: bool) -> Vec3 {
-    let ahead = ctx.level(ctx.look()).normalize_or(ctx.facing());
+    let ahead = ctx.horizontal(ctx.look()).normalize_or(ctx.facing());
     let forward = if follows_look { ctx.stick().dot(ahead) } else { 0.0 };
     let lift = f32::from(ctx.held(IntentButton::JUMP)) - f32::from(ctx.held(IntentButton::CROUCH));
     (ctx.movement() + (ctx.look() - ahead) * forward + ctx.up() * lift).clamp_length_max(1.0)

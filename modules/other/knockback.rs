@@ -1,7 +1,6 @@
 use bevy::prelude::*;
-use bevy_character_modules::{LaunchPad, authoring::*};
-
-use super::super::shared::*;
+use bevy_character_modules::{authoring::*, declaring::*, parts::*};
+use serde::{Deserialize, Serialize};
 
 /// Is thrown by a `Knock` from the game, or by a `LaunchPad` that it stands on or is inside.
 ///
@@ -34,11 +33,27 @@ impl Default for Knockback {
 /// A pad does not throw again for this long, in seconds.
 const PAD_DELAY: f32 = 0.3;
 
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Memory {
     knocked_at: Moment,
     launched_at: Moment,
 }
+
+impl Knockback {
+    /// The name of the flight that a knock starts.
+    pub const KNOCKED: &str = "knockback";
+    /// The name of the flight that a launch pad starts.
+    pub const LAUNCHED: &str = "launch";
+    /// Its phase after a knock.
+    pub const STUNNED: &str = "stunned";
+}
+
+/// Ground, or a sensor, that throws a character with this velocity, in its own frame.
+#[derive(Component, Reflect, Clone, Copy, Debug, Default)]
+#[reflect(Component, Default)]
+pub struct LaunchPad(pub Vec3);
+
+impl Surface for LaunchPad {}
 
 impl Module for Knockback {
     const INFO: ModuleInfo = ModuleInfo::state("Knockback", "Is thrown by a knock or a launch pad.")
@@ -49,6 +64,18 @@ impl Module for Knockback {
     type State = Memory;
     /// The velocity of a launch pad.
     type Found = Option<Vec3>;
+
+    fn declare(declarations: &mut Declarations) {
+        declarations.marker(Marker::new::<LaunchPad>("launch").color([1.0, 0.35, 0.6, 1.0]));
+        declarations.saves::<Memory>().other_names(&["launch pad", "jump pad", "spring", "impulse", "stun"]);
+        declarations.flight(Self::KNOCKED, Pose::fall).flight(Self::LAUNCHED, Pose::fall);
+        declarations.phase(Self::STUNNED, |_, _| {
+            Pose::even(Limb::new(80.0, 35.0, 20.0), Limb::new(35.0, 10.0, 35.0))
+                .pitch(-32.0)
+                .sink(0.15)
+                .bend(20.0)
+        });
+    }
 
     fn can_start(&self, memory: &Memory, ctx: &Context) -> Result<Option<Vec3>, Reason> {
         if ctx.knock().is_some() {
@@ -69,9 +96,9 @@ impl Module for Knockback {
 
     fn enter(&self, memory: &mut Memory, pad: Option<Vec3>, ctx: &mut Context) {
         if let Some(velocity) = pad {
-            (memory.launched_at, memory.knocked_at) = (ctx.now(), default());
+            *memory = Memory { launched_at: ctx.now(), knocked_at: default() };
             ctx.announce("launched");
-            ctx.launch(Flight::new("launch").free_speed(ctx.level(velocity).length()), velocity);
+            ctx.launch(Flight::new(Self::LAUNCHED).free_speed(ctx.horizontal(velocity).length()), velocity);
         }
     }
 
@@ -81,7 +108,7 @@ impl Module for Knockback {
             ctx.announce("knocked");
             match ctx.is_grounded() && knock.dot(ctx.up()) <= 0.0 {
                 true => ctx.set_velocity(knock * self.scale),
-                false => ctx.launch(Flight::new("knockback"), knock * self.scale),
+                false => ctx.launch(Flight::new(Self::KNOCKED), knock * self.scale),
             }
         }
         let time = ctx.since(memory.knocked_at);
@@ -89,7 +116,7 @@ impl Module for Knockback {
             return Status::Done;
         }
         ctx.consume(IntentButton::JUMP);
-        ctx.set_phase("stunned", time / self.stun_time);
+        ctx.set_phase(Self::STUNNED, time / self.stun_time);
         brake(ctx, if ctx.is_grounded() { self.braking } else { 0.0 });
         Status::Running
     }

@@ -1,7 +1,5 @@
 use bevy::prelude::*;
-use bevy_character_modules::authoring::*;
-
-use super::super::shared::*;
+use bevy_character_modules::{authoring::*, declaring::*, parts::*};
 
 /// Moves as an animation's root does, for a roll, a lunge or a whole walk cycle.
 ///
@@ -38,6 +36,10 @@ impl Module for RootMotion {
     type State = ();
     type Found = ();
 
+    fn declare(declarations: &mut Declarations) {
+        declarations.other_names(&["animation"]);
+    }
+
     fn can_start(&self, (): &(), ctx: &Context) -> Result<(), Reason> {
         require(ctx.root_velocity().is_some(), "no animation asks for it")
     }
@@ -50,8 +52,8 @@ impl Module for RootMotion {
             ctx.coast(velocity);
         } else {
             // With no run-up, so that it covers exactly the animation's distance.
-            ctx.set_velocity(ctx.level(velocity) + ctx.up() * ctx.upward_speed());
-            travel(ctx, ctx.level_velocity());
+            ctx.set_velocity(ctx.horizontal(velocity) + ctx.up() * ctx.upward_speed());
+            travel(ctx, ctx.horizontal_velocity());
         }
         ctx.turn_toward(ctx.stick(), self.turn_rate);
         Status::Running

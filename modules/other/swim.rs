@@ -1,10 +1,7 @@
 use bevy::prelude::*;
-use bevy_character_modules::{Water, authoring::*};
+use bevy_character_modules::{CharacterView, authoring::*, declaring::*, parts::*};
 
-use super::{
-    super::{climbing::ledge::Search, shared::*},
-    fly::free_direction,
-};
+use super::{super::climbing::ledge::Search, fly::free_direction};
 
 /// Swims in water that is deep enough: on the surface and under it.
 ///
@@ -68,10 +65,28 @@ impl Default for Swim {
     }
 }
 
-const LEAP: Flight = Flight::new("water_leap");
+const LEAP: Flight = Flight::new(Swim::LEAP);
 
 /// It stands up where the water is this part of its height shallower than where it starts to swim.
 const SHALLOWER: f32 = 0.08;
+
+impl Swim {
+    /// The name of its flight in the water.
+    pub const FLIGHT: &str = "swim";
+    /// The name of its flight out of the water.
+    pub const LEAP: &str = "water_leap";
+    /// Its phase afloat.
+    pub const SURFACE: &str = "surface";
+    /// Its phase under water.
+    pub const UNDER: &str = "under";
+}
+
+/// Water, on a sensor.
+#[derive(Component, Reflect, Clone, Copy, Debug, Default)]
+#[reflect(Component, Default)]
+pub struct Water;
+
+impl Surface for Water {}
 
 impl Module for Swim {
     const INFO: ModuleInfo = ModuleInfo::state("Swim", "Swims in water that is deep enough.")
@@ -81,6 +96,15 @@ impl Module for Swim {
         .restful();
     type State = Dwell;
     type Found = ();
+
+    fn declare(declarations: &mut Declarations) {
+        declarations
+            .marker(Marker::new::<Water>("water").volume().named_by_word().color([0.1, 0.45, 0.85, 0.55]));
+        declarations.button(IntentButton::JUMP).button(IntentButton::CROUCH).button(IntentButton::SPRINT);
+        declarations.saves::<Dwell>().other_names(&["water"]);
+        declarations.flight(Self::FLIGHT, Pose::fall).flight(Self::LEAP, Pose::fall);
+        declarations.phase(Self::SURFACE, stroke).phase(Self::UNDER, stroke).pose(stroke);
+    }
 
     fn can_start(&self, dwell: &Dwell, ctx: &Context) -> Result<(), Reason> {
         require(
@@ -94,7 +118,7 @@ impl Module for Swim {
 
     fn enter(&self, _: &mut Dwell, (): (), ctx: &mut Context) {
         ctx.announce("splashed");
-        ctx.launch(Flight::new("swim"), ctx.velocity());
+        ctx.launch(Flight::new(Self::FLIGHT), ctx.velocity());
         ctx.set_drift(Vec3::ZERO);
     }
 
@@ -113,12 +137,12 @@ impl Module for Swim {
         };
         let under = surface - self.float_depth.max(self.min_depth) * height;
         let is_afloat = under < 0.15 * height;
-        ctx.set_phase(if is_afloat { "surface" } else { "under" }, 0.0);
+        ctx.set_phase(if is_afloat { Self::SURFACE } else { Self::UNDER }, 0.0);
         let leap = (is_afloat && !ctx.just_started()).then(|| {
             ctx.take_press(IntentButton::JUMP).then_some(self.leap_height).or_else(|| self.bank(surface, ctx))
         });
         if let Some(leap_height) = leap.flatten() {
-            ctx.jump(LEAP, leap_height, ctx.level_velocity());
+            ctx.jump(LEAP, leap_height, ctx.horizontal_velocity());
             dwell.ends(false, ctx);
             return Status::Done;
         }
@@ -128,7 +152,7 @@ impl Module for Swim {
             * if ctx.held(IntentButton::SPRINT) { self.sprint_speed } else { self.speed };
         let asked = wanted.dot(ctx.up());
         let upward = (if asked.abs() > 0.1 { asked } else { self.rise_speed }).min(4.0 * under);
-        let wanted = ctx.level(wanted) + ctx.up() * upward;
+        let wanted = ctx.horizontal(wanted) + ctx.up() * upward;
         let rate = self.acceleration + self.drag * (ctx.velocity().length() - wanted.length()).max(0.0);
         ctx.turn_toward(wanted, 360.0);
         ctx.float(ctx.velocity().move_towards(wanted, rate * ctx.dt()));
@@ -153,4 +177,12 @@ impl Swim {
         );
         Some(ctx.height_of(search.find(ctx).ok()?.point) + 0.25)
     }
+}
+
+/// Treads water, and lies down into a crawl as it gains speed.
+fn stroke(view: &CharacterView, gait: Gait) -> Pose {
+    let effort = (view.speed / 2.5).min(1.0);
+    let arms = gait.pair(|sin, _| Limb::new(40.0 + effort * (60.0 + 70.0 * sin), 55.0 - 30.0 * effort, 25.0));
+    let legs = gait.pair(|sin, _| Limb::new(10.0 + 18.0 * sin, 8.0, 25.0));
+    Pose::new(arms, legs).pitch(72.0 * effort).sink(-0.3 * effort)
 }

@@ -1,6 +1,6 @@
 use avian3d::prelude::LayerMask;
 use bevy::prelude::*;
-use bevy_character_modules::authoring::*;
+use bevy_character_modules::{authoring::*, declaring::*, messaging::Tightness};
 
 use super::switch::ButtonMode;
 
@@ -55,10 +55,16 @@ impl Module for Crouch {
     const INFO: ModuleInfo = ModuleInfo::stance("Crouch", "Makes the body shorter and slower.")
         .family("Stances")
         .needs(&["GroundMove"])
+        .only_on_ground()
         .restful();
     /// Whether the player wishes to crouch.
     type State = bool;
     type Found = ();
+
+    fn declare(declarations: &mut Declarations) {
+        declarations.button(IntentButton::CROUCH).emits::<Tightness>();
+        declarations.saves::<bool>().other_names(&["duck", "sneak"]);
+    }
 
     fn observe(&self, wish: &mut bool, ctx: &mut Context) {
         self.mode.update(wish, IntentButton::CROUCH, ctx);
@@ -69,11 +75,15 @@ impl Module for Crouch {
             return Err("not on the ground");
         }
         let is_held_down = ctx.height() <= self.height && !ctx.can_stand();
-        (wish || is_held_down || self.sees_gap(ctx)).then_some(()).ok_or(if self.auto {
+        (wish || ctx.is_requested() || is_held_down || self.sees_gap(ctx)).then_some(()).ok_or(if self.auto {
             "no wish, and no low gap ahead"
         } else {
             "crouch is not asked for"
         })
+    }
+
+    fn enter(&self, wish: &mut bool, (): (), ctx: &mut Context) {
+        *wish |= ctx.is_requested();
     }
 
     fn tick(&self, &mut wish: &mut bool, ctx: &mut Context) -> Status {

@@ -1,7 +1,7 @@
 use bevy::prelude::*;
-use bevy_character_modules::authoring::*;
+use bevy_character_modules::{authoring::*, declaring::*, parts::*};
 
-use super::{super::shared::*, switch::ButtonMode};
+use super::switch::ButtonMode;
 
 /// Runs faster while sprint is held or toggled.
 ///
@@ -31,19 +31,29 @@ impl Module for Sprint {
     const INFO: ModuleInfo = ModuleInfo::stance("Sprint", "Runs faster while sprint is held or toggled.")
         .family("Stances")
         .needs(&["GroundMove"])
+        .only_on_ground()
         .restful();
     /// Whether the player wishes to sprint.
     type State = bool;
     type Found = ();
+
+    fn declare(declarations: &mut Declarations) {
+        declarations.button(IntentButton::SPRINT).saves::<bool>().other_names(&["run faster"]);
+        declarations.pose(|view, gait| Pose::run(view, gait).bend(22.0));
+    }
 
     fn observe(&self, wish: &mut bool, ctx: &mut Context) {
         self.mode.update(wish, IntentButton::SPRINT, ctx);
     }
 
     fn can_start(&self, &wish: &bool, ctx: &Context) -> Result<(), Reason> {
-        require(wish, "sprint is not asked for")?;
+        require(wish || ctx.is_requested(), "sprint is not asked for")?;
         require(ctx.stick_direction().is_some(), "not moving")?;
         on_ground(ctx)
+    }
+
+    fn enter(&self, wish: &mut bool, (): (), ctx: &mut Context) {
+        *wish |= ctx.is_requested();
     }
 
     fn tick(&self, wish: &mut bool, ctx: &mut Context) -> Status {

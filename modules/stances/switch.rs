@@ -14,13 +14,18 @@ pub enum ButtonMode {
 }
 
 impl ButtonMode {
-    /// Brings a wish up to date. Off the ground a press is left to the states, which let go or
-    /// pound with it.
+    /// Brings a wish up to date. Off the ground a press cannot turn a toggle on: it is left to
+    /// the states, which let go or pound with it.
     pub(crate) fn update(self, wish: &mut bool, button: IntentButton, ctx: &mut Context) {
         match self {
             Self::Hold => *wish = ctx.held(button),
             Self::Toggle if ctx.stances_vetoed() => *wish = false,
-            Self::Toggle => *wish ^= (ctx.is_grounded() || *wish) && ctx.take_press(button),
+            Self::Toggle => {
+                let may_flip = ctx.is_grounded() || *wish;
+                if may_flip && ctx.take_press(button) {
+                    *wish = !*wish;
+                }
+            }
         }
     }
 }

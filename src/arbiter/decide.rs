@@ -4,32 +4,105 @@ use smallvec::SmallVec;
 
 use super::{
     plan::{Entry, Plan},
-    verdict::{Ruling, Verdict},
+    verdict::{Ruling, Verdict, Verdicts},
 };
-use crate::module::{Context, ModuleInfo, Running, Slot, Status};
+use crate::module::{CharacterEvent, Context, ModuleInfo, Reason, Running, Slot, Status};
+
+/// After the game has taken its hold, a character takes none for this long, in seconds.
+const REGRAB_DELAY: f32 = 0.5;
 
 /// One character's arbitration for one tick.
-pub(super) struct Arbiter<'a> {
-    pub plan: &'a mut Plan,
+pub(crate) struct Arbiter<'a> {
+    pub(super) plan: &'a mut Plan,
     /// One for each entry that is present, or empty if nobody asked.
-    pub rulings: &'a mut [Ruling],
+    rulings: &'a mut [Ruling],
     /// The entry whose probes are drawn.
-    pub watched: Option<usize>,
+    watched: Option<usize>,
+    /// The modules that the game has asked for in this tick.
+    pub(super) requested: SmallVec<[usize; 2]>,
 }
 
-impl Arbiter<'_> {
+impl<'a> Arbiter<'a> {
+    /// It records its `verdicts` if given any, and has the module named `watched` draw its probes.
+    pub fn new(plan: &'a mut Plan, verdicts: Option<&'a mut Verdicts>, watched: Option<&str>) -> Self {
+        let rulings = verdicts.map_or(&mut [][..], |verdicts| {
+            verdicts.0.clear();
+            verdicts.0.extend(plan.roster.present().iter().map(|entry| Ruling {
+                module: entry.info,
+                priority: entry.priority,
+                verdict: entry.unmet_need.map_or(Verdict::Disabled, Verdict::MissingNeed),
+            }));
+            &mut verdicts.0
+        });
+        Self {
+            watched: watched.and_then(|name| plan.roster.find(name)),
+            rulings,
+            plan,
+            requested: SmallVec::new(),
+        }
+    }
+
+    /// Lets every working module observe. Of the air modules that publish a gravity, only the one
+    /// that would win the slot counts.
     pub fn observe(&mut self, ctx: &mut Context) {
-        for (entry, state) in self.plan.roster.entries.iter().zip(&mut self.plan.states) {
-            if entry.works() {
-                entry.rules.observe(state, ctx);
+        let mut publishers = SmallVec::<[usize; 4]>::new();
+        for index in 0..self.plan.states.len() {
+            let entry = &self.plan.roster.entries[index];
+            if !entry.works() {
+                continue;
+            }
+            let gravity = ctx.board.gravity;
+            let settings = ctx.notes.gravity_settings;
+            entry.module.observe(&mut self.plan.states[index], ctx);
+            if ctx.notes.gravity_settings != settings && entry.info.slot == Slot::Movement {
+                if publishers.iter().any(|&higher| self.would_fly(higher, ctx)) && self.would_fly(index, ctx)
+                {
+                    ctx.board.gravity = gravity;
+                }
+                publishers.push(index);
             }
         }
+    }
+
+    /// Whether a module would be eligible if the character were off the ground.
+    fn would_fly(&self, index: usize, ctx: &mut Context) -> bool {
+        let footing = ctx.mover.body.footing.take();
+        let is_running = footing.is_none() && self.running(Slot::Movement) == Some(index);
+        let would = is_running || self.check(index, ctx).is_ok();
+        ctx.mover.body.footing = footing;
+        would
+    }
+
+    /// Runs every eligible passive module. Returns whether all that go on are at rest.
+    pub fn run_passives(&mut self, ctx: &mut Context) -> bool {
+        self.start_requested(Slot::Passive, ctx);
+        let mut are_resting = true;
+        for index in self.plan.roster.in_slot(Slot::Passive) {
+            let entry = &self.plan.roster.entries[index];
+            if !entry.works() {
+                continue;
+            }
+            let info = entry.info;
+            ctx.is_drawing.set(self.watched == Some(index));
+            let has_run = ctx.board.runs(info.name) && !is_new(info, ctx);
+            if !ctx.board.runs(info.name)
+                && let Err(reason) = self.start(index, ctx)
+            {
+                self.rule(index, Verdict::NotEligible(reason));
+                continue;
+            }
+            let status = self.tick(index, ctx);
+            are_resting &= status != Status::Running;
+            note_passive(info, has_run, status != Status::Done, ctx);
+        }
+        are_resting
     }
 
     /// Returns what the module that used the tick said, or `Done` if none did. Every round but the
     /// last spends a module, which bounds them.
     pub fn decide(&mut self, slot: Slot, ctx: &mut Context) -> Status {
-        let candidates = self.plan.roster.slots[slot as usize]..self.plan.roster.slots[slot as usize + 1];
+        self.start_requested(slot, ctx);
+        let candidates = self.plan.roster.in_slot(slot);
         let mut spent = SmallVec::<[usize; 16]>::new();
         loop {
             let incumbent = self.running(slot);
@@ -43,15 +116,11 @@ impl Arbiter<'_> {
                 }
             }
             let Some(index) = winner else { return Status::Done };
-            ctx.is_drawing.set(self.watched == Some(index));
-            let status = self.plan.roster.entries[index].rules.tick(&mut self.plan.states[index], ctx);
+            let status = self.tick(index, ctx);
             if status != Status::Done {
-                self.rule(index, Verdict::Running);
                 return status;
             }
-            self.stop(slot, ctx);
             spent.push(index);
-            self.rule(index, if incumbent == winner { Verdict::Ended } else { Verdict::Fired });
         }
     }
 
@@ -63,12 +132,11 @@ impl Arbiter<'_> {
         winner: Option<usize>,
         ctx: &mut Context,
     ) -> bool {
-        let Plan { roster, states, running, .. } = &mut *self.plan;
-        let (entries, entry) = (&roster.entries, &roster.entries[index]);
-        if !entry.works() {
+        let entries = &self.plan.roster.entries;
+        if !entries[index].works() {
             return false;
         }
-        let info = entry.info;
+        let info = entries[index].info;
         let obstacle = match (winner, incumbent) {
             (Some(winner), _) => Some(Verdict::Outranked(entries[winner].info.name)),
             (None, Some(incumbent)) if incumbent == index => return true,
@@ -76,59 +144,105 @@ impl Arbiter<'_> {
                 Some(Verdict::Blocked(entries[incumbent].info.name))
             }
             _ if info.slot == Slot::Stance => ctx.board.vetoer().map(|vetoer| Verdict::Blocked(vetoer.name)),
+            _ if info.is_holding
+                && ctx.hold().is_none()
+                && ctx.since(ctx.board.dropped_at) < REGRAB_DELAY =>
+            {
+                Some(Verdict::NotEligible("has just been told to let go"))
+            }
             _ => None,
         };
         ctx.is_drawing.set(self.watched == Some(index));
         if let Some(obstacle) = obstacle {
-            if let Some(ruling) = self.rulings.get_mut(index) {
-                ruling.verdict =
-                    entry.rules.check(&states[index], ctx).map_or_else(Verdict::NotEligible, |()| obstacle);
+            if !self.rulings.is_empty() {
+                self.rule(index, self.check(index, ctx).map_or_else(Verdict::NotEligible, |()| obstacle));
             }
             return false;
         }
+        self.start(index, ctx).inspect_err(|reason| self.rule(index, Verdict::NotEligible(reason))).is_ok()
+    }
 
-        // The incumbent comes later in the order, or it would have won already.
-        let (earlier, later) = states.split_at_mut(index + 1);
-        let started = entry.rules.start(&mut earlier[index], ctx, &mut |ctx| {
-            if let Some(incumbent) = incumbent {
-                entries[incumbent].rules.exit(&mut later[incumbent - index - 1], ctx);
+    pub(super) fn check(&self, index: usize, ctx: &Context) -> Result<(), Reason> {
+        self.plan.roster.entries[index].module.check(&self.plan.states[index], ctx)
+    }
+
+    /// Starts a module that does not run, if it is eligible, in place of the one that holds its slot.
+    #[inline]
+    pub(super) fn start(&mut self, index: usize, ctx: &mut Context) -> Result<(), Reason> {
+        let Plan { roster, states, running, .. } = &mut *self.plan;
+        let info = roster.entries[index].info;
+        let (earlier, rest) = states.split_at_mut(index);
+        let (own, later) = rest.split_at_mut(1);
+        roster.entries[index].module.start(&mut own[0], ctx, &mut |ctx| {
+            let started = Running { info, since: ctx.now() };
+            let Some(holder) = running.get_mut(info.slot as usize) else {
+                return ctx.board.passives.push(started);
+            };
+            if let Some(incumbent) = holder.replace(index as u16).map(usize::from) {
+                let state = earlier.get_mut(incumbent).unwrap_or_else(|| &mut later[incumbent - index - 1]);
+                // A request waives the input for the module that it names, and for no other.
+                let is_requested = std::mem::take(&mut ctx.notes.is_requested);
+                roster.entries[incumbent].module.exit(state, ctx);
+                ctx.notes.is_requested = is_requested;
             }
             if info.slot == Slot::Movement && !info.is_holding {
                 ctx.board.hold = None;
             }
-            running[info.slot as usize] = Some(index as u16);
-            ctx.board.running[info.slot as usize] = Some(Running { info, since: ctx.now() });
-        });
-        if let Err(reason) = started {
-            self.rule(index, Verdict::NotEligible(reason));
-        }
-        started.is_ok()
+            ctx.board.running[info.slot as usize] = Some(started);
+        })
     }
 
-    /// Ends the stance if the state that has just started allows none.
+    /// Ticks a running module, and exits it if it has ended.
+    fn tick(&mut self, index: usize, ctx: &mut Context) -> Status {
+        ctx.is_drawing.set(self.watched == Some(index));
+        let entry = &self.plan.roster.entries[index];
+        let status = entry.module.tick(&mut self.plan.states[index], ctx);
+        if status == Status::Done {
+            self.rule(index, if is_new(entry.info, ctx) { Verdict::Fired } else { Verdict::Ended });
+            self.stop(index, ctx);
+        } else {
+            self.rule(index, Verdict::Running);
+        }
+        status
+    }
+
+    /// Ends the stance if another module that runs allows none.
     pub fn enforce_veto(&mut self, ctx: &mut Context) {
-        if let Some(stance) = self.running(Slot::Stance)
-            && let Some(state) =
-                ctx.board.running[Slot::Movement as usize].filter(|state| state.info.vetoes_stances)
-        {
-            self.stop(Slot::Stance, ctx);
-            self.rule(stance, Verdict::Blocked(state.info.name));
+        let Some(stance) = self.running(Slot::Stance) else { return };
+        let vetoes = |info: &&ModuleInfo| info.vetoes_stances && info.slot != Slot::Stance;
+        let vetoer = ctx.board.all_running().map(|running| running.info).find(vetoes);
+        if let Some(vetoer) = vetoer {
+            self.stop(stance, ctx);
+            self.rule(stance, Verdict::Blocked(vetoer.name));
         }
     }
 
     /// Exits each running module that passes `test`.
     pub fn stop_if(&mut self, ctx: &mut Context, test: impl Fn(&Entry) -> bool) {
-        for slot in Slot::ALL {
-            if self.running(slot).is_some_and(|index| test(&self.plan.roster.entries[index])) {
-                self.stop(slot, ctx);
+        let passes = |plan: &Plan, running: &Running| {
+            plan.roster.find(running.info.name).filter(|&index| test(&plan.roster.entries[index]))
+        };
+        while let Some(index) = ctx.board.passives.iter().find_map(|running| passes(self.plan, running)) {
+            self.stop(index, ctx);
+            note_passive(self.plan.roster.entries[index].info, true, false, ctx);
+        }
+        for index in self.plan.running.into_iter().flatten().map(usize::from) {
+            if test(&self.plan.roster.entries[index]) {
+                self.stop(index, ctx);
             }
         }
     }
 
-    fn stop(&mut self, slot: Slot, ctx: &mut Context) {
-        if let Some(index) = self.plan.running[slot as usize].take().map(usize::from) {
-            self.plan.roster.entries[index].rules.exit(&mut self.plan.states[index], ctx);
-            ctx.board.running[slot as usize] = None;
+    /// Exits a running module.
+    pub(super) fn stop(&mut self, index: usize, ctx: &mut Context) {
+        let entry = &self.plan.roster.entries[index];
+        let info = entry.info;
+        entry.module.exit(&mut self.plan.states[index], ctx);
+        if info.slot == Slot::Passive {
+            ctx.board.passives.retain(|running| running.info.name != info.name);
+        } else {
+            self.plan.running[info.slot as usize] = None;
+            ctx.board.running[info.slot as usize] = None;
         }
     }
 
@@ -136,11 +250,16 @@ impl Arbiter<'_> {
     pub fn draw(&self, ctx: &Context) {
         if let Some(index) = self.watched {
             ctx.is_drawing.set(true);
-            self.plan.roster.entries[index].rules.draw(&self.plan.states[index], ctx);
+            self.plan.roster.entries[index].module.draw(&self.plan.states[index], ctx);
         }
     }
 
-    fn running(&self, slot: Slot) -> Option<usize> {
+    /// Whether time alone changes nothing in any module.
+    pub fn is_restful(&self) -> bool {
+        self.plan.roster.is_restful
+    }
+
+    pub(super) fn running(&self, slot: Slot) -> Option<usize> {
         self.plan.running[slot as usize].map(usize::from)
     }
 
@@ -149,6 +268,19 @@ impl Arbiter<'_> {
             ruling.verdict = verdict;
         }
     }
+}
+
+/// Tells the game if a passive module has started or ended.
+fn note_passive(info: &'static ModuleInfo, has_run: bool, runs: bool, ctx: &mut Context) {
+    if has_run != runs {
+        let [from, to] = [has_run, runs].map(|is_on| is_on.then_some(info.name));
+        ctx.events.push(CharacterEvent::StateChanged { slot: Slot::Passive, from, to });
+    }
+}
+
+/// Whether a running module started in this tick.
+fn is_new(info: &ModuleInfo, ctx: &Context) -> bool {
+    ctx.board.all_running().any(|running| running.since == ctx.now() && running.info.name == info.name)
 }
 
 fn may_displace(challenger: &ModuleInfo, incumbent: &ModuleInfo) -> bool {

@@ -4,28 +4,31 @@
 //! is within its ranges, needs no lookup in a tick, and is still there to exit a removed module.
 //! Characters with the same modules and values share it, so a crowd reads it from the cache.
 
-use std::{cmp::Reverse, sync::Arc};
+use std::{any::Any, cmp::Reverse, sync::Arc};
 
 use bevy::prelude::*;
 use heck::ToTitleCase;
 
 use super::{
-    rules::{Rules, State},
+    erased::{AnyModule, State},
     unmet_needs,
 };
-use crate::module::{Board, ModuleInfo, Slot};
+use crate::module::{AnyState, Board, ModuleInfo, Slot};
+
+/// The contested slots, and then the passive modules.
+const SLOTS: usize = Slot::CONTESTED.len() + 1;
 
 #[derive(Clone)]
-pub(super) struct Entry {
+pub(crate) struct Entry {
     pub info: &'static ModuleInfo,
-    pub rules: Arc<dyn Rules>,
+    pub module: Arc<dyn AnyModule>,
     pub priority: i32,
     pub enabled: bool,
     /// Its component is gone. It is kept only to be exited.
     pub removed: bool,
     pub unmet_need: Option<&'static str>,
     /// Whether a value on its component is out of range.
-    pub is_mended: bool,
+    pub is_clamped: bool,
 }
 
 impl Entry {
@@ -36,18 +39,18 @@ impl Entry {
 
 impl PartialEq for Entry {
     fn eq(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.rules, &other.rules)
-            && (self.removed, self.is_mended) == (other.removed, other.is_mended)
+        Arc::ptr_eq(&self.module, &other.module)
+            && (self.removed, self.is_clamped) == (other.removed, other.is_clamped)
     }
 }
 
 /// The part of a plan that characters share.
 #[derive(Clone, Default, PartialEq)]
-pub(super) struct Roster {
+pub(crate) struct Roster {
     /// By slot and priority, and then those that are removed.
     pub entries: Vec<Entry>,
     /// Where each slot starts among them, and where the last one ends.
-    pub slots: [usize; Slot::ALL.len() + 1],
+    pub slots: [usize; SLOTS + 1],
     pub is_restful: bool,
 }
 
@@ -56,26 +59,31 @@ impl Roster {
         self.entries.iter().position(|entry| entry.info.name == name)
     }
 
+    /// The indices of one slot's entries that are not removed.
+    pub fn in_slot(&self, slot: Slot) -> std::ops::Range<usize> {
+        self.slots[slot as usize]..self.slots[slot as usize + 1]
+    }
+
     /// The entries that are not removed.
     pub fn present(&self) -> &[Entry] {
-        &self.entries[..self.slots[Slot::ALL.len()]]
+        &self.entries[..self.slots[SLOTS]]
     }
 }
 
-#[derive(Component, Clone, Default)]
-pub(super) struct Plan {
+#[derive(Clone, Default)]
+pub(crate) struct Plan {
     pub roster: Arc<Roster>,
     /// One for each entry.
     pub states: Vec<State>,
     /// The entry that runs in each slot.
-    pub running: [Option<u16>; Slot::ALL.len()],
+    pub running: [Option<u16>; Slot::CONTESTED.len()],
     /// The entries have changed since order and needs were resolved.
     pub is_stale: bool,
 }
 
 impl Plan {
     /// Adds an entry, or replaces the one of its name. One that was removed starts fresh, unless it still runs.
-    pub fn put(&mut self, entry: Entry) {
+    pub fn put(&mut self, entry: Entry, board: &Board) {
         let known = self.roster.find(entry.info.name);
         if known.is_some_and(|index| self.roster.entries[index] == entry) {
             return;
@@ -86,22 +94,41 @@ impl Plan {
             entries.push(entry);
             return self.states.push(State::default());
         };
-        if entries[index].removed && !self.running.contains(&Some(index as u16)) {
+        if entries[index].removed && !board.runs(entry.info.name) {
             self.states[index] = State::default();
         }
         entries[index] = Entry { unmet_need: entries[index].unmet_need, ..entry };
     }
 
-    /// Takes the states of an earlier copy of itself, and keeps its own tunables.
-    pub fn restore(&mut self, earlier: &Self) {
+    /// The index of a module that is present and has this name.
+    pub fn find_present(&self, name: &str) -> Option<usize> {
+        self.roster.find(name).filter(|&index| !self.roster.entries[index].removed)
+    }
+
+    /// The state of a module that is present.
+    pub fn state(&self, name: &str) -> Option<&dyn Any> {
+        let index = self.find_present(name)?;
+        let stored = self.states[index].0.as_deref().map(|state| state as &dyn Any);
+        Some(stored.unwrap_or_else(|| self.roster.entries[index].module.fresh_state()))
+    }
+
+    /// As [`Self::state`], to change it.
+    pub fn state_mut<S: AnyState + Default>(&mut self, name: &str) -> Option<&mut S> {
+        let index = self
+            .find_present(name)
+            .filter(|&index| self.roster.entries[index].module.fresh_state().is::<S>())?;
+        self.states[index].get_mut()
+    }
+
+    /// Takes the states of an earlier copy of itself, which went with `board`, and keeps its own tunables.
+    pub fn restore(&mut self, earlier: &Self, board: &Board) {
         if Arc::ptr_eq(&self.roster, &earlier.roster) {
             return self.clone_from(earlier);
         }
         // One that ran then and is gone now comes back for its exit.
-        for index in earlier.running.into_iter().flatten() {
-            let ran = &earlier.roster.entries[usize::from(index)];
+        for ran in earlier.roster.entries.iter().filter(|entry| board.runs(entry.info.name)) {
             if self.roster.find(ran.info.name).is_none() {
-                self.put(Entry { removed: true, ..ran.clone() });
+                self.put(Entry { removed: true, ..ran.clone() }, board);
             }
         }
         for (entry, state) in self.roster.entries.iter().zip(&mut self.states) {
@@ -116,10 +143,9 @@ impl Plan {
 
     /// Resolves order and needs. Ties go by name, never by the order of registration.
     pub fn resolve(&mut self, character: Entity, board: &Board) {
-        let running = board.running.map(|running| running.map(|running| running.info.name));
         let roster = Arc::make_mut(&mut self.roster);
         let mut pairs: Vec<_> = roster.entries.drain(..).zip(self.states.drain(..)).collect();
-        pairs.retain(|(entry, _)| !entry.removed || running.contains(&Some(entry.info.name)));
+        pairs.retain(|(entry, _)| !entry.removed || board.runs(entry.info.name));
         pairs.sort_by_key(|(entry, _)| {
             (entry.removed, entry.info.slot, Reverse(entry.priority), entry.info.name)
         });
@@ -142,7 +168,7 @@ impl Plan {
             roster.entries.partition_point(|entry| !entry.removed && (entry.info.slot as usize) < slot)
         });
         roster.is_restful = roster.entries.iter().all(|entry| entry.info.is_restful || !entry.works());
-        self.running = running.map(|name| Some(roster.find(name?)? as u16));
+        self.running = board.running.map(|running| Some(roster.find(running?.info.name)? as u16));
         self.is_stale = false;
     }
 }

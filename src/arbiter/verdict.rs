@@ -11,7 +11,7 @@ use crate::module::{ModuleInfo, Reason};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Verdict {
-    /// It holds its slot.
+    /// It holds its slot, or is a passive module that runs.
     Running,
     /// It started and finished in this tick, as a jump does.
     Fired,

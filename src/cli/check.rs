@@ -5,11 +5,12 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use super::{Failure, report, say};
+use super::output::{Failure, report, say};
 use crate::{
     file::{self, Findings, Format, Problems, Severity, Value, find_spelling},
+    level::Level,
     preset::{Preset, Resolved},
-    scenario::{Level, Simulator},
+    scenario::Simulator,
 };
 
 pub(super) fn run(
@@ -69,7 +70,7 @@ fn check(simulator: &Simulator, path: &Path) -> Result<(Option<Preset>, Problems
     let findings = Findings::default();
     let read = match kind_of(path) {
         Kind::Scenario => return Ok((None, simulator.read_scenario(&file::read_value(path)?, path)?.1)),
-        Kind::Level => Level::open(path, &findings).map(|_| None),
+        Kind::Level => Level::open(path, simulator.modules().markers(), &findings).map(|_| None),
         Kind::Preset => Resolved::open(path, simulator.modules(), &findings, &mut Vec::new())
             .map(|resolved| Some(resolved.preset)),
     };

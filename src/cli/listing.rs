@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use serde::Serialize;
 
-use super::Failure;
+use super::output::Failure;
 use crate::{
     field::{FieldInfo, LARGEST, Setting},
     module::{ModuleRegistry, RegisteredModule, Slot},
@@ -41,8 +41,7 @@ fn own_fields(module: &RegisteredModule) -> impl Iterator<Item = &FieldInfo> {
 }
 
 fn field_entry(field: &FieldInfo) -> FieldEntry<'_> {
-    let is_number = matches!(field.default, Setting::Number(_) | Setting::Whole(_));
-    let bound = |bound: f32| (is_number && bound.abs() < LARGEST).then_some(bound);
+    let bound = |bound: f32| (field.is_number() && bound.abs() < LARGEST).then_some(bound);
     FieldEntry {
         name: field.name,
         label: &field.label,

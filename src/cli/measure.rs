@@ -5,7 +5,7 @@ use std::{
     path::PathBuf,
 };
 
-use super::{Failure, report};
+use super::output::{Failure, report};
 use crate::{
     file::{Findings, Severity},
     preset::Resolved,

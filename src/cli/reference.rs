@@ -4,13 +4,12 @@ use std::path::Path;
 
 use heck::{ToKebabCase, ToSnakeCase, ToTitleCase};
 
-use super::{Failure, write_file};
+use super::output::{Failure, write_file};
 use crate::{
-    field::{FieldInfo, Schema, Setting},
+    field::{FieldInfo, IntentButton, Schema, Setting},
     file::Findings,
     module::{ModuleRegistry, RegisteredModule},
-    preset::{Preset, Resolved},
-    presets,
+    preset::{Preset, Resolved, built_in},
 };
 
 const NOTICE: &str =
@@ -19,7 +18,7 @@ const NOTICE: &str =
 pub(super) fn write_pages(registry: &ModuleRegistry, folder: &Path) -> Result<(), Failure> {
     let open = |name: &str| Resolved::open(Path::new(name), registry, &Findings::default(), &mut Vec::new());
     let presets: Vec<_> =
-        presets::names().into_iter().filter_map(open).map(|resolved| resolved.preset).collect();
+        built_in::names().into_iter().filter_map(open).map(|resolved| resolved.preset).collect();
     let modules =
         registry.iter().map(|module| (file_name(module.info().name), page(module, registry, &presets)));
     let motor = format!("# Character Motor\n\n{}\n\n{}", registry.motor().doc(), fields(registry.motor()));
@@ -54,6 +53,10 @@ fn links(names: &[&str], registry: &ModuleRegistry) -> String {
         None => name.to_title_case(),
     };
     or_none(names.iter().map(link).collect())
+}
+
+fn code<'a>(names: impl Iterator<Item = &'a str>) -> Vec<String> {
+    names.map(|name| format!("`{}`", cell(name))).collect()
 }
 
 fn or_none(items: Vec<String>) -> String {
@@ -96,10 +99,24 @@ fn page(module: &RegisteredModule, registry: &ModuleRegistry, presets: &[Preset]
     } else {
         format!("| Stands in for | {} |\n", links(info.provides, registry))
     };
+    let defaults = module.schema().defaults();
+    let buttons: Vec<_> = module.buttons(&defaults).collect();
+    let declared = [
+        ("Also known as", module.other_names().iter().map(|name| cell(name)).collect()),
+        ("Buttons", code(buttons.iter().map(IntentButton::name))),
+        ("Markers", code(module.markers().iter().map(|marker| marker.name))),
+        ("Phases", code(module.phases())),
+        ("Flights", code(module.flights())),
+    ];
+    let declared: String = declared
+        .iter()
+        .filter(|(_, items)| !items.is_empty())
+        .map(|(label, items)| format!("| {label} | {} |\n", items.join(", ")))
+        .collect();
     let doc = module.schema().doc();
     let (what, how) = doc.split_once("\n\n").unwrap_or((info.summary, &doc));
     format!(
-        "# {}\n\n{what}\n\n| Name in files | `{}` |\n|---|---|\n| Kind | {kind} |\n| Family | {} |\n| Priority | {} |\n| Needs | {} |\n{provides}| Presets | {} |\n\n\
+        "# {}\n\n{what}\n\n| Name in files | `{}` |\n|---|---|\n| Kind | {kind} |\n| Family | {} |\n| Priority | {} |\n| Needs | {} |\n{provides}{declared}| Presets | {} |\n\n\
          ## How it works\n\n{how}\n\n{}",
         info.title(),
         info.name,
@@ -116,6 +133,8 @@ fn fields(schema: &Schema) -> String {
         let (default, range) = match field.default {
             Setting::Number(number) => (format!("{number} {}", field.unit).replace(" °", "°"), field.range()),
             Setting::Whole(whole) => (format!("{whole} {}", field.unit), field.range()),
+            Setting::Double(number) => (format!("{number} {}", field.unit), field.range()),
+            Setting::Unset if field.is_number() => ("`None`".to_owned(), field.range()),
             Setting::Layers(0) => ("0 (none)".to_owned(), "a bit mask".to_owned()),
             Setting::Layers(u32::MAX) => ("all".to_owned(), "a bit mask".to_owned()),
             ref other => (

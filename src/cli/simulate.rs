@@ -3,10 +3,14 @@
 use std::{
     io::{self, ErrorKind, IsTerminal, Write},
     path::Path,
-    time::{Duration, Instant},
 };
 
-use super::{Failure, plot::Plot, report, write_file};
+use indicatif::{ProgressBar, ProgressFinish};
+
+use super::{
+    output::{Failure, report, write_file},
+    plot::Plot,
+};
 use crate::{
     arbiter::Verdicts,
     file::{self, Problems},
@@ -35,13 +39,11 @@ pub(super) fn run(
         }
     }
     let mut plot = plot_path.map(|_| Plot::new(&scenario));
-    let mut progress = Progress {
-        last: Instant::now(),
-        is_wanted: io::stderr().is_terminal() && !io::stdout().is_terminal(),
-        is_shown: false,
-    };
+    // On a terminal, the trace would run through the bar.
+    let progress =
+        if io::stdout().is_terminal() { ProgressBar::hidden() } else { ProgressBar::new(scenario.ticks()) };
     let mut written = Ok(());
-    for (tick, frames) in simulation.enumerate() {
+    for frames in progress.with_finish(ProgressFinish::AndClear).wrap_iter(simulation) {
         written = written.and_then(|()| write_frames(&frames, out));
         match (&mut plot, &written) {
             // The plot is still wanted when nobody reads the trace.
@@ -53,7 +55,6 @@ pub(super) fn run(
             (_, Err(_)) => break,
             _ => {}
         }
-        progress.show(tick as u64, scenario.ticks());
     }
     if let Some((plot, plot_path)) = plot.zip(plot_path) {
         write_file(
@@ -69,28 +70,4 @@ fn write_frames(frames: &[Frame], out: &mut dyn Write) -> io::Result<()> {
         serde_json::to_writer(&mut *out, frame)?;
         writeln!(out)
     })
-}
-
-/// A line on standard error that counts the ticks of a long run.
-struct Progress {
-    last: Instant,
-    is_wanted: bool,
-    is_shown: bool,
-}
-
-impl Progress {
-    fn show(&mut self, tick: u64, ticks: u64) {
-        if self.is_wanted && self.last.elapsed() > Duration::from_secs(1) {
-            (self.last, self.is_shown) = (Instant::now(), true);
-            let _ = write!(io::stderr(), "\rtick {tick} of {ticks}");
-        }
-    }
-}
-
-impl Drop for Progress {
-    fn drop(&mut self) {
-        if self.is_shown {
-            let _ = write!(io::stderr(), "\r{:40}\r", "");
-        }
-    }
 }

@@ -111,12 +111,12 @@ pub(super) fn choose_and_save(world: &mut World) {
 }
 
 fn save_to(world: &mut World, path: PathBuf) {
-    let doubt = Edited::selected(world).and_then(|edited| files::doubt_saving(&edited, &path));
+    let question = Edited::selected(world).and_then(|edited| files::overwrite_question(&edited, &path));
     let write = move |world: &mut World| {
         let result = files::save(world, &path);
         report(world, result);
     };
-    match doubt {
+    match question {
         Some(text) => ask(world, text, vec![answer("Replace", write), answer("Save As…", choose_and_save)]),
         None => write(world),
     }
@@ -161,7 +161,7 @@ impl Dialog {
                 ui.heading("That did not work");
                 egui::ScrollArea::vertical()
                     .max_height(300.0)
-                    .show(ui, |ui| super::panels::problems(ui, problems));
+                    .show(ui, |ui| super::style::problems(ui, problems));
                 dismiss(ui, "Close")
             }
             Self::Path { request, text, browser, is_new } => {

@@ -11,11 +11,11 @@ use std::{
 use bevy::prelude::*;
 use bevy_egui::egui::Id;
 
+use super::selection::Selection;
 use crate::{
     file::{Findings, Problems, Severity},
     module::ModuleRegistry,
-    preset::{CharacterPreset, Preset, Resolved},
-    presets,
+    preset::{CharacterPreset, Preset, Resolved, built_in},
 };
 
 /// What a character was opened from.
@@ -47,7 +47,7 @@ impl Source {
         registry: &ModuleRegistry,
         files: &mut Vec<PathBuf>,
     ) -> Result<(Self, Problems), Problems> {
-        let built_in = name.to_str().and_then(presets::find).map(|built_in| PathBuf::from(built_in.name));
+        let built_in = name.to_str().and_then(built_in::find).map(|preset| PathBuf::from(preset.name));
         let path = std::path::absolute(name).unwrap_or_else(|_| name.to_owned());
         // Read first: if the file changes in between, Save asks instead of overwriting.
         let bytes = crate::file::read_bytes(&path).unwrap_or_default();
@@ -70,7 +70,7 @@ impl Source {
             },
             None => Self {
                 extends: extends.and_then(|written| {
-                    files.get(1).cloned().or_else(|| presets::find(&written).map(|base| base.name.into()))
+                    files.get(1).cloned().or_else(|| built_in::find(&written).map(|base| base.name.into()))
                 }),
                 name: Some(path.clone()),
                 file: Some((path, bytes)),
@@ -157,7 +157,7 @@ pub(super) struct Edited<'w>(EntityWorldMut<'w>);
 
 impl<'w> Edited<'w> {
     pub fn selected(world: &'w mut World) -> Option<Self> {
-        let character = world.resource::<super::Selection>().character?;
+        let character = world.resource::<Selection>().character?;
         Self::of(world, character)
     }
 
@@ -172,7 +172,7 @@ impl<'w> Edited<'w> {
         if character.get::<Document>().is_none_or(|document| document.asset != asset) {
             let registry = character.resource::<ModuleRegistry>();
             let path = handle.and_then(|handle| Some(handle.path()?.to_string()));
-            let built_in = presets::ALL.iter().find(|preset| Some(preset.asset_path) == path.as_deref());
+            let built_in = built_in::ALL.iter().find(|preset| Some(preset.asset_path) == path.as_deref());
             let opened = built_in
                 .and_then(|preset| Source::open(Path::new(preset.name), registry, &mut Vec::new()).ok());
             let saved = asset
@@ -214,7 +214,7 @@ impl<'w> Edited<'w> {
         Revision { source: self.document().source.clone(), preset: self.preset() }
     }
 
-    fn become_(&mut self, Revision { source, preset }: Revision) {
+    fn apply(&mut self, Revision { source, preset }: Revision) {
         preset.write_to(&mut self.0, |_| true);
         let mut document = self.document_mut();
         if !Arc::ptr_eq(&document.source, &source) {
@@ -222,7 +222,8 @@ impl<'w> Edited<'w> {
             document.stamps = source.files.iter().map(|path| (path.clone(), None)).collect();
             document.errors = default();
         }
-        (document.source, document.shell) = (source, preset);
+        document.source = source;
+        document.shell = preset;
         document.version += 1;
     }
 
@@ -234,7 +235,7 @@ impl<'w> Edited<'w> {
         }
         document.redo.clear();
         document.gesture = gesture;
-        self.become_(revision);
+        self.apply(revision);
     }
 
     /// Changes the values. Changes in a row with the same `gesture` are one step of undo.
@@ -261,7 +262,8 @@ impl<'w> Edited<'w> {
         {
             revision.source = source.clone();
         }
-        (document.source, document.errors) = (source.clone(), default());
+        document.source = source.clone();
+        document.errors = default();
         if preset != self.preset() {
             self.step_to(Revision { source, preset }, None);
         }
@@ -282,7 +284,7 @@ impl<'w> Edited<'w> {
         let (from, to) = stacks(document);
         if let Some(revision) = from.pop() {
             to.push(now);
-            self.become_(revision);
+            self.apply(revision);
         }
     }
 }

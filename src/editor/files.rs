@@ -40,7 +40,7 @@ pub(super) fn open(world: &mut World, name: &Path) -> Result<(), Problems> {
 }
 
 /// What would be lost if the selected character were saved there, as a question.
-pub(super) fn doubt_saving(edited: &Edited, path: &Path) -> Option<String> {
+pub(super) fn overwrite_question(edited: &Edited, path: &Path) -> Option<String> {
     let on_disk = std::fs::read(path).ok()?;
     let name = path.file_name().unwrap_or_default().to_string_lossy();
     match &edited.document().source.file {

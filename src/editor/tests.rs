@@ -12,8 +12,8 @@ use bevy_egui::egui::{self, Key, Modifiers, accesskit::Role};
 use egui_kittest::{Harness, kittest::Queryable};
 
 use super::{
-    Selection,
     document::{Edited, Source},
+    selection::Selection,
     workbench,
 };
 use crate::{module::CharacterView, preset::Preset, scenario::Simulator};
@@ -32,13 +32,8 @@ impl Editor {
         app.add_plugins((MinimalPlugins, TransformPlugin))
             .insert_resource(TimeUpdateStrategy::FixedTimesteps(1));
         let (source, _) = Source::open(preset.as_ref(), simulator.modules(), &mut Vec::new()).unwrap();
-        workbench::furnish(
-            &mut app,
-            simulator,
-            workbench::open_level(Path::new("playground")).unwrap(),
-            source,
-            settings.map(Path::to_owned),
-        );
+        let level = workbench::open_level(Path::new("playground"), simulator.modules()).unwrap();
+        workbench::add_workbench(&mut app, simulator, level, source, settings.map(Path::to_owned));
         app.finish();
         app.update();
         // Tall, so that no card needs scrolling to.
@@ -126,7 +121,7 @@ impl Editor {
 
     /// egui_dock does not name its tabs to kittest.
     fn bring_up(&mut self, tab: workbench::Tab) {
-        let layout = &mut self.world().resource_mut::<workbench::Settings>().into_inner().layout;
+        let layout = &mut self.world().resource_mut::<workbench::Preferences>().into_inner().layout;
         layout.set_active_tab(layout.find_tab(&tab).unwrap()).unwrap();
         self.settle();
     }

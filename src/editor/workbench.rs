@@ -3,12 +3,14 @@
 mod controls;
 mod dock;
 mod figures;
+mod layout;
+mod look;
+mod preferences;
 mod recorder;
 mod recovery;
 mod scene;
-mod scenery;
-mod settings;
 mod stage;
+mod staging;
 mod timeline;
 mod viewport;
 
@@ -21,20 +23,17 @@ use avian3d::prelude::*;
 use bevy::{log::LogPlugin, prelude::*};
 use bevy_egui::{EguiGlobalSettings, EguiPlugin, EguiPrimaryContextPass};
 
-use super::document::Source;
+use super::{document::Source, host};
 use crate::{
-    CharacterModulesPlugin,
-    file::{Findings, Problems, Severity},
+    file::Problems,
+    level::{self, Level},
     player::{CharacterCameraPlugin, FigurePlugin},
-    scenario::{self, Level, Simulator},
+    plugin::CharacterModulesPlugin,
+    scenario::Simulator,
 };
 
 #[cfg(test)]
-pub(super) use {
-    dock::{Tab, show},
-    recorder::Recorder,
-    settings::Settings,
-};
+pub(super) use {dock::show, layout::Tab, preferences::Preferences, recorder::Recorder, staging::open_level};
 
 /// Why the editor did not open.
 pub(crate) enum Refusal {
@@ -48,7 +47,8 @@ pub(crate) fn open(
     preset: Option<PathBuf>,
     level: Option<PathBuf>,
 ) -> Result<(), Refusal> {
-    let level = open_level(level.as_deref().unwrap_or(Path::new("playground"))).map_err(Refusal::Input)?;
+    let level = staging::open_level(level.as_deref().unwrap_or(Path::new("playground")), simulator.modules())
+        .map_err(Refusal::Input)?;
     let preset = preset.unwrap_or_else(|| "retro_platformer".into());
     let (source, _) = Source::open(&preset, simulator.modules(), &mut Vec::new()).map_err(Refusal::Input)?;
 
@@ -64,10 +64,10 @@ pub(crate) fn open(
     #[cfg(not(any(target_os = "linux", feature = "linux-gamepad")))]
     app.add_plugins(bevy_gilrs::GilrsPlugin);
     app.world_mut().resource_mut::<EguiGlobalSettings>().auto_create_primary_context = false;
-    app.add_plugins((viewport::plugin, scenery::plugin)).add_systems(
+    app.add_plugins((viewport::plugin, look::plugin)).add_systems(
         EguiPrimaryContextPass,
         |world: &mut World| {
-            if let Some(ctx) = super::egui_context(world) {
+            if let Some(ctx) = host::egui_context(world) {
                 let everywhere = bevy_egui::egui::UiBuilder::new()
                     .layer_id(bevy_egui::egui::LayerId::background())
                     .max_rect(ctx.viewport_rect());
@@ -76,13 +76,13 @@ pub(crate) fn open(
         },
     );
     let folder = dirs::config_dir().map(|folder| folder.join("bevy_character_modules"));
-    furnish(&mut app, simulator, level, source, folder);
+    add_workbench(&mut app, simulator, level, source, folder);
     app.run();
     Ok(())
 }
 
 /// All of the editor that needs no window. It keeps its settings in `folder`.
-pub(super) fn furnish(
+pub(super) fn add_workbench(
     app: &mut App,
     simulator: Simulator,
     level: Level,
@@ -93,31 +93,25 @@ pub(super) fn furnish(
         PhysicsPlugins::default(),
         CharacterModulesPlugin,
         CharacterCameraPlugin,
-        scenario::stage_plugin,
-        super::editing,
+        level::plugin,
+        host::plugin,
     ));
     simulator.set_up(app);
     app.insert_resource(simulator).add_plugins((
         recorder::plugin,
         controls::plugin,
         figures::plugin,
-        stage::plugin,
+        staging::plugin,
     ));
-    settings::load(app, folder.clone());
+    preferences::load(app, folder.clone());
     recovery::start(app, folder);
     let mut start = Some((level, source));
     app.add_systems(Startup, move |world: &mut World| {
         if let Some((level, source)) = start.take() {
-            stage::begin(world, level, source);
+            staging::begin(world, level, source);
             recovery::offer(world);
         }
     });
-}
-
-pub(super) fn open_level(path: &Path) -> Result<Level, Problems> {
-    let findings = Findings::default();
-    let level = Level::open(path, &findings);
-    Ok(findings.conclude(level, Severity::Warning)?.0)
 }
 
 /// Bevy panics without a display or an adapter, and has no way to ask first.

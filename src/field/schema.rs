@@ -1,9 +1,12 @@
 //! The fields of a component of tunables, read from its reflection data.
 
-use bevy::reflect::{NamedField, Typed, structs::Struct};
+use bevy::reflect::{NamedField, PartialReflect, TypeInfo, structs::Struct};
 use heck::ToTitleCase;
 
-use super::{Field, LARGEST, Setting, Settings};
+use super::{
+    attribute::{Field, LARGEST},
+    setting::{Setting, Settings, option_content},
+};
 
 /// One tunable, as presets, the inspector and the reference pages see it.
 #[derive(Clone, Debug)]
@@ -27,9 +30,64 @@ pub struct FieldInfo {
     pub choices: &'static [&'static str],
     /// Its value where nothing sets it.
     pub default: Setting,
+    /// If it is an `Option`, the value that it gets when it is switched on.
+    pub when_set: Option<Setting>,
 }
 
 impl FieldInfo {
+    /// Describes a field that has this default, or `None` if presets cannot hold its type.
+    pub(crate) fn new(
+        name: &'static str,
+        default: &dyn PartialReflect,
+        attribute: Option<&Field>,
+    ) -> Option<Self> {
+        let declared = default.get_represented_type_info()?;
+        let content = option_content(declared);
+        let info = content.unwrap_or(declared);
+        let example = Setting::example(info)?;
+        let plain = if declared.is::<f32>() || info.is::<u32>() {
+            Field::PLAIN
+        } else if info.is::<i32>() {
+            Field::PLAIN.min(-LARGEST)
+        } else if info.is::<usize>() {
+            Field::PLAIN.max(f32::INFINITY)
+        } else if info.is::<f64>() || info.is::<f32>() {
+            // Modules of 0.1 had such fields, with any value and no attribute.
+            Field::PLAIN.min(f32::NEG_INFINITY).max(f32::INFINITY)
+        } else {
+            Field::PLAIN
+        };
+        let Field { unit, min, max, group } = *attribute.unwrap_or(&plain);
+        let mut field = Self {
+            name,
+            label: name.to_title_case(),
+            doc: String::new(),
+            group,
+            unit,
+            min,
+            max,
+            choices: info.as_enum().map_or(&[], |info| info.variant_names()),
+            default: Setting::read(default)?,
+            when_set: None,
+        };
+        field.when_set = content.map(|_| match &field.default {
+            Setting::Unset => field.nearest_allowed(&example).unwrap_or(example),
+            set => set.clone(),
+        });
+        Some(field)
+    }
+
+    /// A value of its type, to match on. That of an `Option` is one of its content.
+    pub(crate) fn kind(&self) -> &Setting {
+        self.when_set.as_ref().unwrap_or(&self.default)
+    }
+
+    /// Whether it is a single number, to which its range applies.
+    #[cfg(feature = "cli")]
+    pub(crate) fn is_number(&self) -> bool {
+        matches!(self.kind(), Setting::Number(_) | Setting::Whole(_) | Setting::Double(_))
+    }
+
     /// The range in words, such as "0 to 90".
     pub fn range(&self) -> String {
         match (self.min > -LARGEST, self.max < LARGEST) {
@@ -46,17 +104,23 @@ impl FieldInfo {
     }
 
     /// What to run with in place of `value`, if that is not allowed.
-    fn mend(&self, value: &Setting) -> Option<Setting> {
-        let mended = match *value {
+    fn nearest_allowed(&self, value: &Setting) -> Option<Setting> {
+        let allowed = match *value {
             Setting::Number(number) if number.abs() <= LARGEST => {
                 Setting::Number(number.clamp(self.min, self.max))
             }
+            // The bounds are `f32`s, in which 0.1 is not quite 0.1.
+            Setting::Double(number) if (self.min..=self.max).contains(&(number as f32)) => return None,
+            Setting::Double(number) if number.is_finite() => {
+                Setting::Double(number.clamp(self.min.into(), self.max.into()))
+            }
             Setting::Whole(whole) => Setting::Whole(whole.clamp(self.min as i64, self.max as i64)),
-            Setting::Number(_) => self.default.clone(),
+            Setting::Number(_) | Setting::Double(_) => self.default.clone(),
             Setting::Vector(vector) if !vector.is_finite() => self.default.clone(),
+            Setting::Vector2(vector) if !vector.is_finite() => self.default.clone(),
             _ => return None,
         };
-        (mended != *value).then_some(mended)
+        (allowed != *value).then_some(allowed)
     }
 }
 
@@ -65,32 +129,29 @@ impl FieldInfo {
 pub struct Schema {
     doc: &'static str,
     fields: Vec<FieldInfo>,
+    pub(crate) left_out: Vec<&'static NamedField>,
 }
 
 impl Schema {
-    pub(crate) fn of<T: Struct + Typed + Default>() -> Self {
-        let defaults = T::default();
-        let declared = T::type_info().as_struct().into_iter().flat_map(|info| info.iter());
+    pub(crate) fn of(defaults: &dyn Struct) -> Self {
+        let info = defaults.get_represented_type_info();
+        let mut schema = Self { doc: info.map_or("", type_doc), fields: Vec::new(), left_out: Vec::new() };
         let mut group = None;
-        let fields = declared.filter_map(|field| {
-            let default = Setting::read(defaults.field(field.name())?)?;
-            let plain = if field.is::<i32>() { Field::PLAIN.min(-LARGEST) } else { Field::PLAIN };
-            let attribute = field.get_attribute::<Field>().unwrap_or(&plain);
-            group = attribute.group.or(group);
-            let choices = field.type_info().and_then(|info| info.as_enum().ok());
-            Some(FieldInfo {
-                name: field.name(),
-                label: field.name().to_title_case(),
-                doc: field_doc(field).split_whitespace().collect::<Vec<_>>().join(" "),
-                group,
-                unit: attribute.unit,
-                min: attribute.min,
-                max: attribute.max,
-                choices: choices.map_or(&[], |info| info.variant_names()),
-                default,
-            })
-        });
-        Self { fields: fields.collect(), doc: type_doc::<T>() }
+        for (declared, (_, default)) in info
+            .and_then(|info| info.as_struct().ok())
+            .into_iter()
+            .flat_map(|info| info.iter())
+            .zip(defaults.iter_fields())
+        {
+            let Some(field) = FieldInfo::new(declared.name(), default, declared.get_attribute()) else {
+                schema.left_out.push(declared);
+                continue;
+            };
+            group = field.group.or(group);
+            let doc = field_doc(declared).split_whitespace().collect::<Vec<_>>().join(" ");
+            schema.fields.push(FieldInfo { doc, group, ..field });
+        }
+        schema
     }
 
     /// The component's doc comment. Empty without Bevy's `reflect_documentation`.
@@ -110,8 +171,12 @@ impl Schema {
     }
 
     pub(crate) fn read(&self, component: &dyn Struct) -> Settings {
-        let value = |field: &FieldInfo| Setting::read(component.field(field.name)?);
-        Settings(self.fields.iter().filter_map(|field| Some((field.name, value(field)?))).collect())
+        read_fields(self.fields.iter(), component)
+    }
+
+    /// Only `priority` and `enabled`.
+    pub(crate) fn read_common(&self, component: &dyn Struct) -> Settings {
+        read_fields(self.fields.iter().filter(|field| field.is_common()), component)
     }
 
     pub(crate) fn write(component: &mut dyn Struct, settings: &Settings) {
@@ -123,20 +188,26 @@ impl Schema {
     }
 
     /// Brings every value into its range, and describes the first that was not.
-    pub(crate) fn mend(&self, component: &mut dyn Struct) -> Option<String> {
+    pub(crate) fn clamp_to_range(&self, component: &mut dyn Struct) -> Option<String> {
         let mut complaint = None;
         for info in &self.fields {
             if let Some(field) = component.field_mut(info.name)
                 && let Some(value) = Setting::read(field)
-                && let Some(mended) = info.mend(&value)
+                && let Some(allowed) = info.nearest_allowed(&value)
             {
-                mended.write(field);
+                allowed.write(field);
                 let (name, range) = (info.name, info.range());
-                complaint.get_or_insert(format!("{name} is {value}, but must be {range}; using {mended}"));
+                complaint.get_or_insert(format!("{name} is {value}, but must be {range}; using {allowed}"));
             }
         }
         complaint
     }
+}
+
+fn read_fields<'a>(fields: impl Iterator<Item = &'a FieldInfo>, component: &dyn Struct) -> Settings {
+    Settings(
+        fields.filter_map(|field| Some((field.name, Setting::read(component.field(field.name)?)?))).collect(),
+    )
 }
 
 #[cfg(feature = "cli")]
@@ -145,8 +216,8 @@ fn field_doc(field: &NamedField) -> &'static str {
 }
 
 #[cfg(feature = "cli")]
-fn type_doc<T: Typed>() -> &'static str {
-    T::type_info().docs().unwrap_or_default()
+fn type_doc(info: &'static TypeInfo) -> &'static str {
+    info.docs().unwrap_or_default()
 }
 
 #[cfg(not(feature = "cli"))]
@@ -155,6 +226,6 @@ fn field_doc(_: &NamedField) -> &'static str {
 }
 
 #[cfg(not(feature = "cli"))]
-fn type_doc<T: Typed>() -> &'static str {
+fn type_doc(_: &TypeInfo) -> &'static str {
     ""
 }

@@ -6,12 +6,15 @@ use avian3d::prelude::LayerMask;
 use bevy::{
     prelude::*,
     reflect::{
-        ReflectRef,
+        ReflectRef, TypeInfo,
         enums::{DynamicEnum, DynamicVariant},
+        tuple::DynamicTuple,
     },
 };
 use heck::ToSnakeCase;
 use serde::{Serialize, Serializer, ser::SerializeMap};
+
+use super::IntentButton;
 
 /// The value of one tunable.
 #[derive(Clone, Debug, PartialEq)]
@@ -19,7 +22,7 @@ use serde::{Serialize, Serializer, ser::SerializeMap};
 pub enum Setting {
     /// An `f32`.
     Number(f32),
-    /// An `i32` or a `u32`.
+    /// An `i32`, a `u32` or a `usize`.
     Whole(i64),
     /// A `bool`.
     Flag(bool),
@@ -31,16 +34,56 @@ pub enum Setting {
     Text(String),
     /// A [`Vec3`].
     Vector(Vec3),
+    /// An `f64`.
+    Double(f64),
+    /// A [`Vec2`].
+    Vector2(Vec2),
+    /// An [`IntentButton`].
+    Button(IntentButton),
+    /// An `Option` that is `None`. One that is `Some` has the setting of its content.
+    Unset,
+}
+
+/// The type inside an `Option`.
+pub(super) fn option_content(info: &TypeInfo) -> Option<&'static TypeInfo> {
+    let some = info.as_enum().ok()?.variant("Some")?.as_tuple_variant().ok()?;
+    some.field_at(0)?.type_info().filter(|_| info.type_path().starts_with("core::option::Option<"))
 }
 
 impl Setting {
-    /// Reads a field, or `None` if presets cannot hold its type.
+    /// A value of a type, or `None` if presets cannot hold that type.
+    pub(super) fn example(info: &TypeInfo) -> Option<Self> {
+        if let Ok(choices) = info.as_enum() {
+            let is_plain = choices.iter().all(|variant| variant.as_unit_variant().is_ok());
+            return choices
+                .variant_names()
+                .first()
+                .filter(|_| is_plain)
+                .map(|name| Self::Choice((*name).to_owned()));
+        }
+        let examples = [
+            (info.is::<f32>(), Self::Number(0.0)),
+            (info.is::<f64>(), Self::Double(0.0)),
+            (info.is::<i32>() || info.is::<u32>() || info.is::<usize>(), Self::Whole(0)),
+            (info.is::<bool>(), Self::Flag(false)),
+            (info.is::<LayerMask>(), Self::Layers(0)),
+            (info.is::<String>(), Self::Text(String::new())),
+            (info.is::<Vec2>(), Self::Vector2(Vec2::ZERO)),
+            (info.is::<Vec3>(), Self::Vector(Vec3::ZERO)),
+            (info.is::<IntentButton>(), Self::Button(IntentButton::JUMP)),
+        ];
+        examples.into_iter().find(|(is_it, _)| *is_it).map(|(_, example)| example)
+    }
+
+    /// Reads a field of a type that has an [`example`](Self::example), or an `Option` of one.
     pub(super) fn read(field: &dyn PartialReflect) -> Option<Self> {
         if let ReflectRef::Enum(choice) = field.reflect_ref() {
-            let info = choice.get_represented_enum_info()?;
-            let plain = info.iter().all(|variant| variant.as_unit_variant().is_ok());
-            return plain.then(|| Self::Choice(choice.variant_name().to_owned()));
+            return match option_content(field.get_represented_type_info()?) {
+                Some(_) => choice.field_at(0).map_or(Some(Self::Unset), Self::read),
+                None => Some(Self::Choice(choice.variant_name().to_owned())),
+            };
         }
+        let count = |&count: &usize| Self::Whole(count.try_into().unwrap_or(i64::MAX));
         None.or_else(|| field.try_downcast_ref().copied().map(Self::Number))
             .or_else(|| field.try_downcast_ref::<i32>().map(|&n| Self::Whole(n.into())))
             .or_else(|| field.try_downcast_ref::<u32>().map(|&n| Self::Whole(n.into())))
@@ -48,20 +91,41 @@ impl Setting {
             .or_else(|| field.try_downcast_ref::<LayerMask>().map(|mask| Self::Layers(mask.0)))
             .or_else(|| field.try_downcast_ref().cloned().map(Self::Text))
             .or_else(|| field.try_downcast_ref().copied().map(Self::Vector))
+            .or_else(|| field.try_downcast_ref().copied().map(Self::Double))
+            .or_else(|| field.try_downcast_ref().map(count))
+            .or_else(|| field.try_downcast_ref().copied().map(Self::Vector2))
+            .or_else(|| field.try_downcast_ref().copied().map(Self::Button))
     }
 
     /// Writes a field. A value of another type leaves it as it is.
     pub(super) fn write(&self, field: &mut dyn PartialReflect) {
-        let _ = match self {
-            Self::Number(number) => field.try_apply(number),
-            Self::Whole(whole) if field.represents::<u32>() => field.try_apply(&(*whole as u32)),
-            Self::Whole(whole) => field.try_apply(&(*whole as i32)),
-            Self::Flag(flag) => field.try_apply(flag),
-            Self::Choice(name) => field.try_apply(&DynamicEnum::new(name, DynamicVariant::Unit)),
-            Self::Layers(bits) => field.try_apply(&LayerMask(*bits)),
-            Self::Text(text) => field.try_apply(text),
-            Self::Vector(vector) => field.try_apply(vector),
-        };
+        // An unchanged one is left alone, since a `usize` may not fit in a setting.
+        if let Some(info) =
+            field.get_represented_type_info().filter(|_| Self::read(field).as_ref() != Some(self))
+        {
+            let _ = field.try_apply(&*self.as_type(info));
+        }
+    }
+
+    fn as_type(&self, info: &TypeInfo) -> Box<dyn PartialReflect> {
+        if let Some(content) = option_content(info).filter(|_| *self != Self::Unset) {
+            return Box::new(DynamicEnum::new("Some", DynamicTuple::from_iter([self.as_type(content)])));
+        }
+        match self {
+            Self::Number(number) => Box::new(*number),
+            Self::Whole(whole) if info.is::<u32>() => Box::new(*whole as u32),
+            Self::Whole(whole) if info.is::<usize>() => Box::new(*whole as usize),
+            Self::Whole(whole) => Box::new(*whole as i32),
+            Self::Flag(flag) => Box::new(*flag),
+            Self::Choice(name) => Box::new(DynamicEnum::new(name, DynamicVariant::Unit)),
+            Self::Layers(bits) => Box::new(LayerMask(*bits)),
+            Self::Text(text) => Box::new(text.clone()),
+            Self::Vector(vector) => Box::new(*vector),
+            Self::Double(number) => Box::new(*number),
+            Self::Vector2(vector) => Box::new(*vector),
+            Self::Button(button) => Box::new(*button),
+            Self::Unset => Box::new(DynamicEnum::new("None", DynamicVariant::Unit)),
+        }
     }
 }
 
@@ -75,6 +139,10 @@ impl Serialize for Setting {
             Self::Layers(bits) => bits.serialize(serializer),
             Self::Text(text) => text.serialize(serializer),
             Self::Vector(vector) => vector.to_array().as_slice().serialize(serializer),
+            Self::Double(number) => number.serialize(serializer),
+            Self::Vector2(vector) => vector.to_array().as_slice().serialize(serializer),
+            Self::Button(button) => button.serialize(serializer),
+            Self::Unset => serializer.serialize_none(),
         }
     }
 }
@@ -126,7 +194,7 @@ impl Settings {
 
     pub(crate) fn priority(&self) -> i32 {
         match self.get("priority") {
-            Some(Setting::Whole(priority)) => *priority as i32,
+            Some(Setting::Whole(priority)) => (*priority).try_into().unwrap_or(i32::MAX),
             _ => 0,
         }
     }

@@ -4,7 +4,10 @@ use std::{fmt::Display, ops::RangeInclusive};
 
 use bevy::prelude::*;
 
-use super::{Findings, Problem, Severity, VERSION, Value};
+use super::{Findings, Problem, Severity, Value};
+
+/// The newest version of the preset, level and scenario formats.
+pub(crate) const VERSION: u32 = 1;
 
 /// The furthest that anything in a level is from its origin, in metres.
 const FURTHEST: f32 = 1e6;
@@ -55,9 +58,7 @@ impl<'a> Fields<'a> {
 
     /// A field, unless it is left out or null.
     pub fn get(&self, name: &str) -> Option<&Node<'a>> {
-        self.iter()
-            .find(|(found, node)| *found == name && *node.value != Value::Nothing)
-            .map(|(_, node)| node)
+        self.iter().find(|(found, node)| *found == name && !node.value.is_empty()).map(|(_, node)| node)
     }
 
     pub fn require(&self, name: &str) -> Option<&Node<'a>> {
@@ -125,7 +126,7 @@ impl<'a> Node<'a> {
     pub fn entries(&self) -> Option<Vec<(&'a str, &'a Value)>> {
         let entries = match self.value {
             Value::Map(entries) => entries.as_slice(),
-            Value::Nothing => &[],
+            Value::Null | Value::Bare => &[],
             _ => return self.expected("a group of fields"),
         };
         let mut seen = std::collections::HashSet::new();
@@ -241,7 +242,11 @@ impl<'a> Node<'a> {
         }
     }
 
+    pub fn coordinates<const N: usize>(&self) -> Option<[f32; N]> {
+        self.numbers((-FURTHEST).into()..=FURTHEST.into())
+    }
+
     pub fn vector(&self) -> Option<Vec3> {
-        self.numbers((-FURTHEST).into()..=FURTHEST.into()).map(Vec3::from)
+        self.coordinates().map(Vec3::from)
     }
 }

@@ -30,7 +30,9 @@ impl Value {
                 && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
         };
         let (open, items, close): (_, Vec<_>, _) = match self {
-            Self::Nothing => return if format == Format::Ron { "()" } else { "null" }.to_owned(),
+            Self::Null | Self::Bare if format == Format::Json => return "null".to_owned(),
+            Self::Null => return "None".to_owned(),
+            Self::Bare => return "()".to_owned(),
             Self::Flag(flag) => return flag.to_string(),
             Self::Number(number) if number.abs() < 1e15 => return number.to_string(),
             Self::Number(number) => return format!("{number:e}"),

@@ -1,4 +1,4 @@
-//! What is wrong with a file: where, and how to mend it.
+//! What is wrong with a file: where, and how to fix it.
 
 use std::{cell::RefCell, fmt};
 

@@ -1,6 +1,8 @@
 //! From a path to bytes, to text, to a value.
 
-use std::{fs::File, io::Read, path::Path};
+use std::path::Path;
+
+use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 
 use super::{Problem, Value};
 
@@ -36,9 +38,7 @@ pub(crate) fn read_bytes(path: &Path) -> Result<Vec<u8>, Problem> {
     if metadata.len() > LARGEST_FILE << 20 {
         return Err(Problem::error(path.display(), format!("is over the limit of {LARGEST_FILE} MiB")));
     }
-    let mut bytes = Vec::new();
-    File::open(path).and_then(|mut file| file.read_to_end(&mut bytes)).map_err(failed)?;
-    Ok(bytes)
+    std::fs::read(path).map_err(failed)
 }
 
 pub(crate) fn read_value(path: &Path) -> Result<Value, Problem> {
@@ -49,21 +49,20 @@ pub(crate) fn read_value(path: &Path) -> Result<Value, Problem> {
 
 /// Reads UTF-8 or UTF-16, with or without a byte-order mark.
 pub(crate) fn decode(file: &str, bytes: &[u8]) -> Result<String, Problem> {
-    let wide = |unit: fn([u8; 2]) -> u16| {
-        let (pairs, rest) = bytes.as_chunks();
-        let text = char::decode_utf16(pairs.iter().copied().map(unit)).collect::<Result<String, _>>();
-        text.ok()
-            .filter(|_| rest.is_empty())
-            .ok_or_else(|| Problem::error(file, "is broken UTF-16; save it as UTF-8"))
+    // A byte-order mark overrides this. Without one, UTF-16 has a zero byte in its first character.
+    let assumed = match bytes {
+        [1..=255, 0, ..] => UTF_16LE,
+        [0, 1..=255, ..] => UTF_16BE,
+        _ => UTF_8,
     };
-    let text = match bytes {
-        [0xFF, 0xFE, ..] | [1..=255, 0, ..] => wide(u16::from_le_bytes)?,
-        [0xFE, 0xFF, ..] | [0, 1..=255, ..] => wide(u16::from_be_bytes)?,
-        _ => str::from_utf8(bytes).map(str::to_owned).map_err(|cause| {
-            let line = 1 + bytes[..cause.valid_up_to()].iter().filter(|&&byte| byte == b'\n').count();
-            Problem::error(format!("{file}:{line}"), "is not UTF-8 text; save it as UTF-8")
-        })?,
-    };
+    let (text, encoding, is_malformed) = assumed.decode(bytes);
+    if is_malformed && encoding != UTF_8 {
+        return Err(Problem::error(file, "is broken UTF-16; save it as UTF-8"));
+    }
+    if is_malformed {
+        let line = bytes[..Encoding::utf8_valid_up_to(bytes)].split(|&byte| byte == b'\n').count();
+        return Err(Problem::error(format!("{file}:{line}"), "is not UTF-8 text; save it as UTF-8"));
+    }
     Ok(text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n"))
 }
 
@@ -74,7 +73,7 @@ pub(crate) fn parse(file: &str, text: &str, format: Format) -> Result<Value, Pro
     let parsed = match format {
         Format::Ron => ron::from_str(text)
             .map_err(|cause| (cause.span.end.line, cause.span.end.col, cause.code.to_string())),
-        Format::Json => serde_json::from_str(text).map_err(|cause| {
+        Format::Json => serde_json::from_str(text).map(Value::of_json).map_err(|cause| {
             let message = cause.to_string();
             (cause.line(), cause.column(), message.split(" at line ").next().unwrap_or_default().to_owned())
         }),

@@ -11,8 +11,10 @@ use serde::{
 /// Any RON or JSON value. A map keeps its order, and a key that is given twice.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Value {
-    /// JSON's `null`, and RON's `()`, `None` and any bare word.
-    Nothing,
+    /// JSON's `null` and RON's `None`.
+    Null,
+    /// RON's `()`, or any word without quotes: its parser does not tell them apart.
+    Bare,
     Flag(bool),
     Number(f64),
     Text(String),
@@ -21,8 +23,27 @@ pub(crate) enum Value {
 }
 
 impl Value {
+    #[cfg(any(feature = "cli", test))]
     pub fn map<'a>(entries: impl IntoIterator<Item = (&'a str, Option<Self>)>) -> Self {
         Self::Map(entries.into_iter().filter_map(|(key, value)| Some((key.to_owned(), value?))).collect())
+    }
+
+    /// A value that was parsed from JSON, whose `null` serde reports as it does RON's `()`.
+    pub fn of_json(mut self) -> Self {
+        fn visit(value: &mut Value) {
+            match value {
+                Value::Bare => *value = Value::Null,
+                Value::List(items) => items.iter_mut().for_each(visit),
+                Value::Map(entries) => entries.iter_mut().for_each(|(_, value)| visit(value)),
+                _ => {}
+            }
+        }
+        visit(&mut self);
+        self
+    }
+
+    pub fn is_empty(&self) -> bool {
+        matches!(self, Self::Null | Self::Bare)
     }
 
     pub fn is_number(&self) -> bool {
@@ -32,7 +53,7 @@ impl Value {
     /// How a message speaks of it.
     pub fn describe(&self) -> String {
         match self {
-            Self::Nothing => "nothing, or a word without quotes".to_owned(),
+            Self::Null | Self::Bare => "nothing, or a word without quotes".to_owned(),
             Self::Flag(flag) => flag.to_string(),
             Self::Number(number) => format!("the number {number}"),
             Self::Text(text) => format!("the text {:?}", text.chars().take(40).collect::<String>()),
@@ -64,7 +85,7 @@ impl From<&str> for Value {
 impl Serialize for Value {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         match self {
-            Self::Nothing => serializer.serialize_unit(),
+            Self::Null | Self::Bare => serializer.serialize_unit(),
             Self::Flag(flag) => flag.serialize(serializer),
             Self::Number(number) if number.fract() == 0.0 && number.abs() < 1e15 => {
                 (*number as i64).serialize(serializer)
@@ -113,11 +134,11 @@ impl<'de> Visitor<'de> for AnyValue {
     }
 
     fn visit_unit<E>(self) -> Result<Value, E> {
-        Ok(Value::Nothing)
+        Ok(Value::Bare)
     }
 
     fn visit_none<E>(self) -> Result<Value, E> {
-        Ok(Value::Nothing)
+        Ok(Value::Null)
     }
 
     fn visit_some<D: Deserializer<'de>>(self, deserializer: D) -> Result<Value, D::Error> {

@@ -1,9 +1,11 @@
 //! What the modules of one character tell each other.
 
 use bevy::prelude::*;
+use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
-use super::{Flight, Gravity, IntentButton, ModuleInfo};
+use super::{Flight, Gravity, ModuleInfo};
+use crate::field::IntentButton;
 
 /// A time on a character's own clock. The default is "never", infinitely long ago.
 #[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
@@ -12,6 +14,19 @@ pub struct Moment(pub(crate) f64);
 impl Default for Moment {
     fn default() -> Self {
         Self(f64::NEG_INFINITY)
+    }
+}
+
+/// "Never" is written as `None`, since JSON has no infinity.
+impl Serialize for Moment {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        self.0.is_finite().then_some(self.0).serialize(serializer)
+    }
+}
+
+impl<'de> Deserialize<'de> for Moment {
+    fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Ok(Option::deserialize(deserializer)?.map(Self).unwrap_or_default())
     }
 }
 
@@ -62,22 +77,6 @@ pub struct WallHit {
     pub velocity: Vec3,
 }
 
-/// A command that throws a character with a velocity. It needs a module that takes it up, such
-/// as Knockback.
-#[derive(Clone, Copy, Debug)]
-pub struct Knock(pub Vec3);
-
-impl EntityCommand for Knock {
-    type Out = ();
-
-    fn apply(self, mut entity: EntityWorldMut) {
-        match entity.get_mut::<Board>() {
-            Some(mut board) => board.knock = Some(board.knock.unwrap_or_default() + self.0),
-            None => warn!("{} cannot be knocked: it has no CharacterMotor", entity.id()),
-        }
-    }
-}
-
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Running {
     pub info: &'static ModuleInfo,
@@ -90,14 +89,15 @@ pub(crate) struct Notes {
     pub look: Vec3,
     pub speed_scale: f32,
     pub stance_height: Option<f32>,
-    pub tightness: f32,
     pub phase: (&'static str, f32),
     /// How far a carrier has turned the body, in radians.
     pub carried_turn: f32,
     /// The speed of the body's moves, had nothing been in their way.
     pub attempted_speed: f32,
-    /// Cleared by a module that has no `observe` of its own, and so needs no room for its state yet.
-    pub has_observed: bool,
+    /// How often gravity has been published.
+    pub gravity_settings: u32,
+    /// Whether the module that is being asked to start is one that the game has named.
+    pub is_requested: bool,
 }
 
 impl Default for Notes {
@@ -107,23 +107,24 @@ impl Default for Notes {
             look: Vec3::NEG_Z,
             speed_scale: 1.0,
             stance_height: None,
-            tightness: 0.0,
             phase: ("", 0.0),
             carried_turn: 0.0,
             attempted_speed: 0.0,
-            has_observed: false,
+            gravity_settings: 0,
+            is_requested: false,
         }
     }
 }
 
 /// What lasts from tick to tick.
-#[derive(Component, Clone, Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Board {
     pub now: Moment,
     /// The last press of each button, until it is consumed.
     pub presses: SmallVec<[(IntentButton, Moment); 2]>,
     pub warned_of_intent: bool,
     pub running: [Option<Running>; 3],
+    pub passives: Vec<Running>,
     pub gravity: Gravity,
     pub flight: Flight,
     pub flight_start: Moment,
@@ -138,7 +139,8 @@ pub(crate) struct Board {
     /// Steps that were too small, one by one, for a message.
     pub untold_step: f32,
     pub hold: Option<Hold>,
-    pub knock: Option<Vec3>,
+    /// When the game last took the hold from a module that would have kept it.
+    pub dropped_at: Moment,
     pub last_phase: &'static str,
 }
 
@@ -149,6 +151,7 @@ impl Default for Board {
             presses: default(),
             warned_of_intent: false,
             running: [None; 3],
+            passives: Vec::new(),
             gravity: default(),
             flight: Flight::FALL,
             flight_start: default(),
@@ -159,26 +162,57 @@ impl Default for Board {
             blocked_by: None,
             untold_step: 0.0,
             hold: None,
-            knock: None,
+            dropped_at: default(),
             last_phase: "",
         }
     }
 }
 
 impl Board {
+    /// Every module that runs, in a slot or not.
+    pub fn all_running(&self) -> impl Iterator<Item = &Running> {
+        self.running.iter().flatten().chain(&self.passives)
+    }
+
+    /// Whether the module of exactly this name runs.
+    pub fn runs(&self, name: &str) -> bool {
+        self.all_running().any(|running| running.info.name == name)
+    }
+
+    /// Moves the clock on to a new tick.
+    pub fn begin_tick(&mut self, dt: f64, is_grounded: bool) {
+        self.now.0 += dt;
+        if is_grounded {
+            self.grounded_at = self.now;
+        }
+    }
+
+    /// A tick that ends on the ground or on a hold leaves a plain fall to come.
+    pub fn end_tick(&mut self, is_grounded: bool) {
+        if is_grounded || self.hold.is_some() {
+            self.start_flight(Flight::FALL);
+        }
+    }
+
     /// The running module that allows no stance.
     pub fn vetoer(&self) -> Option<&'static ModuleInfo> {
-        self.running.iter().flatten().map(|running| running.info).find(|info| info.vetoes_stances)
+        self.all_running().map(|running| running.info).find(|info| info.vetoes_stances)
     }
 
     pub fn start_flight(&mut self, flight: Flight) {
-        (self.flight, self.flight_start, self.risen) = (flight, self.now, 0.0);
+        self.flight = flight;
+        self.flight_start = self.now;
+        self.risen = 0.0;
     }
 
     /// Drops all that was about the place that the character has left.
     pub fn forget_place(&mut self) {
         self.start_flight(Flight::FALL);
-        (self.hold, self.wall_hit, self.blocked_by) = (None, None, None);
-        (self.grounded_at, self.landing) = default();
+        self.hold = None;
+        self.wall_hit = None;
+        self.blocked_by = None;
+        self.grounded_at = default();
+        self.dropped_at = default();
+        self.landing = default();
     }
 }

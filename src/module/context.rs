@@ -2,30 +2,38 @@
 
 use std::cell::{Cell, RefCell};
 
-use bevy::{ecs::resource::IsResource, prelude::*};
+use bevy::prelude::*;
 
 use super::{
-    Board, CharacterEvent, Flight, Gravity, Hold, Ink, Intent, IntentButton, Landing, Moment, Notes, Slot,
-    Stroke, WallHit,
+    Board, CharacterEvent, Emissions, Flight, Gravity, Hold, Ink, Intent, Landing, Letter, Moment, Notes,
+    Slot, Stroke, WallHit,
 };
-use crate::motor::{Body, CharacterMotor, Ground, Mover};
-
-/// Everything but characters, to read [`Surface`](super::Surface) markers from.
-pub(crate) type Surfaces<'w, 's> = Query<'w, 's, EntityRef<'static>, (Without<Body>, Without<IsResource>)>;
+use crate::{
+    field::IntentButton,
+    motor::{CharacterMotor, Ground, Mover},
+};
 
 /// A stick that is tilted less than this is at rest.
 const DEAD_ZONE: f32 = 0.01;
 
+/// Added to every timing window, in seconds, so that one of exactly some ticks includes the last.
+const CLOCK_ROUNDING: f32 = 1e-5;
+
+/// No body is taller and no probe reaches further, in metres.
+pub(super) const LONGEST: f32 = 1000.0;
+
 /// A module's whole view of its character and the world, for one tick.
 ///
-/// Vectors are in world space. "Level" means at right angles to the character's [`up`](Self::up).
+/// Vectors are in world space. "Horizontal" and "level" mean at right angles to the character's
+/// [`up`](Self::up).
 pub struct Context<'a> {
     pub(crate) mover: Mover<'a>,
     pub(crate) board: &'a mut Board,
     pub(crate) notes: Notes,
     pub(crate) events: &'a mut Vec<CharacterEvent>,
     pub(crate) intent: &'a Intent,
-    pub(crate) surfaces: &'a Surfaces<'a, 'a>,
+    pub(crate) received: &'a [Letter],
+    pub(crate) emissions: &'a mut Emissions,
     pub(crate) strokes: RefCell<Vec<Stroke>>,
     pub(crate) is_drawing: Cell<bool>,
 }
@@ -49,7 +57,7 @@ impl Context<'_> {
 
     /// Whether a moment was at most `seconds` ago. Every timing window is this one.
     pub fn within(&self, seconds: f32, moment: Moment) -> bool {
-        self.since(moment) <= seconds + 1e-5
+        self.since(moment) <= seconds + CLOCK_ROUNDING
     }
 
     /// The seconds that the module in the Movement slot has run before this tick.
@@ -68,13 +76,14 @@ impl Context<'_> {
 impl Context<'_> {
     /// Where the character is asked to go: level, and up to 1 long.
     pub fn stick(&self) -> Vec3 {
-        self.level(self.notes.stick)
+        self.horizontal(self.notes.stick)
     }
 
     /// The direction of the stick, unless it is at rest.
     pub fn stick_direction(&self) -> Option<Vec3> {
         let stick = self.stick();
-        (stick.length() > DEAD_ZONE).then(|| stick.normalize())
+        let direction = (stick.length() > DEAD_ZONE).then(|| stick.normalize());
+        direction.or_else(|| self.is_requested().then(|| self.facing()))
     }
 
     /// The whole move vector, with its part along up, for swimming and flying.
@@ -87,14 +96,17 @@ impl Context<'_> {
         self.notes.look
     }
 
-    /// The velocity that an animation asks for, turned into world space, if one does.
-    pub fn root_velocity(&self) -> Option<Vec3> {
-        self.intent.root_velocity.map(|velocity| self.mover.body.rotation() * velocity)
+    /// Whether the game has asked for this module with [`StartModule`](crate::commands::StartModule).
+    ///
+    /// It is true only in `can_start` and `enter`. There, every button counts as pressed and held,
+    /// and a stick at rest as pointing ahead.
+    pub fn is_requested(&self) -> bool {
+        self.notes.is_requested
     }
 
     /// Whether a button is down.
     pub fn held(&self, button: IntentButton) -> bool {
-        self.intent.is_held(button)
+        self.intent.is_held(button) || self.is_requested()
     }
 
     /// Whether this tick has a new press of a button that nothing has consumed.
@@ -104,7 +116,8 @@ impl Context<'_> {
 
     /// As [`pressed`](Self::pressed), with a buffer of some seconds.
     pub fn pressed_within(&self, seconds: f32, button: IntentButton) -> bool {
-        self.board.presses.iter().any(|&(pressed, at)| pressed == button && self.within(seconds, at))
+        self.is_requested()
+            || self.board.presses.iter().any(|&(pressed, at)| pressed == button && self.within(seconds, at))
     }
 
     /// Uses up a press and its buffer, so that nothing else acts on it.
@@ -134,9 +147,14 @@ impl Context<'_> {
         self.mover.body.up
     }
 
-    /// The level part of a vector.
-    pub fn level(&self, vector: Vec3) -> Vec3 {
+    /// The horizontal part of a vector.
+    pub fn horizontal(&self, vector: Vec3) -> Vec3 {
         vector.reject_from_normalized(self.up())
+    }
+
+    /// The same as [`horizontal`](Self::horizontal).
+    pub fn level(&self, vector: Vec3) -> Vec3 {
+        self.horizontal(vector)
     }
 
     /// Where the feet are.
@@ -164,7 +182,7 @@ impl Context<'_> {
         self.mover.body.girth()
     }
 
-    /// The level direction that the body faces.
+    /// The horizontal direction that the body faces.
     pub fn facing(&self) -> Vec3 {
         self.mover.body.facing
     }
@@ -174,9 +192,14 @@ impl Context<'_> {
         self.mover.body.velocity
     }
 
-    /// The level part of that velocity.
+    /// The horizontal part of that velocity.
+    pub fn horizontal_velocity(&self) -> Vec3 {
+        self.horizontal(self.velocity())
+    }
+
+    /// The same as [`horizontal_velocity`](Self::horizontal_velocity).
     pub fn level_velocity(&self) -> Vec3 {
-        self.level(self.velocity())
+        self.horizontal_velocity()
     }
 
     /// The part of that velocity along up.
@@ -199,12 +222,7 @@ impl Context<'_> {
 impl Context<'_> {
     /// When the module of this name, or one that provides it, started, if it runs.
     pub fn running_since(&self, name: &str) -> Option<Moment> {
-        self.board
-            .running
-            .iter()
-            .flatten()
-            .find(|running| running.info.meets(name))
-            .map(|running| running.since)
+        self.board.all_running().find(|running| running.info.meets(name)).map(|running| running.since)
     }
 
     /// Whether the module of this name, or one that provides it, runs.
@@ -234,12 +252,7 @@ impl Context<'_> {
 
     /// Asks for a height, for this tick. The body shrinks at once and grows where there is room.
     pub fn set_stance_height(&mut self, height: f32) {
-        self.notes.stance_height = height.is_finite().then(|| height.clamp(0.0, 1000.0));
-    }
-
-    /// Tells cameras how tight the space is this tick, from 0 to 1.
-    pub fn set_tightness(&mut self, tightness: f32) {
-        self.notes.tightness = tightness;
+        self.notes.stance_height = height.is_finite().then(|| height.clamp(0.0, LONGEST));
     }
 
     /// How the character falls, before any flight's own scale.
@@ -247,8 +260,10 @@ impl Context<'_> {
         self.board.gravity
     }
 
-    /// Publishes that. An air module does so when it observes.
+    /// Publishes that. An air module does so when it observes. If several do, the one that would run
+    /// in the air counts.
     pub fn set_gravity(&mut self, gravity: Gravity) {
+        self.notes.gravity_settings += 1;
         self.board.gravity = gravity;
     }
 
@@ -292,11 +307,6 @@ impl Context<'_> {
         self.mover.take_off();
         self.mover.body.drift = Vec3::ZERO;
         self.board.hold = Some(hold);
-    }
-
-    /// The velocity of a [`Knock`](super::Knock) that came since the last tick.
-    pub fn knock(&self) -> Option<Vec3> {
-        self.board.knock
     }
 
     /// Tells animation which part of the state this tick is in, and how far through it, from 0 to 1.

@@ -1,6 +1,6 @@
 //! Input scripts that show off a jump, on any preset.
 
-use super::IntentButton;
+use crate::field::IntentButton;
 
 /// Where the stick points, against the way that the character faced at the start.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,6 +1,6 @@
 //! One airborne arc, and the gravity that bends it.
 
-use super::IntentButton;
+use crate::field::IntentButton;
 
 /// One airborne arc. Whatever starts it says how it flies and what it allows.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -126,7 +126,8 @@ impl Gravity {
     /// The height gained in `time` from an upward `speed`, and the speed then. It is exact, so
     /// an arc does not depend on the tick rate.
     pub fn advance(&self, speed: f32, mut time: f32) -> (f32, f32) {
-        let (mut height, mut speed) = (0.0, speed.max(-self.terminal_speed));
+        let mut height = 0.0;
+        let mut speed = speed.max(-self.terminal_speed);
         let stages = [
             (self.soft_speed, self.rising),
             (0.0, self.rising / 2.0),
@@ -139,7 +140,8 @@ impl Gravity {
                 let (spent, next) =
                     if whole <= time { (whole, end_speed) } else { (time, speed - pull * time) };
                 height += (speed + next) / 2.0 * spent;
-                (speed, time) = (next, time - spent);
+                speed = next;
+                time -= spent;
             }
         }
         (height + speed * time, speed)

@@ -3,7 +3,10 @@
 use heck::ToTitleCase;
 use serde::Serialize;
 
-/// One of three places that modules compete for. Each tick they are decided in this order.
+/// Why a module may not start, in words for a designer: "high probe hits the wall".
+pub type Reason = &'static str;
+
+/// One of three places that modules compete for, which each tick decides in this order, or none.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
 #[non_exhaustive]
 pub enum Slot {
@@ -13,23 +16,27 @@ pub enum Slot {
     Stance,
     /// Moves it.
     Movement,
+    /// No slot. Every eligible passive module runs, before the slots are decided.
+    Passive,
 }
 
 impl Slot {
-    pub(crate) const ALL: [Self; 3] = [Self::Carry, Self::Stance, Self::Movement];
+    /// Those in which one module runs at a time.
+    pub(crate) const CONTESTED: [Self; 3] = [Self::Carry, Self::Stance, Self::Movement];
 
-    /// What a module in this slot is called: a carrier, a stance or a state.
+    /// What a module in this slot is called: a carrier, a stance, a state or a passive.
     pub fn kind(self) -> &'static str {
         match self {
             Self::Carry => "Carrier",
             Self::Stance => "Stance",
             Self::Movement => "State",
+            Self::Passive => "Passive",
         }
     }
 }
 
-/// A module's name, slot and needs. Start from [`state`](Self::state), [`stance`](Self::stance)
-/// or [`carrier`](Self::carrier).
+/// A module's name, slot and needs. Start from [`state`](Self::state), [`stance`](Self::stance),
+/// [`carrier`](Self::carrier) or [`passive`](Self::passive).
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct ModuleInfo {
@@ -55,6 +62,14 @@ pub struct ModuleInfo {
     pub vetoes_stances: bool,
     /// Whether it may go unasked while the character rests.
     pub is_restful: bool,
+    /// Whether it may start on the ground.
+    pub starts_on_ground: bool,
+    /// Whether it may start off the ground.
+    pub starts_in_air: bool,
+    /// Whether it needs nothing else to start there.
+    pub is_always_eligible: bool,
+    /// Whether another module of the same name takes its place.
+    pub is_replaceable: bool,
 }
 
 impl ModuleInfo {
@@ -72,6 +87,10 @@ impl ModuleInfo {
             is_interrupt: false,
             vetoes_stances: false,
             is_restful: false,
+            starts_on_ground: true,
+            starts_in_air: true,
+            is_always_eligible: false,
+            is_replaceable: false,
         }
     }
 
@@ -83,6 +102,12 @@ impl ModuleInfo {
     /// A module for the Carry slot.
     pub const fn carrier(name: &'static str, summary: &'static str) -> Self {
         Self { slot: Slot::Carry, ..Self::state(name, summary) }
+    }
+
+    /// A module that competes for no slot. It runs whenever it is eligible, beside any other, from
+    /// the highest priority down.
+    pub const fn passive(name: &'static str, summary: &'static str) -> Self {
+        Self { slot: Slot::Passive, ..Self::state(name, summary) }
     }
 
     /// Sets the heading in menus.
@@ -126,6 +151,28 @@ impl ModuleInfo {
     /// nothing while it stands.
     pub const fn restful(self) -> Self {
         Self { is_restful: true, ..self }
+    }
+
+    /// Says that it starts only on the ground. With the next two, this lets `check` and the
+    /// inspector find a module that can never win its slot. It changes nothing in play.
+    pub const fn only_on_ground(self) -> Self {
+        Self { starts_in_air: false, ..self }
+    }
+
+    /// Says that it starts only off the ground.
+    pub const fn only_in_air(self) -> Self {
+        Self { starts_on_ground: false, ..self }
+    }
+
+    /// Says that it needs no input and no surroundings to start, so that no lower module runs there.
+    pub const fn always_eligible(self) -> Self {
+        Self { is_always_eligible: true, ..self }
+    }
+
+    /// A game's own module of the same name takes its place, whichever is added first. Every
+    /// built-in that is newer than 0.1 says so.
+    pub const fn replaceable(self) -> Self {
+        Self { is_replaceable: true, ..self }
     }
 
     /// The name for people, such as "Ledge Grab".

@@ -1,72 +1,10 @@
 //! What a character is asked to do.
 
-use std::fmt;
-
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
-/// A button, known by its name. A game makes its own with [`IntentButton::new`].
-#[derive(Component, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-#[serde(try_from = "String", into = "String")]
-pub struct IntentButton([u8; Self::LONGEST_NAME]);
-
-impl IntentButton {
-    const LONGEST_NAME: usize = 24;
-
-    /// Jumps, climbs and leaps off.
-    pub const JUMP: Self = Self::new("jump");
-    /// Crouches and lets go.
-    pub const CROUCH: Self = Self::new("crouch");
-    /// Sprints, and slides down a ladder.
-    pub const SPRINT: Self = Self::new("sprint");
-    /// Dashes.
-    pub const DASH: Self = Self::new("dash");
-    /// Dives.
-    pub const ATTACK: Self = Self::new("attack");
-    /// Starts and ends free flight.
-    pub const FLY: Self = Self::new("fly");
-
-    /// A button of your own, for a constant. Case does not matter.
-    ///
-    /// # Panics
-    ///
-    /// If the name is over 24 bytes, which in a constant fails the build. For a name that is not
-    /// known until run time, use `try_from`.
-    pub const fn new(name: &str) -> Self {
-        assert!(name.len() <= Self::LONGEST_NAME, "a button's name is at most 24 bytes");
-        let mut bytes = [0; Self::LONGEST_NAME];
-        bytes.split_at_mut(name.len()).0.copy_from_slice(name.as_bytes());
-        bytes.make_ascii_lowercase();
-        Self(bytes)
-    }
-
-    /// Its name, as in a scenario.
-    pub fn name(&self) -> &str {
-        str::from_utf8(&self.0).unwrap_or_default().trim_end_matches('\0')
-    }
-}
-
-impl TryFrom<String> for IntentButton {
-    type Error = &'static str;
-
-    fn try_from(name: String) -> Result<Self, Self::Error> {
-        let fits = (1..=Self::LONGEST_NAME).contains(&name.len());
-        fits.then(|| Self::new(&name)).ok_or("a button's name is 1 to 24 bytes long")
-    }
-}
-
-impl From<IntentButton> for String {
-    fn from(button: IntentButton) -> Self {
-        button.name().to_owned()
-    }
-}
-
-impl fmt::Debug for IntentButton {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str(self.name())
-    }
-}
+use crate::field::IntentButton;
 
 type Buttons = SmallVec<[IntentButton; 2]>;
 
@@ -131,6 +69,12 @@ impl Intent {
     /// The presses that no tick has seen yet.
     pub fn pressed(&self) -> &[IntentButton] {
         &self.pressed
+    }
+
+    /// Whether it asks for nothing but, perhaps, a look.
+    pub(crate) fn is_idle(&self) -> bool {
+        let Self { movement, look: _, root_velocity, held, pressed } = self;
+        *movement == Vec3::ZERO && root_velocity.is_none() && held.is_empty() && pressed.is_empty()
     }
 
     pub(crate) fn forget_presses(&mut self) {

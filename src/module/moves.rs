@@ -3,7 +3,7 @@
 use bevy::{math::ops, prelude::*};
 
 use super::{CharacterEvent, Context, Flight, Gravity};
-use crate::motor::{Mover, Solid};
+use crate::{motor::Mover, scenery::Solid};
 
 /// The part of its remaining rise that a cut jump keeps, so that it slows and does not stop dead.
 const KEPT_BY_CUT: f32 = 0.1;
@@ -12,24 +12,24 @@ const KEPT_BY_CUT: f32 = 0.1;
 impl Context<'_> {
     /// Sets the body's own velocity, without moving it.
     pub fn set_velocity(&mut self, velocity: Vec3) {
-        let velocity = self.mover.sane(velocity);
-        self.mover.body.velocity = if self.is_grounded() { self.level(velocity) } else { velocity };
+        let velocity = self.mover.validate_velocity(velocity);
+        self.mover.body.velocity = if self.is_grounded() { self.horizontal(velocity) } else { velocity };
     }
 
-    /// Sets the level velocity that comes from outside. Steering leaves it alone, and the ground
+    /// Sets the horizontal velocity that comes from outside. Steering leaves it alone, and the ground
     /// wears it off.
     pub fn set_drift(&mut self, drift: Vec3) {
-        self.mover.body.drift = self.mover.sane(self.level(drift));
+        self.mover.body.drift = self.mover.validate_velocity(self.horizontal(drift));
     }
 
-    /// Faces the level part of a direction at once.
+    /// Faces the horizontal part of a direction at once.
     pub fn face(&mut self, direction: Vec3) {
         self.mover.face(direction);
     }
 
-    /// Turns toward the level part of a direction for one tick, at some degrees a second.
+    /// Turns toward the horizontal part of a direction for one tick, at some degrees a second.
     pub fn turn_toward(&mut self, direction: Vec3, rate: f32) {
-        let Some(wanted) = self.level(direction).try_normalize() else { return };
+        let Some(wanted) = self.horizontal(direction).try_normalize() else { return };
         let most = rate.to_radians() * self.dt();
         // An arc is at most π/2 times its chord, which settles most ticks without an arc tangent.
         if wanted.distance(self.facing()) * 1.58 <= most {
@@ -51,26 +51,26 @@ impl Context<'_> {
     /// Walks for one tick, at the end of which it has this velocity. It follows slopes and
     /// steps, slides along walls, and may walk off an edge.
     pub fn walk(&mut self, velocity: Vec3) {
-        let before = self.level_velocity();
-        self.set_velocity(self.level(velocity));
+        let before = self.horizontal_velocity();
+        self.set_velocity(self.horizontal(velocity));
         let mean = before.midpoint(self.velocity()) + self.mover.body.drift;
         self.notes.attempted_speed += mean.length();
         self.mover.walk(mean.as_dvec3() * self.mover.dt);
     }
 
-    /// Follows the flight for one tick, at the end of which it has this level velocity. It may land.
-    pub fn fly(&mut self, level_velocity: Vec3) {
-        self.follow_flight(level_velocity, self.flight_gravity(), false);
+    /// Follows the flight for one tick, at the end of which it has this horizontal velocity. It may land.
+    pub fn fly(&mut self, horizontal_velocity: Vec3) {
+        self.follow_flight(horizontal_velocity, self.flight_gravity(), false);
     }
 
     /// As [`fly`](Self::fly), under another gravity.
-    pub fn fly_under(&mut self, gravity: Gravity, level_velocity: Vec3) {
-        self.follow_flight(level_velocity, gravity, false);
+    pub fn fly_under(&mut self, gravity: Gravity, horizontal_velocity: Vec3) {
+        self.follow_flight(horizontal_velocity, gravity, false);
     }
 
-    /// As [`fly`](Self::fly), but steep slopes turn level speed into height.
-    pub fn surf(&mut self, level_velocity: Vec3) {
-        self.follow_flight(level_velocity, self.flight_gravity(), true);
+    /// As [`fly`](Self::fly), but steep slopes turn horizontal speed into height.
+    pub fn surf(&mut self, horizontal_velocity: Vec3) {
+        self.follow_flight(horizontal_velocity, self.flight_gravity(), true);
     }
 
     /// The gravity of the present flight.
@@ -84,7 +84,7 @@ impl Context<'_> {
         if self.since(self.flight_start()) < flight.control_delay { 0.0 } else { flight.control }
     }
 
-    fn follow_flight(&mut self, level_velocity: Vec3, gravity: Gravity, surfs: bool) {
+    fn follow_flight(&mut self, horizontal_velocity: Vec3, gravity: Gravity, surfs: bool) {
         let mut upward = self.upward_speed();
         if let Some((_, min_height)) =
             self.board.flight.cut.take_if(|(button, _)| !self.intent.is_held(*button))
@@ -94,20 +94,21 @@ impl Context<'_> {
             upward = upward.min(gravity.speed_to_rise((min_height - risen).max(to_come * kept)));
         }
         let (rise, upward) = gravity.advance(upward, self.dt());
-        let (before, level) = (self.level_velocity(), self.level(level_velocity));
-        let mean = self.mover.sane(before.midpoint(level) + self.up() * rise / self.dt());
-        self.pass(mean, level + self.up() * upward, surfs);
+        let before = self.horizontal_velocity();
+        let after = self.horizontal(horizontal_velocity);
+        let mean = self.mover.validate_velocity(before.midpoint(after) + self.up() * rise / self.dt());
+        self.pass(mean, after + self.up() * upward, surfs);
     }
 
     /// Moves at a velocity for one tick, with no gravity. It may land.
     pub fn coast(&mut self, velocity: Vec3) {
-        let velocity = self.mover.sane(velocity);
+        let velocity = self.mover.validate_velocity(velocity);
         self.pass(velocity, velocity, false);
     }
 
     fn pass(&mut self, mean: Vec3, velocity: Vec3, surfs: bool) {
         let start = self.mover.body.feet;
-        self.mover.body.velocity = self.mover.sane(velocity);
+        self.mover.body.velocity = self.mover.validate_velocity(velocity);
         let mean = mean + self.mover.body.drift;
         self.notes.attempted_speed += mean.length();
         self.mover.fly(mean.as_dvec3() * self.mover.dt, surfs);
@@ -125,7 +126,7 @@ impl Context<'_> {
     /// Moves by `motion`, sliding along what is in the way, and leaves the velocity as it is.
     /// Returns how far it went.
     pub fn shift(&mut self, motion: Vec3) -> Vec3 {
-        let moved = self.mover.slide(Mover::sane_probe(motion), |_| true).as_vec3();
+        let moved = self.mover.slide(Mover::validate_motion(motion), |_| true).as_vec3();
         self.mover.report.displaced += moved.length();
         moved
     }
@@ -138,7 +139,7 @@ impl Context<'_> {
         for point in points {
             let motion = (point.as_dvec3() - self.mover.body.feet).as_vec3();
             self.notes.attempted_speed += motion.length() / self.dt();
-            self.mover.slide(Mover::sane_probe(motion), |_| true);
+            self.mover.slide(Mover::validate_motion(motion), |_| true);
         }
         self.set_velocity(((self.mover.body.feet - start) / self.mover.dt).as_vec3());
     }
@@ -146,7 +147,7 @@ impl Context<'_> {
     /// Stands on ground that is within `reach` under the feet, with no landing. Returns whether
     /// there was any.
     pub fn stand(&mut self, reach: f32) -> bool {
-        self.mover.settle(Mover::sane_probe(Vec3::X * reach).x)
+        self.mover.settle(Mover::validate_motion(Vec3::X * reach).x)
     }
 
     /// Leaves the ground or the hold with a velocity, and starts a flight.
@@ -158,9 +159,9 @@ impl Context<'_> {
     }
 
     /// Launches a flight that rises by `height`, and tells the game of a jump.
-    pub fn jump(&mut self, flight: Flight, height: f32, level_velocity: Vec3) {
+    pub fn jump(&mut self, flight: Flight, height: f32, horizontal_velocity: Vec3) {
         let upward = self.gravity().scaled(flight.gravity_scale).speed_to_rise(height);
-        self.leap(flight, self.level(level_velocity) + self.up() * upward);
+        self.leap(flight, self.horizontal(horizontal_velocity) + self.up() * upward);
     }
 
     /// As [`launch`](Self::launch), and tells the game of a jump.
@@ -189,7 +190,7 @@ impl Context<'_> {
 
     /// Carries the body along the ground at a velocity for one tick, as a belt does.
     pub fn convey(&mut self, velocity: Vec3) {
-        let motion = self.mover.sane(velocity).as_dvec3() * self.mover.dt;
+        let motion = self.mover.validate_velocity(velocity).as_dvec3() * self.mover.dt;
         let moved = self.mover.slide(motion, |_| true);
         self.mover.body.carried += (moved / self.mover.dt).as_vec3();
     }

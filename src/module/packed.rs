@@ -3,17 +3,8 @@
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::{Intent, IntentButton};
-
-/// The order is that of the bits, so it never changes. A game's own buttons take the bits from 16 up.
-const BUILT_IN: [IntentButton; 6] = [
-    IntentButton::JUMP,
-    IntentButton::CROUCH,
-    IntentButton::SPRINT,
-    IntentButton::DASH,
-    IntentButton::ATTACK,
-    IntentButton::FLY,
-];
+use super::Intent;
+use crate::field::IntentButton;
 
 const SCALE: f32 = i16::MAX as f32;
 
@@ -71,9 +62,10 @@ impl PackedIntent {
     }
 }
 
+/// A game's own buttons take the bits from 16 up.
 fn bits(own_buttons: &[IntentButton]) -> impl Iterator<Item = (u32, IntentButton)> {
     (0..16)
-        .zip(BUILT_IN)
+        .zip(IntentButton::STANDARD)
         .chain((16..32).zip(own_buttons.iter().copied()))
         .map(|(place, button)| (1 << place, button))
 }

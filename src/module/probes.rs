@@ -2,8 +2,24 @@
 
 use bevy::{math::ops, prelude::*};
 
-use super::{Context, Ink, Surface};
-use crate::motor::{Capsule, Contact, Mover, Solid, SolidKind};
+use super::{Context, Ink, context::LONGEST};
+use crate::{
+    geometry::Capsule,
+    motor::Mover,
+    scenery::{Contact, Marked, Solid, SolidKind, Surface, Surroundings},
+};
+
+/// A probe that reaches further, in metres, gathers a list of its own.
+const FAR: f32 = 5.0;
+
+/// No wall is found at a flatter angle, in degrees: the ray to it would have no end.
+const FLATTEST_APPROACH: f32 = 80.0;
+
+/// A wall that the body touches is within reach by this much, in metres.
+const TOUCHING_REACH: f32 = 0.005;
+
+/// A probe from further off, in square metres, would gather all that lies between.
+const FURTHEST_START_SQUARED: f32 = 1e7;
 
 /// Where a probe met a collider.
 #[derive(Clone, Copy, Debug)]
@@ -36,14 +52,14 @@ impl Hit {
 pub struct Wall {
     /// Where it was found.
     pub hit: Hit,
-    /// The level direction out of it.
+    /// The horizontal direction out of it.
     pub outward: Vec3,
     /// From the body's axis to it, along that direction.
     pub distance: f32,
 }
 
 /// Probing. Probes see what the motor collides with: not the character, and no sensor unless they say so.
-impl Context<'_> {
+impl<'a> Context<'a> {
     /// The first solid on a line.
     pub fn ray(&self, from: Vec3, along: Vec3) -> Option<Hit> {
         self.ray_among(from, along, |solid| !solid.is_sensor)
@@ -51,23 +67,22 @@ impl Context<'_> {
 
     /// The first collider on a line, sensors included, that passes `among`.
     pub fn ray_among(&self, from: Vec3, along: Vec3, among: impl Fn(&Solid) -> bool) -> Option<Hit> {
-        let contact = self
-            .can_probe(from)
-            .then(|| self.mover.space.ray(from.as_dvec3(), Mover::sane_probe(along), among));
+        let ray = |space: &Surroundings| space.ray(from.as_dvec3(), Mover::validate_motion(along), &among);
+        let contact = self.can_probe(from).then(|| self.reaching(along.length(), &among, ray));
         self.drawn(from, along, contact.flatten())
     }
 
     /// The first solid that would stop the body, from where it is.
     pub fn sweep(&self, motion: Vec3) -> Option<Hit> {
-        let contact = self.mover.space.sweep(self.mover.capsule(), Mover::sane_probe(motion));
+        let contact = self.mover.space.sweep(self.mover.capsule(), Mover::validate_motion(motion));
         self.drawn(self.feet(), motion, contact)
     }
 
     /// The first solid that would stop a body of some height, from where its feet are.
     pub fn sweep_from(&self, feet: Vec3, height: f32, motion: Vec3) -> Option<Hit> {
-        let capsule = self.mover.capsule_of(feet.as_dvec3(), height.min(1000.0));
+        let capsule = self.mover.capsule_of(feet.as_dvec3(), height.min(LONGEST));
         let contact =
-            self.can_probe(feet).then(|| self.mover.space.sweep(capsule, Mover::sane_probe(motion)));
+            self.can_probe(feet).then(|| self.mover.space.sweep(capsule, Mover::validate_motion(motion)));
         self.drawn(feet, motion, contact.flatten())
     }
 
@@ -79,8 +94,8 @@ impl Context<'_> {
     /// The nearest point, within `reach` of a point, of the colliders that pass `among`, sensors included.
     pub fn nearest(&self, point: Vec3, reach: f32, among: impl Fn(&Solid) -> bool) -> Option<Hit> {
         let probe = Capsule::sphere(point.as_dvec3(), 0.0);
-        let contact =
-            self.can_probe(point).then(|| self.mover.space.nearest(probe, reach.min(1000.0).into(), among));
+        let nearest = |space: &Surroundings| space.nearest(probe, reach.min(LONGEST).into(), &among);
+        let contact = self.can_probe(point).then(|| self.reaching(reach, &among, nearest));
         let hit = contact.flatten().map(Hit::new)?;
         self.stroke(point, hit.point, Ink::Hit, "");
         Some(hit)
@@ -89,18 +104,19 @@ impl Context<'_> {
     /// Whether any collider that passes `test`, sensors included, is within `reach` of the body's
     /// bounds. It is cheap, and may say yes for one that is further: use it to skip probes.
     pub fn is_near(&self, reach: f32, test: impl Fn(&Solid) -> bool) -> bool {
-        self.mover.space.any_within(self.mover.capsule(), reach.min(1000.0).into(), test)
+        let capsule = self.mover.capsule();
+        self.reaching(reach, &|_| false, |space| space.any_within(capsule, reach.min(LONGEST).into(), test))
     }
 
-    /// The wall that the body would meet going in a level direction, at a height over the feet.
+    /// The wall that the body would meet going in a horizontal direction, at a height over the feet.
     /// It is within `reach` of the body's side and within `max_angle` degrees of head-on. Another
     /// character is no wall.
     pub fn wall(&self, direction: Vec3, height: f32, reach: f32, max_angle: f32) -> Option<Wall> {
-        let direction = self.level(direction).try_normalize()?;
-        let reach = (self.motor().radius + reach).max(self.girth() + 0.005);
-        let head_on = ops::cos(max_angle.min(80.0).to_radians());
+        let direction = self.horizontal(direction).try_normalize()?;
+        let reach = (self.motor().radius + reach).max(self.girth() + TOUCHING_REACH);
+        let head_on = ops::cos(max_angle.min(FLATTEST_APPROACH).to_radians());
         let hit = self.ray(self.at_height(height), direction * reach / head_on)?;
-        let outward = self.level(hit.normal).try_normalize()?;
+        let outward = self.horizontal(hit.normal).try_normalize()?;
         let distance = (self.feet() - hit.point).dot(outward);
         let is_wall = !self.is_floor(hit.normal)
             && !self.is_floor(-hit.normal)
@@ -119,7 +135,7 @@ impl Context<'_> {
 
     /// How far a surface with this normal is from flat, in degrees.
     pub fn slope(&self, normal: Vec3) -> f32 {
-        ops::atan2(self.level(normal).length(), normal.dot(self.up())).to_degrees()
+        ops::atan2(self.horizontal(normal).length(), normal.dot(self.up())).to_degrees()
     }
 
     /// A collider, if it still exists and the character can meet it.
@@ -132,10 +148,20 @@ impl Context<'_> {
         self.mover.space.local_bounds(solid)
     }
 
-    /// A marker on a collider, or else on its body.
-    pub fn surface<S: Surface>(&self, solid: &Solid) -> Option<&S> {
-        let on = |entity| self.surfaces.get(entity).ok()?.get::<S>();
-        on(solid.collider).or_else(|| (solid.body != solid.collider).then(|| on(solid.body)).flatten())
+    /// A marker on a collider, or else on the nearest of its ancestors that has one. Another
+    /// character is a collider too.
+    pub fn surface<S: Surface>(&self, solid: &Solid) -> Option<&'a S> {
+        self.mover.space.scenery.marker(solid)
+    }
+
+    /// The entities with a marker whose origins are within `range` of the feet, the nearest first.
+    ///
+    /// They need no collider, and the cost does not depend on the level's shapes. The module must
+    /// declare that it [`finds`](crate::declaring::Declarations::finds) the marker.
+    pub fn markers<S: Surface>(&self, range: f32) -> impl Iterator<Item = Marked<'a, S>> + use<'a, S> {
+        let character = self.character();
+        let found = self.mover.space.scenery.marked(self.feet(), range);
+        found.into_iter().filter(move |marked| marked.entity != character)
     }
 
     /// A collider with this marker, such as water, that has a point inside it.
@@ -145,9 +171,18 @@ impl Context<'_> {
         })?
     }
 
-    /// A probe from very far off would gather all that lies between.
+    /// Runs a query that needs the shapes of only the solids that pass `among`.
+    fn reaching<T>(
+        &self,
+        reach: f32,
+        among: &dyn Fn(&Solid) -> bool,
+        query: impl FnOnce(&Surroundings) -> T,
+    ) -> T {
+        if reach > FAR { self.mover.space.afar(among, query) } else { query(&self.mover.space) }
+    }
+
     fn can_probe(&self, from: Vec3) -> bool {
-        from.distance_squared(self.feet()) < 1e7
+        from.distance_squared(self.feet()) < FURTHEST_START_SQUARED
     }
 
     fn drawn(&self, from: Vec3, along: Vec3, contact: Option<Contact>) -> Option<Hit> {

@@ -2,7 +2,7 @@
 
 use bevy::prelude::*;
 
-use super::{Hold, Slot};
+use super::{Hold, Reason, Slot};
 
 /// Something happened to a character. Read these with a `MessageReader`.
 #[derive(Message, Clone, Copy, Debug, PartialEq)]
@@ -18,7 +18,7 @@ pub struct CharacterMessage {
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum CharacterEvent {
-    /// Another module runs in a slot than at the end of the last tick.
+    /// Another module runs in a slot than at the end of the last tick, or a passive one has started or ended.
     #[non_exhaustive]
     StateChanged {
         /// The slot.
@@ -70,6 +70,14 @@ pub enum CharacterEvent {
     Teleported,
     /// A module's own event.
     Custom(&'static str),
+    /// A module that the game asked for with [`StartModule`](crate::commands::StartModule) did not start.
+    #[non_exhaustive]
+    StartRefused {
+        /// Its name.
+        module: &'static str,
+        /// Why not.
+        reason: Reason,
+    },
 }
 
 impl CharacterEvent {
@@ -84,6 +92,7 @@ impl CharacterEvent {
             Self::Crushed { .. } => "crushed",
             Self::Teleported => "teleported",
             Self::Custom(name) => name,
+            Self::StartRefused { .. } => "start_refused",
         }
     }
 }

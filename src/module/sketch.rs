@@ -41,6 +41,12 @@ impl Sketch {
         Self { module, strokes: Vec::new() }
     }
 
+    /// Empties it for a new tick, and hands over its buffer.
+    pub(crate) fn start(&mut self) -> Vec<Stroke> {
+        self.strokes.clear();
+        std::mem::take(&mut self.strokes)
+    }
+
     /// The name of the module.
     pub fn module(&self) -> &'static str {
         self.module

@@ -4,16 +4,21 @@ use bevy::math::DVec3;
 
 use super::{
     body::{Footing, Impact},
-    cast::Planes,
     mover::Mover,
+};
+use crate::geometry::{
+    Planes,
     tolerance::{MAX_SLIDES, MAX_STRETCH},
 };
+
+/// A wall whose normal has less of up in it than this is upright, and bears nothing.
+const UPRIGHT: f64 = 0.01;
 
 /// How a move through the air treats what it meets.
 #[derive(Clone, Copy)]
 struct Passage {
     lands: bool,
-    /// Whether steep slopes turn level speed into height.
+    /// Whether steep slopes turn horizontal speed into height.
     surfs: bool,
 }
 
@@ -40,15 +45,17 @@ impl Mover<'_> {
     fn pass(&mut self, mut motion: DVec3, passage: Passage) {
         let rising = self.body.velocity.dot(self.body.up);
         let lands = passage.lands && rising <= 0.0;
-        let (mut planes, mut walls) = (Planes::default(), Planes::default());
-        let mut give = DVec3::ZERO;
+        let mut planes = Planes::default();
+        let mut walls = Planes::default();
+        let mut receding = DVec3::ZERO;
         let mut slope = None;
         let mut landing = None;
         let mut longest = motion.length() * MAX_STRETCH;
         for _ in 0..MAX_SLIDES {
             let stopped = self.advance(planes.clip(motion).clamp_length_max(longest), |_| true);
             let left = stopped.map_or(0.0, |(_, left)| left);
-            (motion, longest) = (motion * left, longest * left);
+            motion *= left;
+            longest *= left;
             let Some((hit, _)) = stopped else { break };
             planes.add(hit.normal);
             if self.is_floor(hit.normal) {
@@ -57,19 +64,19 @@ impl Mover<'_> {
                         Some((Impact::new(&hit, self.body.velocity), self.footing_on(self.body.feet, &hit)));
                     break;
                 }
-                // Skim it: a jump that brushes a ramp or a rim keeps its arc.
+                // A rising body slides along a floor that it brushes, and keeps its arc.
                 motion = self.along(hit.normal, motion);
                 self.body.velocity -= self.body.up * self.body.velocity.dot(self.body.up).min(0.0);
                 continue;
             }
             self.note_hit(&hit);
-            give = self.give(&hit, hit.normal);
-            // The round foot glances off a rim. Turning its fall outward would throw a near miss
-            // away from the ledge that a worse one catches.
+            receding = self.receding_velocity(&hit, hit.normal);
+            // A rim counts as an upright wall. If the round foot were deflected by it, a jump that just
+            // misses a ledge would be thrown out of reach of it, while a shorter jump is caught.
             let is_rim =
                 hit.normal.dot(self.up) > 0.0 && hit.face != DVec3::ZERO && !hit.is_flat() && rising <= 0.0;
-            walls.add(if is_rim { self.level(hit.normal).normalize() } else { hit.normal });
-            if hit.normal.dot(self.up) > 0.01 {
+            walls.add(if is_rim { self.horizontal(hit.normal).normalize() } else { hit.normal });
+            if hit.normal.dot(self.up) > UPRIGHT {
                 slope = Some(Impact::new(&hit, self.body.velocity));
                 if !passage.surfs {
                     motion = self.brake(motion, hit.normal);
@@ -83,7 +90,7 @@ impl Mover<'_> {
                 |impact| Some((Impact { normal: self.body.up, ..impact }, self.support_at(self.body.feet)?));
             landing = slope.and_then(wedged);
         }
-        self.clip_velocity(&walls, give);
+        self.clip_velocity(&walls, receding);
         if !passage.surfs {
             let gained = self.body.velocity.dot(self.body.up) - rising.max(0.0);
             self.body.velocity -= self.body.up * gained.max(0.0);
@@ -94,9 +101,9 @@ impl Mover<'_> {
         }
     }
 
-    /// Takes out of `vector` the level part that would drive it up a steep slope.
+    /// Takes out of `vector` the horizontal part that would drive it up a steep slope.
     fn brake(&self, vector: DVec3, normal: DVec3) -> DVec3 {
-        let (outward, tilt) = self.level(normal).normalize_and_length();
+        let (outward, tilt) = self.horizontal(normal).normalize_and_length();
         vector + outward * (-vector.dot(normal) / tilt).min(-vector.dot(outward)).max(0.0)
     }
 

@@ -1,10 +1,13 @@
 //! The motor's state, and what it reports of one tick.
 
-use avian3d::prelude::*;
 use bevy::{math::DVec3, prelude::*};
 use smallvec::SmallVec;
 
-use super::{CharacterMotor, surroundings::Contact};
+use super::components::{CharacterMotor, ColliderSize};
+use crate::{
+    geometry::{Bounds, tolerance::MAX_SPEED},
+    scenery::Contact,
+};
 
 /// What a character stands on.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -31,12 +34,12 @@ pub(crate) struct Footing {
 }
 
 /// All that the motor carries from one tick to the next.
-#[derive(Component, Clone, Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Body {
     /// The motor's tunables, brought into range.
     pub motor: CharacterMotor,
     pub feet: DVec3,
-    /// The body's own velocity. Level while it is grounded.
+    /// The body's own velocity. Horizontal while it is grounded.
     pub velocity: Vec3,
     /// Velocity that came from outside, which steering leaves alone and the ground wears off.
     pub drift: Vec3,
@@ -54,13 +57,9 @@ pub(crate) struct Body {
     pub crushed: bool,
     /// Solids that have crushed it past its centre. They are no obstacle until it is clear of them:
     /// a hollow one would otherwise shut it in.
-    pub engulfed_by: SmallVec<[Entity; 2]>,
-    /// The pose last written to avian, to tell the game's edits from ours. None until placed.
-    pub published: Option<(Vec3, Quat)>,
-    /// The pose as the game left it before the physics step, whose rounding is no edit.
-    pub found: (Vec3, Quat),
-    /// The `LinearVelocity` last written, for the same reason.
-    pub published_velocity: Vec3,
+    pub embedded_in: SmallVec<[Entity; 2]>,
+    /// Whether it has been put in the world yet.
+    pub is_placed: bool,
     pub warned: bool,
 }
 
@@ -80,10 +79,8 @@ impl Default for Body {
             footing: None,
             settling: false,
             crushed: false,
-            engulfed_by: SmallVec::new(),
-            published: None,
-            found: (Vec3::ZERO, Quat::IDENTITY),
-            published_velocity: Vec3::ZERO,
+            embedded_in: SmallVec::new(),
+            is_placed: false,
             warned: false,
             motor,
         }
@@ -119,27 +116,25 @@ impl Body {
         Quat::from_mat3(&Mat3::from_cols(self.facing.cross(self.up), self.up, -self.facing)).normalize()
     }
 
-    /// The collider starts a skin up, so that the solver never holds down what the character stands on.
     pub fn collider_size(&self) -> ColliderSize {
-        ColliderSize {
-            radius: self.radius,
-            low: self.girth(),
-            high: (self.height - self.radius).max(self.girth()),
+        ColliderSize::new(self.height, self.radius, self.skin)
+    }
+
+    /// A box that holds the body, whichever way is up.
+    pub fn bounds(&self) -> Bounds {
+        let half = f64::from(self.height / 2.0);
+        Bounds::around(self.feet + self.up.as_dvec3() * half, DVec3::splat(half + f64::from(self.girth())))
+    }
+
+    /// Adds to the body's own velocity from outside. A push upward takes it off the ground.
+    pub fn add_velocity(&mut self, change: Vec3) {
+        /// A slower push upward, in metres a second, is rounding.
+        const LEAST_LIFT: f32 = 0.01;
+        self.velocity = (self.velocity + change).clamp_length_max(MAX_SPEED);
+        if change.dot(self.up) > LEAST_LIFT {
+            self.footing = None;
         }
     }
-
-    pub fn collider(&self) -> Collider {
-        let ColliderSize { radius, low, high } = self.collider_size();
-        Collider::capsule_endpoints(radius, Vec3::Y * low, Vec3::Y * high)
-    }
-}
-
-/// A capsule's radius, and the ends of its axis as heights over the feet.
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) struct ColliderSize {
-    pub radius: f32,
-    pub low: f32,
-    pub high: f32,
 }
 
 /// A surface that took away some of the body's velocity.
@@ -170,15 +165,15 @@ impl Impact {
 /// A dynamic body that the character touches, or soon may.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Touch {
-    pub(super) body: Entity,
-    pub(super) point: Vec3,
+    pub body: Entity,
+    pub point: Vec3,
     /// Toward the character.
-    pub(super) normal: Vec3,
-    pub(super) kind: TouchKind,
+    pub normal: Vec3,
+    pub kind: TouchKind,
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(super) enum TouchKind {
+pub(crate) enum TouchKind {
     StandsOn,
     Pushes { speed: f32 },
     Nears { gap: f32 },

@@ -2,10 +2,32 @@
 
 use bevy::math::DVec3;
 
-use super::{
-    body::Footing, cast::Planes, mover::Mover, shape::Capsule, solid::SolidKind, surroundings::Contact,
-    tolerance::*,
+use super::{body::Footing, mover::Mover};
+use crate::{
+    geometry::{Capsule, Planes, tolerance::*},
+    scenery::{Contact, SolidKind},
 };
+
+/// The drop at the end of a stride slides along this many walls at most.
+const DROP_SLIDES: usize = 3;
+
+/// A drop that is shorter, in metres, is rounding.
+const LEAST_DROP: f64 = 1e-7;
+
+/// Surfaces that together bear less than this part of the body's weight do not hold it up.
+const LEAST_SUPPORT: f64 = 0.05;
+
+/// A surface that faces down by more than this cosine, about 45°, is a ceiling and no step.
+const CEILING: f64 = -0.7;
+
+/// The first probe for a tread stays within this part of the overhang at which an edge still bears the body.
+const SAFE_OVERHANG: f64 = 0.9;
+
+/// The cosine of 60°. What is within that of facing the body, or of facing down, is in front or overhead.
+const FACING: f64 = 0.5;
+
+/// An edge whose normal leans out by less than this sine is right under the body.
+const UNDERFOOT: f64 = 0.02;
 
 impl Mover<'_> {
     pub(super) fn footing_on(&self, feet: DVec3, floor: &Contact) -> Footing {
@@ -51,7 +73,7 @@ impl Mover<'_> {
         base: f64,
         before: &Footing,
     ) -> Option<(DVec3, Footing)> {
-        let steepness = |normal: DVec3| self.level(normal).length() / normal.dot(self.up);
+        let steepness = |normal: DVec3| self.horizontal(normal).length() / normal.dot(self.up);
         let lifted = (self.body.feet - start).dot(self.up).max(0.0);
         let step = lifted + self.step_height() + LOOK_AHEAD;
         let steepest = (1.0 - self.floor_cosine.powi(2)).sqrt() / self.floor_cosine;
@@ -60,9 +82,9 @@ impl Mover<'_> {
         let mut aside = length / 2.0 + TOUCH;
         let mut feet = self.body.feet;
         let mut planes = Planes::default();
-        for _ in 0..3 {
+        for _ in 0..DROP_SLIDES {
             let direction = planes.clip(-self.up).try_normalize()?;
-            let (down, across) = (-direction.dot(self.up), self.level(direction).length());
+            let (down, across) = (-direction.dot(self.up), self.horizontal(direction).length());
             let hit =
                 self.space.sweep(self.capsule_at(feet), direction * (depth / down).min(aside / across))?;
             feet += direction * hit.distance;
@@ -70,7 +92,7 @@ impl Mover<'_> {
             aside -= hit.distance * across;
 
             let sunk = (start - feet).dot(self.up);
-            let over_a_drop = || sunk > 1e-7 && !hit.is_flat() && !self.floor_goes_on(&hit);
+            let over_a_drop = || sunk > LEAST_DROP && !hit.is_flat() && !self.floor_goes_on(&hit);
             if self.is_floor(hit.normal) {
                 let slopes = length * (steepness(before.plane) + steepness(hit.normal));
                 if (self.body.feet - feet).dot(self.up) > step + slopes {
@@ -78,8 +100,8 @@ impl Mover<'_> {
                 }
                 if over_a_drop() {
                     // Rolling round a rim would pull the body down faster than it falls.
-                    let level = [start, hit.point, self.body.feet].map(|at| (at - feet).dot(self.up));
-                    feet += self.up * level.into_iter().fold(f64::MAX, f64::min).max(0.0);
+                    let heights = [start, hit.point, self.body.feet].map(|at| (at - feet).dot(self.up));
+                    feet += self.up * heights.into_iter().fold(f64::MAX, f64::min).max(0.0);
                     return Some((feet, Footing { plane: self.up, ..self.footing_on(feet, &hit) }));
                 }
                 return Some((feet, self.footing_on(feet, &hit)));
@@ -117,24 +139,25 @@ impl Mover<'_> {
             return Some(footing);
         }
         let reaction = planes.clip(-self.up) + self.up;
-        let normal =
-            reaction.try_normalize().filter(|normal| reaction.length() > 0.05 && self.is_floor(*normal))?;
+        let normal = reaction
+            .try_normalize()
+            .filter(|normal| reaction.length() > LEAST_SUPPORT && self.is_floor(*normal))?;
         Some(Footing { surface: normal, plane: normal, ..footing })
     }
 
     /// The floor that the body would stand on just past a steep contact, if that is within a step
-    /// of `base`. Asking this, not the face beside the contact, makes steps of bevels, logs and
-    /// thin rails too, and of no ledge that is too narrow to stand on.
+    /// of `base`. It is found with the body's own foot, so bevels, logs and thin rails count as
+    /// steps, and a ledge that is too narrow to stand on does not.
     pub(super) fn tread_behind(&self, hit: &Contact, feet: DVec3, base: f64) -> Option<Contact> {
         let radius = self.girth();
         let highest = base + self.step_height() + GRAZE;
-        let outward = self.level(hit.normal).try_normalize()?;
-        if hit.normal.dot(self.up) < -0.7 || hit.solid.kind == SolidKind::Character {
+        let outward = self.horizontal(hit.normal).try_normalize()?;
+        if hit.normal.dot(self.up) < CEILING || hit.solid.kind == SolidKind::Character {
             return None;
         }
-        let over_contact = self.level(hit.point) + self.up * (highest + radius + TOUCH);
+        let over_contact = self.horizontal(hit.point) + self.up * (highest + radius + TOUCH);
         let depth = highest + TOUCH - feet.dot(self.up);
-        let furthest_stand = 0.9 * radius * (1.0 - self.floor_cosine.powi(2)).sqrt();
+        let furthest_stand = SAFE_OVERHANG * radius * (1.0 - self.floor_cosine.powi(2)).sqrt();
         for back in [furthest_stand, 0.0] {
             let probe = Capsule::sphere(over_contact + outward * back, radius);
             let mut walled = false;
@@ -143,9 +166,10 @@ impl Mover<'_> {
                 -TOUCH,
                 |solid| !solid.is_sensor,
                 |contact| {
-                    // A low roof is the lift's business, and a wall alongside is in nobody's way.
-                    walled |= contact.normal.dot(self.up) > -0.5
-                        && contact.normal.dot(outward).abs() + contact.normal.dot(self.up) > 0.5;
+                    // Only a wall in front rules the step out. A roof is checked when the body is lifted,
+                    // and a wall at its side does not block it.
+                    walled |= contact.normal.dot(self.up) > -FACING
+                        && contact.normal.dot(outward).abs() + contact.normal.dot(self.up) > FACING;
                 },
             );
             if walled {
@@ -162,8 +186,8 @@ impl Mover<'_> {
 
     /// Whether there is floor within a step under the far side of an edge.
     fn floor_goes_on(&self, edge: &Contact) -> bool {
-        let outward = self.level(edge.normal);
-        if outward.length() < 0.02 {
+        let outward = self.horizontal(edge.normal);
+        if outward.length() < UNDERFOOT {
             return true;
         }
         let from = edge.point + outward.normalize() * PAST_EDGE + self.up * PAST_EDGE;

@@ -5,14 +5,10 @@ use bevy::{
     prelude::*,
 };
 
-use super::{
-    body::{Body, Impact, Report, Touch, TouchKind},
-    cast::Planes,
-    overlap::is_hard,
-    shape::Capsule,
-    solid::{Solid, SolidKind},
-    surroundings::{Contact, Surroundings},
-    tolerance::*,
+use super::body::{Body, Impact, Report, Touch, TouchKind};
+use crate::{
+    geometry::{Capsule, Planes, tolerance::*},
+    scenery::{Contact, Solid, SolidKind, Surroundings},
 };
 
 /// How far around the body the modules' probes usually look in the air, in metres. On foot they
@@ -66,7 +62,7 @@ impl<'a> Mover<'a> {
         let on_foot = LOOK_AHEAD + TOUCH + USUAL_ACCELERATION * self.dt * self.dt;
         let around = if self.body.footing.is_some() { on_foot.min(USUAL_PROBE) } else { USUAL_PROBE };
         let reach = capsule.bounds().swept(motion).swept(-self.up * below).grown(around);
-        self.space.let_pass(&self.body.engulfed_by);
+        self.space.let_pass(&self.body.embedded_in);
         self.space.expect(capsule, reach, self.body.motor.solid_layers);
     }
 
@@ -96,7 +92,7 @@ impl<'a> Mover<'a> {
         self.capsule_at(self.body.feet)
     }
 
-    pub(super) fn level(&self, vector: DVec3) -> DVec3 {
+    pub(super) fn horizontal(&self, vector: DVec3) -> DVec3 {
         vector.reject_from_normalized(self.up)
     }
 
@@ -110,7 +106,7 @@ impl<'a> Mover<'a> {
     }
 
     /// A vector from a module, made safe to use as a velocity.
-    pub fn sane(&mut self, velocity: Vec3) -> Vec3 {
+    pub fn validate_velocity(&mut self, velocity: Vec3) -> Vec3 {
         if velocity.length_squared().is_finite() {
             return velocity.clamp_length_max(MAX_SPEED);
         }
@@ -121,7 +117,7 @@ impl<'a> Mover<'a> {
     }
 
     /// A vector from a module, made safe to sweep along.
-    pub fn sane_probe(along: Vec3) -> DVec3 {
+    pub fn validate_motion(along: Vec3) -> DVec3 {
         if along.length_squared().is_finite() {
             along.clamp_length_max(MAX_PROBE).as_dvec3()
         } else {
@@ -137,7 +133,7 @@ impl<'a> Mover<'a> {
         among: impl Fn(&Solid) -> bool,
     ) -> Option<(Contact, f64)> {
         let length = motion.length();
-        if length < 1e-9 {
+        if length < NO_DISTANCE {
             return None;
         }
         let hit = self.space.sweep_among(self.capsule(), motion, |solid| !solid.is_sensor && among(solid));
@@ -155,7 +151,10 @@ impl<'a> Mover<'a> {
         let (radius, middle) = (f64::from(self.body.radius), f64::from(self.body.height) / 2.0);
         self.set_off_from.is_none_or(|start| {
             start.distance_squared(feet) <= (2.0 * radius).powi(2)
-                || self.space.ray(start + self.up * middle.max(radius), feet - start, is_hard).is_none()
+                || self
+                    .space
+                    .ray(start + self.up * middle.max(radius), feet - start, Solid::is_hard)
+                    .is_none()
         })
     }
 
@@ -181,6 +180,15 @@ impl<'a> Mover<'a> {
         Some(carrier.turn())
     }
 
+    /// Moves the body from outside, sliding along what is in the way. Its velocity stays.
+    pub fn nudge(&mut self, motion: Vec3) {
+        let motion = Self::validate_motion(motion);
+        if motion.dot(self.up) > TOUCH {
+            self.body.footing = None;
+        }
+        self.report.displaced += self.slide(motion, |_| true).length() as f32;
+    }
+
     /// Notes a surface that stopped the body.
     pub(super) fn note_hit(&mut self, hit: &Contact) {
         let impact = Impact::new(hit, self.body.velocity);
@@ -200,7 +208,7 @@ impl<'a> Mover<'a> {
     }
 
     /// The velocity along `-normal` that the body may keep because the solid is moving away.
-    pub(super) fn give(&self, hit: &Contact, normal: DVec3) -> DVec3 {
+    pub(super) fn receding_velocity(&self, hit: &Contact, normal: DVec3) -> DVec3 {
         let travel = hit.solid.travel(hit.point, self.dt).unwrap_or_default();
         let receding = (self.body.carried.as_dvec3() - travel / self.dt).dot(normal);
         let closing = -self.body.velocity.as_dvec3().dot(normal);
@@ -208,10 +216,10 @@ impl<'a> Mover<'a> {
     }
 
     /// Takes out of the body's velocities whatever enters the planes.
-    pub(super) fn clip_velocity(&mut self, planes: &Planes, give: DVec3) {
+    pub(super) fn clip_velocity(&mut self, planes: &Planes, receding: DVec3) {
         if !planes.is_empty() {
             let before = self.body.velocity.length();
-            let clipped = planes.clip(self.body.velocity.as_dvec3() - give) + give;
+            let clipped = planes.clip(self.body.velocity.as_dvec3() - receding) + receding;
             self.body.velocity = clipped.as_vec3().clamp_length_max(before);
             self.body.drift = planes.clip(self.body.drift.as_dvec3()).as_vec3();
         }
@@ -221,7 +229,7 @@ impl<'a> Mover<'a> {
     pub fn is_still(&self) -> bool {
         let body = &self.body;
         body.footing.is_some()
-            && body.feet.abs_diff_eq(self.origin, 1e-9)
+            && body.feet == self.origin
             && body.world_velocity() == Vec3::ZERO
             && (body.radius, body.skin, body.crushed) == (body.motor.radius, body.motor.skin, false)
     }
@@ -232,6 +240,5 @@ impl<'a> Mover<'a> {
         if self.body.footing.is_some() {
             self.body.drift = self.body.drift.move_towards(Vec3::ZERO, DRIFT_FRICTION * self.dt as f32);
         }
-        self.note_props();
     }
 }

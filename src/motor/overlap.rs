@@ -1,36 +1,41 @@
-//! Giving way: to solids that moved into the body, to other characters, and to its own growth.
+//! Depenetration: from solids that moved into the body, from other characters, and after its own growth.
 
 use bevy::{math::DVec3, prelude::*};
 
-use super::{
-    cast::Planes,
-    mover::Mover,
-    shape::Capsule,
-    solid::{Solid, SolidKind},
-    surroundings::Contact,
-    tolerance::*,
+use super::{body::Body, mover::Mover};
+use crate::{
+    geometry::{Capsule, Planes, tolerance::*},
+    scenery::{Contact, Solid, SolidKind},
 };
 
 /// The body is squeezed out from between two surfaces while that takes at most about seven
 /// times the way that they close. Nearer to parallel, they crush it.
 const LEAST_ESCAPE: f64 = 0.02;
 
-pub(super) fn is_hard(solid: &Solid) -> bool {
-    !solid.is_sensor && solid.kind != SolidKind::Character
-}
+/// How many overlaps are resolved in one tick, the deepest first.
+const MAX_OVERLAPS: usize = 6;
+
+/// An overlap this deep, in metres, is more than a sweep lets through, so the body does not fit.
+pub(super) const TOO_DEEP: f64 = 2.0 * GRAZE;
+
+/// With the skin used up and this much more, in metres, the body is crushed.
+const CRUSH_DEPTH: f64 = 3.0 * GRAZE;
+
+/// A push that moves the body less than this, in metres, has met something that holds it.
+const LEAST_PUSH: f64 = GRAZE / 4.0;
 
 impl Mover<'_> {
     /// Gets out of everything that has come into the body since the last tick.
-    pub fn give_way(&mut self) {
+    pub fn depenetrate(&mut self) {
         let start = self.body.feet;
         let mut index = 0;
         while let Some(solid) = self.space.gathered(index) {
-            if solid.has_moved() && is_hard(&solid) {
+            if solid.has_moved() && solid.is_hard() {
                 self.be_shoved(&solid);
             }
             index += 1;
         }
-        self.release_engulfers();
+        self.release_embedded();
         let stuck = self.push_out_of_overlaps();
         self.part_from_characters();
         self.report.displaced += start.distance(self.body.feet) as f32;
@@ -40,25 +45,26 @@ impl Mover<'_> {
             let Capsule { a, b, radius } = self.capsule();
             let skin = self.up * f64::from(self.body.skin);
             let bare = Capsule { a: a - skin, b: b + skin, radius: radius - f64::from(self.body.skin) };
-            self.space.nearest(bare, -3.0 * GRAZE, |solid| is_hard(solid) && solid.kind != SolidKind::Dynamic)
+            self.space
+                .nearest(bare, -CRUSH_DEPTH, |solid| solid.is_hard() && solid.kind != SolidKind::Dynamic)
         });
         let crusher =
-            crusher.map(|contact| contact.solid.collider).or(self.body.engulfed_by.first().copied());
+            crusher.map(|contact| contact.solid.collider).or(self.body.embedded_in.first().copied());
         if !self.body.crushed {
             self.report.crushed_by = crusher;
         }
         self.body.crushed = crusher.is_some() || (self.body.crushed && stuck.is_some());
     }
 
-    fn release_engulfers(&mut self) {
-        let mut engulfers = std::mem::take(&mut self.body.engulfed_by);
-        engulfers.retain(|collider| {
+    fn release_embedded(&mut self) {
+        let mut embedded_in = std::mem::take(&mut self.body.embedded_in);
+        embedded_in.retain(|collider| {
             let only = |solid: &Solid| solid.collider == *collider;
             self.space.nearest(self.capsule(), -GRAZE, only).is_some()
                 || self.is_inside(self.body.feet, true, only)
         });
-        self.space.let_pass(&engulfers);
-        self.body.engulfed_by = engulfers;
+        self.space.let_pass(&embedded_in);
+        self.body.embedded_in = embedded_in;
     }
 
     /// Replays the tick in the solid's own frame, so that one that is thin or fast still pushes
@@ -74,7 +80,7 @@ impl Mover<'_> {
             let depth = -motion.dot(hit.normal) * (1.0 - hit.distance / motion.length());
             self.push_out(hit.normal, depth, |other| !only(other));
             if self.space.ray(self.center_at(from), self.body.feet - from, only).is_some() {
-                self.body.engulfed_by.push(solid.collider);
+                self.body.embedded_in.push(solid.collider);
             }
             let velocity = self.body.velocity.as_dvec3();
             if self.body.footing.is_none() && !self.is_floor(hit.normal) && velocity.dot(hit.normal) < 0.0 {
@@ -85,15 +91,15 @@ impl Mover<'_> {
 
     /// Returns the deepest overlap that is left.
     pub(super) fn push_out_of_overlaps(&mut self) -> Option<Contact> {
-        for _ in 0..6 {
-            let deepest = self.space.nearest(self.capsule(), -GRAZE, is_hard)?;
+        for _ in 0..MAX_OVERLAPS {
+            let deepest = self.space.nearest(self.capsule(), -GRAZE, Solid::is_hard)?;
             let before = self.body.feet;
             self.push_out(deepest.normal, -deepest.distance, |_| true);
-            if before.distance(self.body.feet) < GRAZE / 4.0 {
+            if before.distance(self.body.feet) < LEAST_PUSH {
                 return Some(deepest);
             }
         }
-        self.space.nearest(self.capsule(), -GRAZE, is_hard)
+        self.space.nearest(self.capsule(), -GRAZE, Solid::is_hard)
     }
 
     /// Gains `depth` along `normal`, going round what is in the way and never through it.
@@ -106,7 +112,7 @@ impl Mover<'_> {
                 return;
             }
             let Some((hit, left)) =
-                self.advance(direction * depth / gain, |solid| is_hard(solid) && among(solid))
+                self.advance(direction * depth / gain, |solid| solid.is_hard() && among(solid))
             else {
                 return;
             };
@@ -119,40 +125,44 @@ impl Mover<'_> {
         let mut apart = DVec3::ZERO;
         let is_character = |solid: &Solid| solid.kind == SolidKind::Character && !solid.is_sensor;
         self.space.contacts(self.capsule(), -TOUCH, is_character, |contact| {
-            let offset = self.level(self.origin - contact.solid.current.position());
+            let offset = self.horizontal(self.origin - contact.solid.current.position());
             let away = if offset.length() > TOUCH { offset.normalize() } else { self.own_direction() };
             apart += away * (-contact.distance / 2.0 + TOUCH);
         });
-        self.slide(apart.clamp_length_max(GENTLE_SPEED * self.dt), is_hard);
+        self.slide(apart.clamp_length_max(GENTLE_SPEED * self.dt), Solid::is_hard);
     }
 
-    /// A level direction that differs between characters, for those on the very same spot.
+    /// A horizontal direction that differs between characters, for those on the very same spot.
     fn own_direction(&self) -> DVec3 {
         const GOLDEN_ANGLE: f32 = 2.399_963;
+        /// Keeps the angle small enough for an `f32`.
+        const DIRECTIONS: u32 = 1024;
         let turn = Quat::from_axis_angle(
             self.body.up,
-            (self.space.character().index_u32() % 1024) as f32 * GOLDEN_ANGLE,
+            (self.space.character().index_u32() % DIRECTIONS) as f32 * GOLDEN_ANGLE,
         );
         (turn * self.body.up.any_orthonormal_vector()).as_dvec3()
     }
 
     /// Whether a body of this height would be clear with its feet there.
     pub fn fits(&self, feet: DVec3, height: f32) -> bool {
-        self.space.nearest(self.capsule_of(feet, height), -2.0 * GRAZE, is_hard).is_none()
+        self.space.nearest(self.capsule_of(feet, height), -TOO_DEEP, Solid::is_hard).is_none()
     }
 
     /// Shrinks to the wanted size at once, and grows to it where there is room.
     pub fn resize(&mut self, height: f32) {
         let (radius, skin) = (self.body.motor.radius, self.body.motor.skin);
         if (self.body.radius, self.body.skin) != (radius, skin) {
-            let before = (self.body.radius, self.body.skin, self.body.feet);
+            let Body { radius: old_radius, skin: old_skin, feet: old_feet, .. } = *self.body;
             let growth = (GENTLE_SPEED * self.dt / 2.0) as f32;
-            self.body.radius = radius.min(before.0 + growth);
-            self.body.skin = skin.min(before.1 + growth);
+            self.body.radius = radius.min(old_radius + growth);
+            self.body.skin = skin.min(old_skin + growth);
             if self.push_out_of_overlaps().is_some() {
-                (self.body.radius, self.body.skin, self.body.feet) = before;
+                self.body.radius = old_radius;
+                self.body.skin = old_skin;
+                self.body.feet = old_feet;
             }
-            self.report.displaced += before.2.distance(self.body.feet) as f32;
+            self.report.displaced += old_feet.distance(self.body.feet) as f32;
         }
         if height != self.body.height && (height < self.body.height || self.has_headroom(height)) {
             self.body.height = height;

@@ -2,8 +2,10 @@
 
 use bevy::{math::DVec3, prelude::*};
 
-use super::{
-    body::Footing, mover::Mover, overlap::is_hard, solid::Solid, surroundings::Contact, tolerance::*,
+use super::{body::Footing, mover::Mover, overlap::TOO_DEEP};
+use crate::{
+    geometry::tolerance::MAX_SPEED,
+    scenery::{Contact, Solid},
 };
 
 /// A placed body takes up ground that is this near under it, in metres.
@@ -15,34 +17,59 @@ const FURTHEST_ESCAPE: f64 = 30.0;
 /// A way out downward counts as this many times longer: what is under a floor is rarely meant.
 const DOWNWARD_COST: f64 = 4.0;
 
+/// A way that falls by more than this sine is downward.
+const DOWNWARD: f64 = -0.1;
+
+/// The search for a way out starts at this length, in metres, and grows by this factor.
+const FIRST_ESCAPE: f64 = 0.01;
+const ESCAPE_GROWTH: f64 = 1.2;
+
+/// It tries this many normals of what the body is in, and this many directions all round.
+const MAX_NORMALS: usize = 12;
+const COMPASS_POINTS: usize = 16;
+
+/// Directions with a greater cosine, within 2.6°, are tried as one.
+const SAME_WAY: f64 = 0.999;
+
+/// Up is followed smoothly while the cosine of its turn in a tick is at least this, about 11°.
+const SMOOTH_TURN: f32 = 0.98;
+
+/// A direction whose horizontal part has a smaller square is straight up or down.
+const VERTICAL: f32 = 1e-8;
+
+/// Where a teleport or a spawn puts the body.
+#[derive(Clone, Copy)]
+pub(crate) struct Arrival {
+    pub feet: Vec3,
+    pub velocity: Vec3,
+}
+
 impl Mover<'_> {
-    /// Follows the game's edits of the pose and of up. Returns whether that was a teleport.
-    pub fn follow_edits(&mut self, up: Dir3) -> bool {
-        let (published, (position, rotation)) = (self.body.published, self.body.found);
-        let usable = position.abs().cmplt(Vec3::splat(1e9)).all();
-        let moved = published.is_none_or(|(known, _)| known != position) && usable;
-        let flipped = self.turn_upright(up);
-        if published.is_none_or(|(_, known)| known.dot(rotation).abs() < 1.0 - 1e-6) {
-            self.face(rotation * Vec3::NEG_Z);
+    /// Takes the up, the facing and the place that the game has asked for. Returns whether the body
+    /// was put down anew, as it also is after a large turn of up.
+    pub fn reposition(&mut self, up: Option<Dir3>, facing: Option<Vec3>, arrival: Option<Arrival>) -> bool {
+        let has_flipped = up.is_some_and(|up| self.turn_upright(up));
+        if let Some(facing) = facing {
+            self.face(facing);
         }
-        if moved {
-            self.body.feet = position.as_dvec3();
+        if let Some(Arrival { feet, velocity }) = arrival {
+            self.body.feet = feet.as_dvec3();
             self.body.drift = Vec3::ZERO;
-            if published.is_some() {
-                self.body.velocity = Vec3::ZERO;
-            }
+            self.body.velocity = velocity.clamp_length_max(MAX_SPEED);
         }
-        if moved || flipped {
-            self.place(published.is_none());
+        let is_put_down = arrival.is_some() || has_flipped;
+        if is_put_down {
+            self.place();
         }
-        moved || flipped
+        self.body.is_placed = true;
+        is_put_down
     }
 
-    /// Turns to the level part of a direction, if it has one.
+    /// Turns to the horizontal part of a direction, if it has one.
     pub fn face(&mut self, direction: Vec3) {
-        let level = direction.normalize_or_zero().reject_from_normalized(self.body.up);
-        if level.length_squared() > 1e-8 {
-            self.body.facing = level.normalize();
+        let horizontal = direction.normalize_or_zero().reject_from_normalized(self.body.up);
+        if horizontal.length_squared() > VERTICAL {
+            self.body.facing = horizontal.normalize();
         }
     }
 
@@ -53,7 +80,7 @@ impl Mover<'_> {
             return false;
         };
         let turn = Quat::from_rotation_arc(self.body.up, up);
-        let is_large = up.dot(self.body.up) < 0.98;
+        let is_large = up.dot(self.body.up) < SMOOTH_TURN;
         let pivot = if is_large { f64::from(self.body.height) / 2.0 } else { self.girth() };
         let shift = (self.up - up.as_dvec3().normalize()) * pivot;
         self.body.feet += shift;
@@ -71,13 +98,15 @@ impl Mover<'_> {
         is_large
     }
 
-    fn place(&mut self, is_new: bool) {
+    fn place(&mut self) {
         let body = &mut *self.body;
-        if is_new {
-            (body.height, body.radius, body.skin) = (body.motor.height, body.motor.radius, body.motor.skin);
+        if !body.is_placed {
+            body.height = body.motor.height;
+            body.radius = body.motor.radius;
+            body.skin = body.motor.skin;
         }
         body.crushed = false;
-        body.engulfed_by.clear();
+        body.embedded_in.clear();
         self.take_off();
         self.start_here();
         if !self.is_free(self.body.feet, false) {
@@ -86,15 +115,16 @@ impl Mover<'_> {
         self.start_here();
         if self.body.velocity.dot(self.body.up) <= 0.0 && !self.settle(PLACED_ON_GROUND) {
             // Just past a rim, the body stands level with it, as if it had walked there.
-            let is_level = |rim: &Contact| {
+            let is_underfoot = |rim: &Contact| {
                 self.is_floor(rim.normal) && (self.body.feet - rim.point).dot(self.up) < PLACED_ON_GROUND
             };
-            let rim = self.space.sweep(self.capsule(), -self.up * self.girth()).filter(is_level);
+            let rim = self.space.sweep(self.capsule(), -self.up * self.girth()).filter(is_underfoot);
             self.body.footing =
                 rim.map(|rim| Footing { plane: self.up, ..self.footing_on(self.body.feet, &rim) });
         }
         self.origin = self.body.feet;
-        (self.report.teleported, self.report.footing_changed) = (true, false);
+        self.report.teleported = true;
+        self.report.footing_changed = false;
     }
 
     pub(super) fn center_at(&self, feet: DVec3) -> DVec3 {
@@ -115,7 +145,7 @@ impl Mover<'_> {
     }
 
     fn is_free(&self, feet: DVec3, by_winding: bool) -> bool {
-        self.fits(feet, self.body.height) && !self.is_inside(feet, by_winding, is_hard)
+        self.fits(feet, self.body.height) && !self.is_inside(feet, by_winding, Solid::is_hard)
     }
 
     /// Moves to the nearest free place, by a way that crosses nothing that the body is not in already.
@@ -123,32 +153,35 @@ impl Mover<'_> {
         let start = self.body.feet;
         let center = self.center_at(start);
         let mut buried_in: Vec<Entity> =
-            self.space.enclosing(center, is_hard).iter().map(|solid| solid.collider).collect();
+            self.space.enclosing(center, Solid::is_hard).iter().map(|solid| solid.collider).collect();
         let mut ways = vec![self.up];
-        self.space.contacts(self.capsule(), -2.0 * GRAZE, is_hard, |contact| {
+        self.space.contacts(self.capsule(), -TOO_DEEP, Solid::is_hard, |contact| {
             buried_in.push(contact.solid.collider);
             for way in [contact.normal, contact.face] {
-                if way != DVec3::ZERO && ways.len() < 12 && ways.iter().all(|known| known.dot(way) < 0.999) {
+                if way != DVec3::ZERO
+                    && ways.len() < MAX_NORMALS
+                    && ways.iter().all(|known| known.dot(way) < SAME_WAY)
+                {
                     ways.push(way);
                 }
             }
         });
         let (across, along) = self.up.any_orthonormal_pair();
-        for i in 0..16 {
-            let turn = Vec2::from_angle(i as f32 * std::f32::consts::TAU / 16.0).as_dvec2();
-            let level = (across * turn.x + along * turn.y).normalize();
-            ways.extend([level, (level + self.up).normalize()]);
+        for i in 0..COMPASS_POINTS {
+            let turn = Vec2::from_angle(i as f32 * std::f32::consts::TAU / COMPASS_POINTS as f32).as_dvec2();
+            let horizontal = (across * turn.x + along * turn.y).normalize();
+            ways.extend([horizontal, (horizontal + self.up).normalize()]);
         }
 
         for by_winding in [true, false] {
-            let mut cost = 0.01;
+            let mut cost = FIRST_ESCAPE;
             while cost < FURTHEST_ESCAPE {
-                let weight = |way: DVec3| if way.dot(self.up) < -0.1 { DOWNWARD_COST } else { 1.0 };
+                let weight = |way: DVec3| if way.dot(self.up) < DOWNWARD { DOWNWARD_COST } else { 1.0 };
                 let open = ways.iter().map(|&way| way * cost / weight(way)).filter(|&out| {
                     self.is_free(start + out, by_winding)
                         && self
                             .space
-                            .ray(center, out, |solid| is_hard(solid) && !buried_in.contains(&solid.collider))
+                            .ray(center, out, |solid| solid.is_hard() && !buried_in.contains(&solid.collider))
                             .is_none()
                 });
                 let shortest = open.map(|out| self.shorten(start, out)).min_by(|a, b| {
@@ -156,17 +189,17 @@ impl Mover<'_> {
                 });
                 if let Some(out) = shortest {
                     self.body.feet = start + out;
-                    self.slide(-out, is_hard);
+                    self.slide(-out, Solid::is_hard);
                     return;
                 }
-                cost *= 1.2;
+                cost *= ESCAPE_GROWTH;
             }
         }
     }
 
     /// A way out that ends against what the body was in.
     fn shorten(&self, start: DVec3, out: DVec3) -> DVec3 {
-        let back = self.space.sweep_among(self.capsule_at(start + out), -out, is_hard);
+        let back = self.space.sweep_among(self.capsule_at(start + out), -out, Solid::is_hard);
         out - out.normalize() * back.map_or(0.0, |hit| hit.distance)
     }
 }

@@ -2,12 +2,16 @@
 
 use bevy::math::DVec3;
 
-use super::{body::Footing, cast::Planes, mover::Mover, surroundings::Contact, tolerance::*};
+use super::{body::Footing, mover::Mover};
+use crate::{
+    geometry::{Planes, tolerance::*},
+    scenery::Contact,
+};
 
 impl Mover<'_> {
-    /// Walks by a level `motion`, measured along the ground.
+    /// Walks by a horizontal `motion`, measured along the ground.
     pub fn walk(&mut self, motion: DVec3) {
-        let motion = self.level(motion);
+        let motion = self.horizontal(motion);
         let strides = motion.length() / (STRIDE * self.girth());
         let strides = if strides <= 1.0 { 1.0 } else { strides.ceil().min(MAX_STRIDES) };
         for done in 0..strides as u32 {
@@ -15,28 +19,42 @@ impl Mover<'_> {
                 self.sail(motion * (1.0 - f64::from(done) / strides));
                 return;
             };
-            let before = (self.body.feet, self.body.footing, self.report.stepped);
+            let feet = self.body.feet;
+            let stepped = self.report.stepped;
             self.stride(motion / strides, footing);
             if !self.is_in_sight(self.body.feet) {
-                (self.body.feet, self.body.footing, self.report.stepped) = before;
+                self.body.feet = feet;
+                self.body.footing = Some(footing);
+                self.report.stepped = stepped;
                 return;
             }
         }
     }
 
     fn stride(&mut self, motion: DVec3, footing: Footing) {
-        let start = self.body.feet;
-        let on_slope = self.along(footing.surface, motion);
-        let shortened = if motion == DVec3::ZERO { 1.0 } else { motion.length() / on_slope.length() };
-        if self.stay_on_face(on_slope * shortened, &footing) {
-            return;
+        if !self.stay_on_face(motion, &footing) {
+            self.swept_stride(motion, footing);
         }
-        let base = self.cross_floor(motion * shortened, motion.length() * MAX_STRETCH, footing);
+    }
 
-        let length = self.level(self.body.feet - start).length();
+    /// The part of a horizontal motion that covers the same distance on the slope.
+    fn part_on_slope(&self, motion: DVec3, footing: &Footing) -> f64 {
+        if motion == DVec3::ZERO {
+            1.0
+        } else {
+            motion.length() / self.along(footing.surface, motion).length()
+        }
+    }
+
+    fn swept_stride(&mut self, motion: DVec3, footing: Footing) {
+        let start = self.body.feet;
+        let shortened = motion * self.part_on_slope(motion, &footing);
+        let base = self.cross_floor(shortened, motion.length() * MAX_STRETCH, footing);
+
+        let length = self.horizontal(self.body.feet - start).length();
         match self.find_footing(start, length, base, &footing) {
             Some((feet, found)) => {
-                self.report.displaced += self.level(feet - self.body.feet).length() as f32;
+                self.report.displaced += self.horizontal(feet - self.body.feet).length() as f32;
                 self.body.feet = feet;
                 self.body.footing = Some(found);
             }
@@ -55,9 +73,11 @@ impl Mover<'_> {
     /// The short cut for most strides: on along the same face, with nothing else near. Returns
     /// whether it was taken.
     fn stay_on_face(&mut self, motion: DVec3, footing: &Footing) -> bool {
-        let is_on_it =
-            |floor: &Contact| floor.distance.abs() < 1e-9 && floor.normal.abs_diff_eq(footing.plane, 1e-12);
-        let floor = (footing.plane.abs_diff_eq(footing.surface, 1e-12) && self.is_floor(footing.plane))
+        let motion = self.along(footing.surface, motion) * self.part_on_slope(motion, footing);
+        let is_on_it = |floor: &Contact| {
+            floor.distance.abs() < NO_DISTANCE && floor.normal.abs_diff_eq(footing.plane, SAME_PLANE)
+        };
+        let floor = (footing.plane.abs_diff_eq(footing.surface, SAME_PLANE) && self.is_floor(footing.plane))
             .then(|| self.space.sole_face(self.capsule(), motion));
         let Some(floor) = floor.flatten().filter(is_on_it) else { return false };
         self.body.feet += motion;
@@ -71,29 +91,31 @@ impl Mover<'_> {
         let mut base = (self.body.feet + footing.offset).dot(self.up);
         let mut plane = footing.plane;
         let mut walls = Planes::default();
-        let mut give = DVec3::ZERO;
+        let mut receding = DVec3::ZERO;
         for _ in 0..MAX_SLIDES {
             let before = self.body.feet;
             let stopped =
                 self.advance(self.along(plane, walls.clip(motion)).clamp_length_max(longest), |_| true);
             base += (self.body.feet - before).dot(self.up);
             let Some((hit, left)) = stopped else { break };
-            (motion, longest) = (motion * left, longest * left);
+            motion *= left;
+            longest *= left;
             if self.is_floor(hit.normal) {
                 plane = hit.normal;
                 base = base.max(hit.point.dot(self.up).min(base + self.step_height()));
             } else if let Some(tread) = self.rise_onto(&hit, base) {
-                (plane, base) = (self.up, tread);
+                plane = self.up;
+                base = tread;
             } else {
-                // The level direction in which the floor's plane leaves this surface.
+                // The horizontal direction in which the floor's plane leaves this surface.
                 let rise = hit.normal.dot(self.up) / plane.dot(self.up);
                 let Some(wall) = (hit.normal - plane * rise).try_normalize() else { break };
                 self.note_hit(&hit);
-                give = self.give(&hit, wall);
+                receding = self.receding_velocity(&hit, wall);
                 walls.add(wall);
             }
         }
-        self.clip_velocity(&walls, give);
+        self.clip_velocity(&walls, receding);
         base
     }
 
@@ -107,5 +129,44 @@ impl Mover<'_> {
         }
         self.body.feet += self.up * lift;
         Some(tread)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use bevy::prelude::*;
+    use fastrand::Rng;
+    use serde_json::json;
+
+    use crate::{module::Intent, scenario::Simulator};
+
+    /// A face with a twin in the same place is never the only one near, so every stride on it is swept.
+    #[test]
+    fn a_stride_along_one_face_ends_where_a_swept_one_does() {
+        let simulator = Simulator::default();
+        for seed in 0..12 {
+            let mut rng = Rng::with_seed(seed);
+            let turn = [rng.f32() * 28.0, rng.f32() * 360.0, rng.f32() * 28.0];
+            let slope = json!({"shape": {"Box": [200, 1, 200]}, "turn": turn});
+            let [mut quick, mut swept] = [1, 2].map(|count| {
+                let character = json!({"preset": "modern_platformer", "at": [0, 1, 0]});
+                let level = json!({"pieces": vec![&slope; count]});
+                let scenario = json!({"seconds": 1, "level": level, "characters": [character]});
+                simulator.start(&simulator.parse_scenario(&scenario.to_string()).unwrap())
+            });
+            let mut stick = Vec3::ZERO;
+            for tick in 0..300 {
+                if tick % 30 == 0 {
+                    stick = Quat::from_rotation_y(rng.f32() * 6.3) * Vec3::X;
+                }
+                let [found, expected] = [&mut quick, &mut swept].map(|simulation| {
+                    let character = simulation.characters()[0];
+                    simulation.app().world_mut().entity_mut(character).insert(Intent::moving(stick));
+                    simulation.step().remove(0)
+                });
+                assert!(found.position.distance(expected.position) < 1e-4, "{found:?}\n{expected:?}");
+                assert!(found.events == expected.events && (found.grounded || tick < 30));
+            }
+        }
     }
 }

@@ -3,7 +3,7 @@
 use avian3d::prelude::*;
 use bevy::{input::mouse::AccumulatedMouseMotion, prelude::*};
 
-use super::ViewDirection;
+use super::input::keyboard::ViewDirection;
 use crate::{
     module::{CharacterEvent, CharacterMessage, CharacterView},
     motor::CharacterMotor,

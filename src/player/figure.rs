@@ -2,8 +2,7 @@
 
 use bevy::prelude::*;
 
-use super::pose::{Gait, Pose};
-use crate::module::CharacterView;
+use crate::module::{CharacterView, Gait, ModuleRegistry, Pose};
 
 /// The height and the hip height of the figure as it is built. It is scaled to its character.
 const HEIGHT: f32 = 1.8;
@@ -21,7 +20,8 @@ impl Plugin for FigurePlugin {
 
 /// Draws this character as a simple jointed figure. It needs [`FigurePlugin`].
 ///
-/// It is posed from the [`CharacterView`] alone, as a game's own animation would be.
+/// It is posed from the [`CharacterView`] alone, as a game's own animation would be, in the poses
+/// that the modules declare.
 #[derive(Component, Reflect, Clone, Debug)]
 #[reflect(Component, Default)]
 #[require(Visibility)]
@@ -127,14 +127,16 @@ fn build(
 fn pose(
     time: Res<Time<Real>>,
     game_time: Res<Time>,
+    registry: Option<Res<ModuleRegistry>>,
     mut figures: Query<(&CharacterView, &mut Skeleton)>,
     mut joints: Query<&mut Transform>,
 ) {
+    let Some(registry) = registry else { return };
     for (view, mut skeleton) in &mut figures {
         skeleton.gait.advance(view, game_time.delta_secs());
-        let wanted = Pose::of(view, &skeleton.gait);
+        let wanted = registry.pose(view, skeleton.gait);
         // By the real clock, so that a paused or rewound character takes its pose too.
-        skeleton.pose.blend_toward(&wanted, 1.0 - ops::exp(-22.0 * time.delta_secs()));
+        skeleton.pose = skeleton.pose.blend(wanted, 1.0 - ops::exp(-22.0 * time.delta_secs()));
         let pose = &skeleton.pose;
         let mut turn = |joint, rotation: Quat| {
             if let Ok(mut transform) = joints.get_mut(joint) {

@@ -1,10 +1,8 @@
 //! One preset file: what it changes of its base.
 
-use heck::ToSnakeCase;
-
 use super::Preset;
 use crate::{
-    field::{FieldInfo, Schema, Setting, Settings},
+    field::Settings,
     file::{Node, Severity, Value, find_spelling, suggestion},
     module::ModuleRegistry,
 };
@@ -20,10 +18,11 @@ pub(super) struct Layer {
     modules: Vec<(&'static str, Settings)>,
     foreign: Vec<(String, Value)>,
     remove: Vec<String>,
+    is_built_in: bool,
 }
 
 impl Layer {
-    pub fn read(node: &Node, registry: &ModuleRegistry) -> Option<Self> {
+    pub fn read(node: &Node, is_built_in: bool, registry: &ModuleRegistry) -> Option<Self> {
         let fields = node.document(&["name", "description", "extends", "motor", "modules", "remove"])?;
         let known: Vec<_> = registry.iter().map(|module| module.info().name).collect();
         let unknown = |node: &Node, name: &str| {
@@ -39,17 +38,21 @@ impl Layer {
             description: fields.text("description"),
             motor: fields
                 .get("motor")
-                .and_then(|motor| read_settings(motor, registry.motor()))
+                .and_then(|motor| registry.motor().read_file(motor))
                 .unwrap_or_default(),
+            is_built_in,
             ..Self::default()
         };
         for (written, value) in fields.get("modules").and_then(Node::entries).unwrap_or_default() {
             if let Some(module) = find_spelling(written, &known).and_then(|name| registry.get(name)) {
+                // What a built-in preset says of a built-in module is not meant for the game's own.
+                if is_built_in && module.has_replaced() {
+                    continue;
+                }
                 let name = module.info().name;
-                layer.modules.push((
-                    name,
-                    read_settings(&node.child(name, value), module.schema()).unwrap_or_default(),
-                ));
+                layer
+                    .modules
+                    .push((name, module.schema().read_file(&node.child(name, value)).unwrap_or_default()));
             } else {
                 unknown(&node.child("modules", value), written);
                 layer.foreign.push((written.to_owned(), value.clone()));
@@ -64,6 +67,11 @@ impl Layer {
             layer.remove.push(name.unwrap_or(written).to_owned());
         }
         Some(layer)
+    }
+
+    /// Whether it is a user's file that lists this module.
+    pub fn asks_for(&self, module: &str) -> bool {
+        !self.is_built_in && self.modules.iter().any(|(name, _)| *name == module)
     }
 
     /// A module that is both removed and listed starts again from its defaults.
@@ -88,37 +96,12 @@ impl Layer {
                     fields.retain(|(field, _)| changes.iter().all(|(changed, _)| changed != field));
                     fields.extend(changes.iter().cloned());
                 }
-                (Some(_), Value::Nothing) => {}
-                (_, Value::Nothing) => drop(preset.foreign.insert(name.clone(), Value::Map(Vec::new()))),
+                (Some(_), Value::Null | Value::Bare) => {}
+                (_, Value::Null | Value::Bare) => {
+                    drop(preset.foreign.insert(name.clone(), Value::Map(Vec::new())))
+                }
                 _ => drop(preset.foreign.insert(name.clone(), changes.clone())),
             }
         }
     }
-}
-
-fn read_settings(node: &Node, schema: &Schema) -> Option<Settings> {
-    let names: Vec<_> = schema.fields().iter().map(|field| field.name).collect();
-    let fields = node.fields(&names)?;
-    let read = fields.iter().filter_map(|(name, node)| {
-        let field = schema.fields().iter().find(|field| field.name == *name)?;
-        Some((*name, read_setting(node, field)?))
-    });
-    Some(Settings(read.collect()))
-}
-
-fn read_setting(node: &Node, field: &FieldInfo) -> Option<Setting> {
-    let range = field.min.into()..=field.max.into();
-    Some(match field.default {
-        Setting::Number(_) => Setting::Number(node.number(range)? as f32),
-        Setting::Whole(_) => Setting::Whole(node.whole(range)?),
-        Setting::Flag(_) => Setting::Flag(node.flag()?),
-        Setting::Layers(_) => Setting::Layers(node.whole(0.0..=u32::MAX.into())? as u32),
-        Setting::Text(_) => Setting::Text(node.text()?.to_owned()),
-        Setting::Vector(_) => Setting::Vector(node.vector()?),
-        Setting::Choice(_) => {
-            let spelled: Vec<_> = field.choices.iter().map(|choice| choice.to_snake_case()).collect();
-            let choice = node.choice(&spelled.iter().map(String::as_str).collect::<Vec<_>>())?;
-            Setting::Choice(find_spelling(choice, field.choices)?.to_owned())
-        }
-    })
 }

@@ -2,11 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{Preset, layer::Layer};
+use super::{
+    Preset,
+    built_in::{self, BuiltIn},
+    layer::Layer,
+};
 use crate::{
     file::{self, Findings, Format, Node, Problem, Severity, suggestion},
     module::ModuleRegistry,
-    presets::{self, BuiltIn},
 };
 
 /// The longest chain of `extends`.
@@ -14,6 +17,7 @@ const DEEPEST: usize = 32;
 
 /// A preset, and where it came from.
 #[derive(Clone, Debug)]
+#[cfg_attr(not(feature = "editor"), expect(dead_code, reason = "only the editor saves differences"))]
 pub(crate) struct Resolved {
     pub preset: Preset,
     /// As it is without the first file's own changes.
@@ -40,6 +44,10 @@ impl<'a> Lineage<'a> {
     /// Adds the next file, under a name that is the same however it was reached. Returns the
     /// path of its base, relative to it, if one must be fetched.
     pub fn add(&mut self, identity: String, node: &Node) -> Option<String> {
+        self.add_layer(identity, node, false)
+    }
+
+    fn add_layer(&mut self, identity: String, node: &Node, is_built_in: bool) -> Option<String> {
         if self.identities.contains(&identity) {
             return self
                 .fail(format!("goes round in a cycle: {} -> {identity}", self.identities.join(" -> ")));
@@ -48,11 +56,11 @@ impl<'a> Lineage<'a> {
             return self.fail(format!("is over the limit of {DEEPEST} bases"));
         }
         self.identities.push(identity);
-        let layer = Layer::read(node, self.registry);
+        let layer = Layer::read(node, is_built_in, self.registry);
         self.is_broken |= layer.is_none();
         self.layers.push(layer?);
         let base = self.layers.last()?.extends.clone()?;
-        match presets::find(&base) {
+        match built_in::find(&base) {
             Some(built_in) => self.add_built_in(built_in),
             None if Format::of(Path::new(&base)).is_ok() => Some(base.replace('\\', "/")),
             None => self.fail(not_a_preset(&base)),
@@ -61,7 +69,7 @@ impl<'a> Lineage<'a> {
 
     fn add_built_in(&mut self, built_in: &BuiltIn) -> Option<String> {
         let value = self.findings.note(file::parse(built_in.name, built_in.text, Format::Ron))?;
-        self.add(built_in.name.to_owned(), &Node::root(&value, built_in.name, self.findings))
+        self.add_layer(built_in.name.to_owned(), &Node::root(&value, built_in.name, self.findings), true)
     }
 
     /// Notes what is wrong with the last `extends`.
@@ -106,21 +114,36 @@ impl<'a> Lineage<'a> {
         }
         let mut preset = base.clone();
         own.apply_to(&mut preset, self.registry);
-        for doubt in preset.doubts(self.registry) {
+        self.drop_stranded_additions(&mut preset);
+        for warning in preset.warnings(self.registry) {
             self.findings.add(Problem::new(
                 Severity::Warning,
-                format!("{}: {}", own.place, doubt.module),
-                doubt.message,
+                format!("{}: {}", own.place, warning.module),
+                warning.message,
             ));
         }
         Some(Resolved { preset, base, extends: own.extends.clone() })
+    }
+
+    /// A built-in preset may gain a module after a file was written that removes its need. That
+    /// file is not at fault, so the module goes without a word.
+    fn drop_stranded_additions(&self, preset: &mut Preset) {
+        let is_addition = |name: &str| {
+            self.registry.get(name).is_some_and(|module| module.info().is_replaceable)
+                && !self.layers.iter().any(|layer| layer.asks_for(name))
+        };
+        for warning in preset.warnings(self.registry) {
+            if warning.need.is_some() && is_addition(warning.module) {
+                preset.modules.remove(warning.module);
+            }
+        }
     }
 }
 
 fn not_a_preset(written: &str) -> String {
     format!(
         "{written:?} is neither a built-in preset nor a .ron or .json file; {}",
-        suggestion(written, &presets::names())
+        suggestion(written, &built_in::names())
     )
 }
 
@@ -133,7 +156,7 @@ impl Resolved {
         files: &mut Vec<PathBuf>,
     ) -> Option<Self> {
         let mut lineage = Lineage::new(registry, findings);
-        match name.to_str().and_then(presets::find) {
+        match name.to_str().and_then(built_in::find) {
             Some(built_in) => drop(lineage.add_built_in(built_in)),
             None if Format::of(name).is_ok() => lineage.follow(name.to_owned(), files),
             None => lineage.fail(not_a_preset(&name.to_string_lossy()))?,
@@ -145,7 +168,7 @@ impl Resolved {
     /// from `folder`.
     pub fn read(node: &Node, folder: &Path, registry: &ModuleRegistry) -> Option<Self> {
         if let file::Value::Text(name) = node.value {
-            let path = match presets::find(name) {
+            let path = match built_in::find(name) {
                 Some(_) => name.into(),
                 None if Format::of(Path::new(name)).is_ok() => folder.join(name.replace('\\', "/")),
                 None => return node.fail(not_a_preset(name)),

@@ -13,12 +13,11 @@ use bevy::{
 use bevy_common_assets::{json::JsonAssetPlugin, ron::RonAssetPlugin};
 use serde::Deserialize;
 
-use super::{Preset, apply, lineage::Lineage};
+use super::{Preset, apply, built_in, lineage::Lineage};
 use crate::{
-    arbiter::CharacterSystems,
+    character::CharacterSystems,
     file::{self, Findings, Format, Node, Problem, Problems, Severity, Value},
     module::ModuleRegistry,
-    presets,
 };
 
 const EXTENSIONS: [&str; 2] = ["preset.ron", "preset.json"];
@@ -48,7 +47,7 @@ pub(crate) fn build(app: &mut App, schedule: InternedScheduleLabel) {
     .preregister_asset_loader::<PresetLoader>(&EXTENSIONS)
     .add_systems(schedule, apply::follow_assets.in_set(CharacterSystems::Presets));
     if let Some(embedded) = app.world().get_resource::<EmbeddedAssetRegistry>() {
-        for preset in presets::ALL {
+        for preset in built_in::ALL {
             embedded.insert_asset(
                 PathBuf::new(),
                 AssetPath::parse(preset.asset_path).path(),
@@ -149,7 +148,7 @@ async fn parse(path: &AssetPath<'_>, bytes: &[u8], context: &mut LoadContext<'_>
         loaded.map(|file| file.take().0)
     } else {
         let loaded = load.load_value_from_reader::<JsonPresetFile>("unchecked.preset.json", reader).await;
-        loaded.map(|file| file.take().0)
+        loaded.map(|file| file.take().0.of_json())
     };
     // The same parser, run directly, gives the place and the real name.
     parsed.map_err(|cause| {

@@ -1,26 +1,7 @@
 //! A preset as the contents of a file.
 
-use heck::ToSnakeCase;
-
 use super::Preset;
-use crate::{
-    field::{Setting, Settings},
-    file::{VERSION, Value},
-    module::ModuleRegistry,
-};
-
-fn group(settings: &Settings) -> Value {
-    let value = |setting: &Setting| match setting {
-        Setting::Number(number) => (*number).into(),
-        Setting::Whole(whole) => Value::Number(*whole as f64),
-        Setting::Flag(flag) => Value::Flag(*flag),
-        Setting::Choice(choice) => Value::Text(choice.to_snake_case()),
-        Setting::Layers(bits) => Value::Number((*bits).into()),
-        Setting::Text(text) => text.as_str().into(),
-        Setting::Vector(vector) => (*vector).into(),
-    };
-    Value::map(settings.iter().map(|(name, setting)| (name, Some(value(setting)))))
-}
+use crate::file::{VERSION, Value};
 
 impl Preset {
     /// Every field of every module.
@@ -30,26 +11,29 @@ impl Preset {
             ("version", Some(Value::Number(VERSION.into()))),
             ("name", Some(self.name.as_str().into())),
             ("description", Some(self.description.as_str().into())),
-            ("motor", Some(group(&self.motor))),
+            ("motor", Some(self.motor.to_value())),
             (
                 "modules",
-                Some(Value::map(self.modules.iter().map(|(name, settings)| (*name, Some(group(settings)))))),
+                Some(Value::map(
+                    self.modules.iter().map(|(name, settings)| (*name, Some(settings.to_value()))),
+                )),
             ),
         ])
     }
 
     /// Only what differs from `base`, which a file reaches by `extends`.
+    #[cfg(any(feature = "editor", test))]
     pub(crate) fn changes_from(
         &self,
         base: &Self,
         extends: Option<&str>,
-        registry: &ModuleRegistry,
+        registry: &crate::module::ModuleRegistry,
     ) -> Value {
         let known = self.registered(registry).filter_map(|(module, settings)| {
             let name = module.info().name;
             let inherited = base.modules.get(name);
             let changes = settings.changes_from(inherited.unwrap_or(&module.schema().defaults()));
-            (inherited != Some(settings)).then(|| (name.to_owned(), group(&changes)))
+            (inherited != Some(settings)).then(|| (name.to_owned(), changes.to_value()))
         });
         let foreign = self.foreign.iter().filter(|(name, value)| base.foreign.get(*name) != Some(value));
         let modules: Vec<_> =
@@ -65,7 +49,7 @@ impl Preset {
             ("name", (self.name != base.name).then(|| self.name.as_str().into())),
             ("description", (self.description != base.description).then(|| self.description.as_str().into())),
             ("extends", extends.map(Value::from)),
-            ("motor", (!motor.0.is_empty()).then(|| group(&motor))),
+            ("motor", (!motor.0.is_empty()).then(|| motor.to_value())),
             ("modules", (!modules.is_empty()).then_some(Value::Map(modules))),
             ("remove", (!remove.is_empty()).then_some(Value::List(remove))),
         ])
@@ -77,7 +61,12 @@ mod tests {
     use fastrand::Rng;
 
     use super::*;
-    use crate::{field::Schema, file::Format, presets, scenario::Simulator};
+    use crate::{
+        field::{Schema, Setting, Settings},
+        file::Format,
+        preset::built_in,
+        scenario::Simulator,
+    };
 
     fn text(rng: &mut Rng) -> String {
         (0..rng.usize(..8))
@@ -109,7 +98,7 @@ mod tests {
         let registry = simulator.modules();
         for seed in 0..300 {
             let rng = &mut Rng::with_seed(seed);
-            let extends = presets::names().get(rng.usize(..6)).copied();
+            let extends = built_in::names().get(rng.usize(..6)).copied();
             let base = extends.map_or_else(
                 || Preset::empty(registry),
                 |name| simulator.parse_preset(&format!("(extends: {name:?})")).unwrap(),

@@ -4,17 +4,18 @@ use std::{path::Path, sync::Arc};
 
 use bevy::prelude::*;
 
-use super::level::Level;
 use crate::{
-    file::{Format, Node, VERSION, Value},
-    module::{Intent, IntentButton, ModuleRegistry},
-    motor::Teleport,
+    character::Teleport,
+    field::IntentButton,
+    file::{Node, Severity},
+    level::Level,
+    module::{Intent, ModuleRegistry},
     preset::{self, Preset, Resolved},
 };
 
 const MOST_TICKS: f64 = 100_000_000.0;
 const MOST_CHARACTERS: usize = 100_000;
-const MOST_CUES: usize = 5_000_000;
+const MOST_ENTRIES: usize = 5_000_000;
 
 /// A level, characters, and their input over time. A [`Simulator`](super::Simulator) reads and runs it.
 #[derive(Clone, Debug)]
@@ -32,12 +33,12 @@ pub(crate) struct Actor {
     pub facing: Dir3,
     pub up: Dir3,
     /// By time.
-    pub input: Vec<Cue>,
+    pub input: Vec<InputEntry>,
 }
 
 /// One entry of a character's input.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Cue {
+pub(crate) struct InputEntry {
     pub at: f64,
     pub movement: Option<Vec3>,
     pub look: Option<Vec3>,
@@ -50,7 +51,7 @@ pub(crate) struct Cue {
     pub preset: Option<Arc<Preset>>,
 }
 
-impl Cue {
+impl InputEntry {
     pub fn apply(&self, character: &mut EntityWorldMut) {
         if let Some(preset) = &self.preset {
             preset::switch(character, preset.clone());
@@ -74,9 +75,11 @@ impl Cue {
         }
     }
 
-    fn read(node: &Node, folder: &Path, registry: &ModuleRegistry) -> Option<Self> {
+    fn read(node: &Node, folder: &Path, known: &[IntentButton], registry: &ModuleRegistry) -> Option<Self> {
         let fields = node.fields(&["at", "move", "look", "hold", "press", "teleport", "facing", "preset"])?;
-        let buttons = |name| -> Vec<_> { fields.list(name, 100).iter().filter_map(read_button).collect() };
+        let buttons = |name| -> Vec<_> {
+            fields.list(name, 100).iter().filter_map(|button| read_button(button, known)).collect()
+        };
         if fields.get("facing").is_some() && fields.get("teleport").is_none() {
             node.fail::<()>(
                 "\"facing\" goes with \"teleport\"; to aim the character, use \"look\" or \"move\"",
@@ -93,56 +96,40 @@ impl Cue {
             preset: fields.get("preset").and_then(|node| read_preset(node, folder, registry)),
         })
     }
-
-    fn to_value(&self, registry: &ModuleRegistry) -> Value {
-        let buttons = |buttons: &[IntentButton]| {
-            Value::List(buttons.iter().map(|button| button.name().into()).collect())
-        };
-        Value::map([
-            ("at", Some(Value::Number(self.at))),
-            ("move", self.movement.map(Value::from)),
-            ("look", self.look.map(Value::from)),
-            ("hold", self.hold.as_deref().map(buttons)),
-            ("press", (!self.press.is_empty()).then(|| buttons(&self.press))),
-            ("teleport", self.teleport.map(Value::from)),
-            ("facing", self.facing.map(|facing| (*facing).into())),
-            ("preset", self.preset.as_ref().map(|preset| inline(preset, registry))),
-        ])
-    }
 }
 
-/// A game may have any button, so only a near miss of a built-in one is doubted.
-fn read_button(node: &Node) -> Option<IntentButton> {
-    let name = node.text()?.trim().to_lowercase();
-    let built_in = ["jump", "crouch", "sprint", "dash", "attack", "fly"];
-    if let Some(meant) = built_in
-        .iter()
-        .find(|known| strsim::damerau_levenshtein(known, &name.chars().take(30).collect::<String>()) == 1)
-    {
+/// A game may have any button, so only a near miss of a known one gets a warning.
+fn read_button(node: &Node, known: &[IntentButton]) -> Option<IntentButton> {
+    let button = IntentButton::read_file(node)?;
+    let is_near = |meant: &&IntentButton| strsim::damerau_levenshtein(meant.name(), button.name()) == 1;
+    if let Some(meant) = known.iter().find(is_near).filter(|_| !known.contains(&button)) {
+        let (name, meant) = (button.name(), meant.name());
         node.report(
-            crate::file::Severity::Warning,
-            format!("no built-in module reads the button {name:?}; did you mean {meant:?}?"),
+            Severity::Warning,
+            format!("no module declares the button {name:?}; did you mean {meant:?}?"),
         );
     }
-    IntentButton::try_from(name).map_or_else(|cause| node.fail(cause), Some)
+    Some(button)
 }
 
 fn read_preset(node: &Node, folder: &Path, registry: &ModuleRegistry) -> Option<Arc<Preset>> {
     Some(Arc::new(Resolved::read(node, folder, registry)?.preset))
 }
 
-fn inline(preset: &Preset, registry: &ModuleRegistry) -> Value {
-    preset.changes_from(&Preset::empty(registry), None, registry)
-}
-
 impl Actor {
-    fn read(node: &Node, spawn: Vec3, folder: &Path, registry: &ModuleRegistry) -> Option<Self> {
+    fn read(
+        node: &Node,
+        spawn: Vec3,
+        folder: &Path,
+        buttons: &[IntentButton],
+        registry: &ModuleRegistry,
+    ) -> Option<Self> {
         let fields = node.fields(&["preset", "at", "facing", "up", "input"])?;
         let preset = fields.require("preset").and_then(|node| read_preset(node, folder, registry));
         let mut input: Vec<_> = fields
-            .list("input", MOST_CUES)
+            .list("input", MOST_ENTRIES)
             .iter()
-            .filter_map(|cue| Cue::read(cue, folder, registry))
+            .filter_map(|entry| InputEntry::read(entry, folder, buttons, registry))
             .collect();
         input.sort_by(|a, b| a.at.total_cmp(&b.at));
         Some(Self {
@@ -173,59 +160,15 @@ impl Scenario {
                 Some(seconds)
             }
         });
-        let level = fields.require("level").and_then(|level| Level::read(level, folder));
+        let level = fields.require("level").and_then(|level| Level::read(level, folder, registry.markers()));
         let spawn = level.as_ref().map(Level::start).unwrap_or_default();
         let characters =
             fields.require("characters").and_then(|list| list.list(MOST_CHARACTERS)).unwrap_or_default();
-        let actors =
-            characters.iter().filter_map(|node| Actor::read(node, spawn, folder, registry)).collect();
+        let buttons = registry.buttons();
+        let actors = characters
+            .iter()
+            .filter_map(|node| Actor::read(node, spawn, folder, &buttons, registry))
+            .collect();
         Some(Self { tick_rate, seconds: seconds?, level: Arc::new(level?), actors })
-    }
-
-    /// As a file that needs no other but its level.
-    pub(crate) fn to_text(&self, format: Format, registry: &ModuleRegistry) -> String {
-        let actor = |actor: &Actor| {
-            Value::map([
-                ("preset", Some(inline(&actor.preset, registry))),
-                ("at", Some(actor.at.into())),
-                ("facing", Some((*actor.facing).into())),
-                ("up", (actor.up != Dir3::Y).then(|| (*actor.up).into())),
-                ("input", Some(Value::List(actor.input.iter().map(|cue| cue.to_value(registry)).collect()))),
-            ])
-        };
-        let value = Value::map([
-            ("version", Some(Value::Number(VERSION.into()))),
-            ("tick_rate", Some(Value::Number(self.tick_rate))),
-            ("seconds", Some(Value::Number(self.seconds))),
-            ("level", self.level.source.clone()),
-            ("characters", Some(Value::List(self.actors.iter().map(actor).collect()))),
-        ]);
-        value.to_text(format)
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use serde_json::json;
-
-    use crate::{file::Format, scenario::Simulator};
-
-    #[test]
-    fn a_saved_scenario_plays_as_it_did() {
-        let simulator = Simulator::default();
-        for seed in 0..12 {
-            let rng = &mut fastrand::Rng::with_seed(seed);
-            let mut vector = || [(); 3].map(|()| rng.f32() - 0.5);
-            let cue = |tick: u8| json!({"at": f64::from(tick) / 7.0, "move": vector(), "look": vector(), "hold": [if tick < 3 { "jump" } else { "my own" }]});
-            let input: Vec<_> = (0..7).map(cue).collect();
-            let piece = json!({"shape": {"Box": [9, 1, 9]}, "at": [0, -1, 0], "turn": vector(), "motion": {"spin": vector()}});
-            let written = json!({"seconds": 1, "level": {"pieces": [piece]}, "characters": [{"preset": "stealth", "at": vector(), "facing": vector(), "input": input}]});
-            let scenario = simulator.parse_scenario(&written.to_string()).unwrap();
-            let saved = scenario.to_text([Format::Ron, Format::Json][seed as usize % 2], simulator.modules());
-            assert!(
-                simulator.start(&simulator.parse_scenario(&saved).unwrap()).eq(simulator.start(&scenario)),
-                "seed {seed}: {saved}"
-            );
-        }
     }
 }

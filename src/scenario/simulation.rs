@@ -10,13 +10,15 @@ use bevy::{
 };
 use serde::Serialize;
 
-use super::{Scenario, script::Actor, stage};
+use super::script::{Actor, Scenario};
 use crate::{
-    CharacterModulesPlugin,
     arbiter::Verdicts,
+    character::CharacterState,
     file::{self, Findings, Format, Node, Problems, Severity, Value},
+    level,
     module::{CharacterMessage, CharacterView, ModuleRegistry},
     motor::CharacterUp,
+    plugin::CharacterModulesPlugin,
     preset::{self, Preset, Resolved},
 };
 
@@ -91,7 +93,7 @@ impl Simulator {
             TransformPlugin,
             PhysicsPlugins::default(),
             CharacterModulesPlugin,
-            stage::plugin,
+            level::plugin,
         ));
         self.set_up(&mut app);
         app
@@ -120,7 +122,7 @@ impl Simulator {
         world.flush();
         Simulation {
             indices: characters.iter().enumerate().map(|(index, &character)| (character, index)).collect(),
-            next_cues: vec![0; characters.len()],
+            next_entries: vec![0; characters.len()],
             app,
             scenario: scenario.clone(),
             pieces,
@@ -164,7 +166,7 @@ pub struct Frame {
     pub grounded: bool,
     /// The module in the Movement slot.
     pub state: Option<&'static str>,
-    /// The running modules of all slots.
+    /// The running modules of all slots, and then the passive ones.
     pub active: Vec<&'static str>,
     /// The names of its events.
     pub events: Vec<&'static str>,
@@ -183,7 +185,7 @@ pub struct Simulation {
     pieces: Vec<Entity>,
     characters: Vec<Entity>,
     indices: EntityHashMap<usize>,
-    next_cues: Vec<usize>,
+    next_entries: Vec<usize>,
     tick: u64,
     messages: MessageCursor<CharacterMessage>,
 }
@@ -214,11 +216,11 @@ impl Simulation {
     pub fn step(&mut self) -> Vec<Frame> {
         let start = self.tick as f64 / self.scenario.tick_rate;
         for ((actor, &character), next) in
-            self.scenario.actors.iter().zip(&self.characters).zip(&mut self.next_cues)
+            self.scenario.actors.iter().zip(&self.characters).zip(&mut self.next_entries)
         {
-            while let Some(cue) = actor.input.get(*next).filter(|cue| cue.at <= start + 1e-7) {
+            while let Some(entry) = actor.input.get(*next).filter(|entry| entry.at <= start + 1e-7) {
                 if let Ok(mut character) = self.app.world_mut().get_entity_mut(character) {
-                    cue.apply(&mut character);
+                    entry.apply(&mut character);
                 }
                 *next += 1;
             }
@@ -253,7 +255,11 @@ impl Simulation {
             height: view.height,
             grounded: view.grounded,
             state: view.state,
-            active: [view.carrier, view.stance, view.state].into_iter().flatten().collect(),
+            active: [view.carrier, view.stance, view.state]
+                .into_iter()
+                .flatten()
+                .chain(character.get::<CharacterState>()?.passives())
+                .collect(),
             events: Vec::new(),
             verdicts,
             view,

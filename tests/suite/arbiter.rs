@@ -189,3 +189,63 @@ fn a_module_without_its_common_fields_is_refused_with_an_error() {
     assert!(simulator.modules().get("Bare").is_none());
     assert!(log::take(bevy::log::Level::ERROR)[0].contains("`priority: i32`"));
 }
+
+#[test]
+fn the_air_module_that_runs_sets_the_gravity() {
+    for (priority, gravity) in [(0, 2.0), (11, 20.0)] {
+        let modules = json!({"StrafeMove": {"gravity": 2}, "AirMove": {"priority": priority}, "Jump": {}});
+        let mut run = Scene::floor().preset(json!({"modules": modules})).start();
+        run.seconds(0.1);
+        near(run.press(JUMP).until(3.0, grounded).highest(), 1.2, 0.01);
+        near(run.teleport(Vec3::Y * 50.0).after(1.0).velocity.y, -gravity, 1e-3);
+    }
+}
+
+#[test]
+fn a_module_that_calls_anothers_default_observe_keeps_its_own_state() {
+    tunables!(Counter, 1);
+    impl Module for Counter {
+        const INFO: ModuleInfo = ModuleInfo::state("Counter", "Counts ticks.");
+        type State = u32;
+        type Found = ();
+
+        fn observe(&self, ticks: &mut u32, ctx: &mut Context) {
+            Jump::default().observe(&mut (), ctx);
+            *ticks += 1;
+        }
+
+        fn can_start(&self, _: &u32, _: &Context) -> Result<(), Reason> {
+            Err("it only counts")
+        }
+    }
+
+    let mut run = Scene::floor().modules(&["Counter"]).start_in(&game(|app| _ = app.add_module::<Counter>()));
+    run.seconds(1.0);
+    assert_eq!(run.state::<Counter>(), 64);
+}
+
+#[test]
+fn a_carrier_that_allows_no_stance_ends_a_crouch() {
+    tunables!(Saddle, 1);
+    impl Module for Saddle {
+        const INFO: ModuleInfo = ModuleInfo::carrier("Saddle", "Carries.").without_stances();
+        type State = ();
+        type Found = ();
+
+        fn can_start(&self, (): &(), ctx: &Context) -> Result<(), Reason> {
+            ctx.held(RISE).then_some(()).ok_or("not mounted")
+        }
+
+        fn tick(&self, (): &mut (), ctx: &mut Context) -> Status {
+            if ctx.held(RISE) { Status::Running } else { Status::Done }
+        }
+    }
+
+    let scene = Scene::floor().modules(&["Saddle", "Crouch"]);
+    let mut run = scene.start_in(&game(|app| _ = app.add_module::<Saddle>()));
+    assert_eq!(run.hold(&[CROUCH]).after(0.5).height, 1.0);
+    let frame = run.hold(&[CROUCH, RISE]).tick();
+    assert_eq!((frame.active, frame.height), (vec!["Saddle", "GroundMove"], 1.8));
+    run.assert_says("Crouch", "blocked by Saddle");
+    assert_eq!(run.hold(&[CROUCH]).tick().active, ["Crouch", "GroundMove"]);
+}

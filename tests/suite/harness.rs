@@ -2,11 +2,14 @@
 
 mod checks;
 pub mod log;
+mod own;
 mod run;
 mod scene;
 
 pub use bevy::{math::vec3, prelude::*};
 pub use bevy_character_modules::{prelude::*, scenario::Frame};
+pub use own::game;
+pub(crate) use own::tunables;
 pub use run::Run;
 pub use scene::{Build, Piece, Scene, Variation, block, ramp, simulator};
 pub use serde_json::json;

@@ -31,10 +31,14 @@ mod modules {
     mod mantle;
     mod platform_ride;
 }
+mod commands;
 mod compositions;
 mod cost;
 mod custom_module;
+mod declaring;
 mod input;
+mod layout;
+mod messaging;
 mod presets;
 mod released {
     mod game;
@@ -45,3 +49,4 @@ mod released {
 mod rollback;
 mod setup;
 mod soak;
+mod stepper;

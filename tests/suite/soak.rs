@@ -74,7 +74,7 @@ pub fn fidget(run: &mut Run, rng: &mut Rng) {
 }
 
 /// A spot on top of, or just beside, one of the level's colliders.
-fn somewhere(run: &mut Run, rng: &mut Rng) -> Vec3 {
+pub fn somewhere(run: &mut Run, rng: &mut Rng) -> Vec3 {
     let mut solids =
         run.world().query_filtered::<(&Collider, &Position, &Rotation), Without<CharacterMotor>>();
     let solids: Vec<_> = solids.iter(run.simulation.world()).collect();

@@ -4,7 +4,8 @@ use bevy::log::debug;
 use bevy_egui::egui;
 
 use crate::{
-    module::{ModuleRegistry, Slot},
+    editor::style::SLOTS,
+    module::{ModuleRegistry, RegisteredModule},
     preset::Preset,
 };
 
@@ -26,28 +27,26 @@ pub(super) fn show(
         field.request_focus();
     }
     let wanted = text.trim().to_lowercase();
-    let mut found: Vec<_> = registry
-        .iter()
-        .map(|module| module.info())
-        .filter(|info| preset.module(info.name).is_none())
-        .collect();
-    found.retain(|info| {
-        [&info.title(), info.name, info.family, info.summary]
-            .iter()
-            .any(|text| text.to_lowercase().contains(&wanted))
-    });
+    let is_match = |module: &&RegisteredModule| {
+        let info = module.info();
+        let title = info.title();
+        let mut texts = [&title, info.name, info.family, info.summary]
+            .into_iter()
+            .chain(module.other_names().iter().copied());
+        preset.module(info.name).is_none() && texts.any(|text| text.to_lowercase().contains(&wanted))
+    };
+    let mut found: Vec<_> = registry.iter().filter(is_match).map(RegisteredModule::info).collect();
     found.sort_by_key(|info| info.family);
 
     let is_entered = field.lost_focus() && ui.input(|input| input.key_pressed(egui::Key::Enter));
     let best = found.iter().min_by_key(|info| {
-        (info.title().to_lowercase().find(&wanted).unwrap_or(usize::MAX), info.name.len())
+        let is_other_name =
+            registry.get(info.name).is_some_and(|module| module.other_names().contains(&&*wanted));
+        (info.title().to_lowercase().find(&wanted).unwrap_or(usize::MAX), !is_other_name, info.name.len())
     });
     let mut chosen = best.filter(|_| is_entered && !wanted.is_empty()).map(|info| info.name);
     egui::ScrollArea::vertical().id_salt("add").max_height(260.0).auto_shrink([false, true]).show(ui, |ui| {
-        for slot in [Slot::Movement, Slot::Stance, Slot::Carry]
-            .into_iter()
-            .filter(|slot| found.iter().any(|info| info.slot == *slot))
-        {
+        for slot in SLOTS.into_iter().filter(|slot| found.iter().any(|info| info.slot == *slot)) {
             ui.strong(format!("{}s", slot.kind()));
             for info in found.iter().filter(|info| info.slot == slot) {
                 let button = egui::Button::new(info.title())

@@ -3,10 +3,11 @@
 use bevy_egui::egui::{self, Align, Id, Layout, RichText, collapsing_header::CollapsingState};
 use heck::ToTitleCase;
 
-use super::{ACCENT, value::Painter};
+use super::value::Painter;
 use crate::{
-    field::{FieldInfo, Schema, Setting, Settings},
-    preset::Doubt,
+    editor::style::ACCENT,
+    field::{FieldInfo, Schema, Settings},
+    preset::Warning,
 };
 
 /// What the user asked of a card.
@@ -30,7 +31,7 @@ pub(super) struct Card<'a> {
     pub base: Settings,
     /// The character that it belongs to. None for the motor, which cannot be removed.
     pub owner: Option<&'a str>,
-    pub doubts: Vec<&'a Doubt>,
+    pub warnings: Vec<&'a Warning>,
     pub is_selected: bool,
     /// It has just been selected elsewhere, and should come into view.
     pub is_summoned: bool,
@@ -55,7 +56,7 @@ impl Card<'_> {
             ui.push_id(id, |ui| {
                 ui.set_width(ui.available_width());
                 ui.horizontal(|ui| self.header(ui, &mut fold, &mut request));
-                self.warnings(ui, &mut request);
+                self.show_warnings(ui, &mut request);
                 if fold.is_open() {
                     self.rows(ui, &mut request);
                 }
@@ -122,11 +123,11 @@ impl Card<'_> {
         });
     }
 
-    fn warnings(&self, ui: &mut egui::Ui, request: &mut Option<Request>) {
-        for doubt in &self.doubts {
-            ui.colored_label(ui.visuals().warn_fg_color, format!("⚠ {}", doubt.message));
+    fn show_warnings(&self, ui: &mut egui::Ui, request: &mut Option<Request>) {
+        for warning in &self.warnings {
+            ui.colored_label(ui.visuals().warn_fg_color, format!("⚠ {}", warning.message));
             if let Some(need) =
-                doubt.need.filter(|need| ui.button(format!("Add {}", need.to_title_case())).clicked())
+                warning.need.filter(|need| ui.button(format!("Add {}", need.to_title_case())).clicked())
             {
                 *request = Some(Request::Provide(need));
             }
@@ -169,11 +170,7 @@ impl Card<'_> {
             } else {
                 RichText::new(&field.label)
             };
-            let range = if matches!(field.default, Setting::Number(_) | Setting::Whole(_)) {
-                format!("\nRange: {}", field.range())
-            } else {
-                String::new()
-            };
+            let range = if field.is_number() { format!("\nRange: {}", field.range()) } else { String::new() };
             let tip = format!("{}{range}\nDefault: {} {}", field.doc, field.default, field.unit);
             row(ui, label, &tip, &mut |ui| {
                 self.value(ui, field, request).on_hover_text(&tip);

@@ -3,7 +3,7 @@
 use bevy::prelude::*;
 use bevy_egui::egui;
 
-use crate::{editor::Selection, motor::CharacterMotor};
+use crate::{editor::selection::Selection, motor::CharacterMotor};
 
 pub(in crate::editor) fn name(character: EntityRef) -> String {
     character.get::<Name>().map_or_else(|| format!("Character {}", character.id()), Name::to_string)

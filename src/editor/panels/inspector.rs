@@ -9,14 +9,18 @@ use super::{
     value::Painter,
 };
 use crate::{
-    editor::{Clipboard, Selection, dialog, document::Edited},
+    character::CharacterState,
+    editor::{dialog, document::Edited, selection::Selection, style},
     field::Settings,
     module::{CharacterView, ModuleRegistry},
-    preset::Preset,
-    presets,
+    preset::{Preset, built_in},
 };
 
 const MOTOR: &str = "CharacterMotor";
+
+/// A module's values, from Copy.
+#[derive(Resource, Clone)]
+struct Clipboard(&'static str, Settings);
 
 #[derive(Resource, Default)]
 pub(in crate::editor) struct Inspector {
@@ -40,7 +44,7 @@ pub(in crate::editor) fn show(ui: &mut egui::Ui, world: &mut World) {
         egui::ScrollArea::vertical()
             .id_salt("errors")
             .max_height(120.0)
-            .show(ui, |ui| super::problems(ui, &errors));
+            .show(ui, |ui| style::problems(ui, &errors));
         ui.weak("The last good values keep running.");
     }
 
@@ -78,7 +82,7 @@ fn picker(ui: &mut egui::Ui, world: &mut World, title: &str, preset: &Preset) {
             .truncate()
             .selected_text(title)
             .show_ui(ui, |ui| {
-                for name in presets::names() {
+                for name in built_in::names() {
                     if ui.selectable_label(false, heck::ToTitleCase::to_title_case(name)).clicked() {
                         dialog::open(world, name.into());
                     }
@@ -114,8 +118,11 @@ fn provide(need: &str, preset: &mut Preset, base: &Preset, registry: &ModuleRegi
     let Some(name) = provider.map(|module| module.info().name) else { return };
     // One that is there and on is itself switched off, so the need to meet is its own. Each round
     // goes on without it, so that needs which form a ring come to an end.
-    if let Some(deeper) =
-        preset.doubts(registry).iter().find(|doubt| doubt.module == name).and_then(|doubt| doubt.need)
+    if let Some(deeper) = preset
+        .warnings(registry)
+        .iter()
+        .find(|warning| warning.module == name)
+        .and_then(|warning| warning.need)
     {
         let values = preset.modules.remove(name);
         provide(deeper, preset, base, registry);
@@ -138,9 +145,14 @@ struct Cards<'a> {
 impl Cards<'_> {
     /// Returns the widget that changed a value, if one did.
     fn show(self, ui: &mut egui::Ui, world: &mut World, preset: &mut Preset) -> Option<egui::Id> {
-        let (owner, doubts) =
-            (super::characters::name(world.entity(self.character)), preset.doubts(self.registry));
+        let (owner, warnings) =
+            (super::characters::name(world.entity(self.character)), preset.warnings(self.registry));
         let view = world.get::<CharacterView>(self.character).cloned().unwrap_or_default();
+        let mut running: Vec<_> = [view.state, view.stance, view.carrier].into_iter().flatten().collect();
+        running.extend(
+            world.get::<CharacterState>(self.character).into_iter().flat_map(CharacterState::passives),
+        );
+        self.inspector.painter.buttons = self.registry.buttons();
         let selected = world.resource::<Selection>().module;
         let summoned =
             selected.filter(|_| std::mem::replace(&mut self.inspector.shown, selected) != selected);
@@ -168,10 +180,10 @@ impl Cards<'_> {
                 values,
                 base: base.clone(),
                 owner: module.map(|_| owner.as_str()),
-                doubts: doubts.iter().filter(|doubt| doubt.module == name).collect(),
+                warnings: warnings.iter().filter(|warning| warning.module == name).collect(),
                 is_selected: selected == Some(name),
                 is_summoned: summoned == Some(name),
-                is_running: [view.state, view.stance, view.carrier].contains(&Some(name)),
+                is_running: running.contains(&name),
                 can_paste: clipboard.is_some(),
                 painter: &self.inspector.painter,
             };

@@ -4,7 +4,7 @@ use bevy::prelude::*;
 use bevy_egui::egui::{self, Align2, Color32, Pos2};
 
 use crate::{
-    editor::Selection,
+    editor::selection::Selection,
     module::{Ink, Sketch},
 };
 

@@ -11,10 +11,14 @@ use bevy_inspector_egui::{
 };
 use heck::ToTitleCase;
 
-use crate::field::{FieldInfo, Setting};
+use crate::field::{FieldInfo, IntentButton, Setting};
 
-/// The types that values are drawn as. Its own registry keeps a game's untouched.
-pub(super) struct Painter(TypeRegistry);
+pub(super) struct Painter {
+    /// The types that values are drawn as. A registry of its own keeps a game's untouched.
+    types: TypeRegistry,
+    /// What a tunable that is a button can be set to.
+    pub buttons: Vec<IntentButton>,
+}
 
 impl Default for Painter {
     fn default() -> Self {
@@ -29,19 +33,36 @@ impl Default for Painter {
         types.register::<std::time::Duration>();
         types.register::<bevy::platform::time::Instant>();
         register_std_impls(&mut types);
-        Self(types)
+        Self { types, buttons: Vec::new() }
     }
 }
 
 impl Painter {
     /// Returns whether the user changed the value.
     pub fn show(&self, ui: &mut egui::Ui, field: &FieldInfo, value: &mut Setting) -> bool {
+        let Some(when_set) = &field.when_set else { return self.show_set(ui, field, value) };
+        let mut is_set = *value != Setting::Unset;
+        let switch = ui.checkbox(&mut is_set, "");
+        switch.widget_info(|| {
+            egui::WidgetInfo::selected(
+                egui::WidgetType::Checkbox,
+                true,
+                is_set,
+                format!("Set {}", field.label),
+            )
+        });
+        if switch.changed() {
+            *value = if is_set { when_set.clone() } else { Setting::Unset };
+        }
+        self.show_set(ui, field, value) || switch.changed()
+    }
+
+    fn show_set(&self, ui: &mut egui::Ui, field: &FieldInfo, value: &mut Setting) -> bool {
         let before = value.clone();
-        let draw =
-            |ui: &mut egui::Ui, value: &mut dyn PartialReflect, options: &dyn Any| {
-                InspectorUi::new_no_short_circuit(&self.0, &mut Context::default())
-                    .ui_for_reflect_with_options(value, ui, ui.id().with(field.name), options)
-            };
+        let draw = |ui: &mut egui::Ui, value: &mut dyn PartialReflect, options: &dyn Any| {
+            InspectorUi::new_no_short_circuit(&self.types, &mut Context::default())
+                .ui_for_reflect_with_options(value, ui, ui.id().with(field.name), options)
+        };
         // The range is applied here, to edits only: the inspector would clamp merely by drawing.
         match value {
             Setting::Number(number) => {
@@ -54,6 +75,13 @@ impl Painter {
                     return *value != before;
                 }
             }
+            Setting::Double(number) => {
+                if draw(ui, number, &number_options::<f64>(field)) {
+                    let finite = if number.is_finite() { *number } else { 0.0 };
+                    *number = finite.clamp(field.min.into(), field.max.into());
+                    return *value != before;
+                }
+            }
             Setting::Whole(whole) => {
                 if draw(ui, whole, &number_options::<i64>(field)) {
                     *whole = (*whole).clamp(field.min as i64, field.max as i64);
@@ -62,10 +90,20 @@ impl Painter {
             Setting::Flag(flag) => drop(draw(ui, flag, &())),
             Setting::Text(text) => drop(draw(ui, text, &())),
             Setting::Vector(vector) => {
-                for part in vector.as_mut() {
-                    draw(ui, part, &number_options::<f32>(field));
-                }
+                vector.as_mut().iter_mut().for_each(|part| _ = draw(ui, part, &number_options::<f32>(field)))
             }
+            Setting::Vector2(vector) => {
+                vector.as_mut().iter_mut().for_each(|part| _ = draw(ui, part, &number_options::<f32>(field)))
+            }
+            Setting::Button(button) => {
+                let combo = egui::ComboBox::from_id_salt(field.name).width(80.0);
+                combo.selected_text(button.name().to_title_case()).show_ui(ui, |ui| {
+                    for &option in &self.buttons {
+                        ui.selectable_value(button, option, option.name().to_title_case());
+                    }
+                });
+            }
+            Setting::Unset => drop(ui.weak("none")),
             Setting::Choice(choice) => {
                 egui::ComboBox::from_id_salt(field.name)
                     .width(80.0)
@@ -78,7 +116,7 @@ impl Painter {
             }
             Setting::Layers(bits) => layers(ui, bits),
         }
-        !matches!(value, Setting::Number(_)) && *value != before
+        !matches!(value, Setting::Number(_) | Setting::Double(_)) && *value != before
     }
 }
 
@@ -90,10 +128,10 @@ fn number_options<T>(field: &FieldInfo) -> NumberOptions<T> {
         format!(" {}", field.unit)
     };
     // A drag across the panel about doubles a value.
-    options.speed = match field.default {
-        Setting::Number(default) if default != 0.0 => {
-            ops::powf(10.0, (ops::log10(default.abs()) - 1.7).floor()).max(0.002)
-        }
+    let step = |default: f32| ops::powf(10.0, (ops::log10(default.abs()) - 1.7).floor()).max(0.002);
+    options.speed = match *field.kind() {
+        Setting::Number(default) if default != 0.0 => step(default),
+        Setting::Double(default) if default != 0.0 => step(default as f32),
         Setting::Whole(_) => 0.1,
         _ => 0.01,
     };

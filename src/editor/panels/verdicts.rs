@@ -7,8 +7,7 @@ use bevy_egui::egui::{self, Color32, RichText};
 
 use crate::{
     arbiter::{Ruling, Verdict, Verdicts},
-    editor::Selection,
-    module::Slot,
+    editor::{selection::Selection, style::SLOTS},
 };
 
 /// The last few verdicts on each module of the selected character: most pass too quickly to read.
@@ -51,10 +50,7 @@ pub(in crate::editor) fn show(ui: &mut egui::Ui, world: &mut World) {
         ui.weak("Each module of the character appears here, with why it runs or does not.");
     }
     ui.spacing_mut().item_spacing.y = 1.0;
-    for slot in [Slot::Movement, Slot::Stance, Slot::Carry]
-        .into_iter()
-        .filter(|slot| verdicts.iter().any(|ruling| ruling.module.slot == *slot))
-    {
+    for slot in SLOTS.into_iter().filter(|slot| verdicts.iter().any(|ruling| ruling.module.slot == *slot)) {
         ui.add_space(3.0);
         ui.strong(format!("{}s, highest priority first", slot.kind()));
         for ruling in verdicts.iter().filter(|ruling| ruling.module.slot == slot) {

@@ -175,7 +175,7 @@ fn in_a_game_the_panels_show_its_own_module_and_edit_its_character() {
         TransformPlugin,
         PhysicsPlugins::default(),
         CharacterModulesPlugin,
-        crate::editor::editing,
+        crate::editor::host::plugin,
     ))
     .add_module::<Wave>();
     app.insert_resource(TimeUpdateStrategy::FixedTimesteps(1))
@@ -188,4 +188,60 @@ fn in_a_game_the_panels_show_its_own_module_and_edit_its_character() {
     let mut editor = Editor { harness };
     editor.settle().settle().add("wav").set("Wave Time", "3");
     assert!(editor.get::<Wave>().unwrap().wave_time == 3.0 && editor.shows("nobody to wave to"));
+}
+
+/// A passive module that notes whether its button is down.
+#[derive(Component, Reflect, Clone, PartialEq)]
+struct Whistle {
+    priority: i32,
+    enabled: bool,
+    button: IntentButton,
+    pitch: f64,
+    echo: Option<f32>,
+}
+
+impl Default for Whistle {
+    fn default() -> Self {
+        Self { priority: 0, enabled: true, button: IntentButton::new("call_dog"), pitch: 1.0, echo: None }
+    }
+}
+
+impl Module for Whistle {
+    const INFO: ModuleInfo = ModuleInfo::passive("Whistle", "Whistles.");
+    type State = ();
+    type Found = ();
+
+    fn declare(declarations: &mut crate::declaring::Declarations) {
+        declarations.other_names(&["fetch"]);
+    }
+
+    fn can_start(&self, (): &(), ctx: &Context) -> Result<(), Reason> {
+        ctx.held(self.button).then_some(()).ok_or("silent")
+    }
+}
+
+#[test]
+fn a_games_module_is_found_by_another_name_and_its_button_is_listed_played_and_rebound() {
+    let simulator = Simulator::new(|app| _ = app.add_module::<Whistle>());
+    let mut editor = Editor::with(simulator, "retro_platformer", None);
+    editor.add("fetch").set("Pitch", "2.5").click("Set Echo").set("Echo", "0.5");
+    assert!(editor.get() == Some(Whistle { pitch: 2.5, echo: Some(0.5), ..default() }));
+    assert!(editor.shows("Passives") && editor.shows("silent"));
+
+    let fires_on = |editor: &mut Editor, key| {
+        editor.keys(&[key]).ticks(2);
+        let verdict = editor.get::<crate::Verdicts>().unwrap().get("Whistle");
+        editor.keys(&[]).settle();
+        verdict == Some(crate::Verdict::Fired)
+    };
+    editor.bring_up(workbench::Tab::Controls);
+    assert!(editor.shows("Call Dog") && fires_on(&mut editor, KeyCode::KeyQ));
+    assert_eq!(editor.world().resource::<workbench::Preferences>().keys, default());
+    editor.click("Q").tap(KeyCode::KeyM);
+    assert!(fires_on(&mut editor, KeyCode::KeyM) && !fires_on(&mut editor, KeyCode::KeyQ));
+}
+
+#[test]
+fn a_search_for_double_jump_adds_air_jump() {
+    assert!(Editor::open("stealth").add("Double jump").get::<AirJump>().is_some());
 }

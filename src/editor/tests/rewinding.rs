@@ -1,7 +1,7 @@
 //! The timeline.
 
 use super::*;
-use crate::{prelude::*, scenario::LevelPiece};
+use crate::{level::LevelPiece, prelude::*};
 
 impl Editor {
     fn recorder(&mut self) -> &workbench::Recorder {

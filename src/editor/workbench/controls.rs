@@ -4,18 +4,17 @@ use bevy::prelude::*;
 use bevy_egui::egui;
 use heck::ToTitleCase;
 
-use super::{recorder::Recorder, settings::Settings, stage, timeline};
+use super::{preferences::Preferences, recorder::Recorder, staging, timeline};
 use crate::{
-    editor::{Selection, dialog},
-    enhanced_input::PAD,
-    module::Intent,
-    player::{CharacterCamera, IsTyping, KeyboardControls, Perspective, ViewDirection},
-    presets,
+    editor::{dialog, document::Edited, selection::Selection},
+    module::{Intent, ModuleRegistry},
+    player::{CharacterCamera, IsTyping, KeyboardControls, Perspective, ViewDirection, enhanced_input::PAD},
+    preset::built_in,
 };
 
 /// The editor's own keys. One that is bound to the character goes to the character.
 const HOTKEYS: [(KeyCode, &str, fn(&mut World)); 6] = [
-    (KeyCode::KeyR, "back to the station", |world| stage::visit(world, None)),
+    (KeyCode::KeyR, "back to the station", |world| staging::visit(world, None)),
     (KeyCode::KeyV, "first or third person", switch_perspective),
     (KeyCode::KeyP, "pause", timeline::toggle_pause),
     (KeyCode::KeyB, "back a second", |world| timeline::step(world, -64)),
@@ -33,12 +32,28 @@ const LOOK_RATE: f32 = 140.0;
 #[derive(Resource, Default)]
 struct Rebinding(Option<usize>);
 
+/// The keys in use: those of the preferences, and one for each other button that a module reads.
+#[derive(Resource, Default)]
+pub(super) struct Keys(KeyboardControls);
+
 pub(super) fn plugin(app: &mut App) {
-    app.init_resource::<Rebinding>().init_resource::<ButtonInput<KeyCode>>();
+    app.init_resource::<Rebinding>().init_resource::<Keys>().init_resource::<ButtonInput<KeyCode>>();
     app.add_systems(
         RunFixedMainLoop,
-        (take_hotkeys, play).chain().in_set(RunFixedMainLoopSystems::BeforeFixedMainLoop),
+        (take_hotkeys, bind_buttons, play).chain().in_set(RunFixedMainLoopSystems::BeforeFixedMainLoop),
     );
+}
+
+fn bind_buttons(world: &mut World) {
+    let registry = world.resource::<ModuleRegistry>().clone();
+    let mut buttons = registry.buttons();
+    if let Some(preset) = Edited::selected(world).map(|edited| edited.preset()) {
+        buttons.extend(preset.registered(&registry).flat_map(|(module, values)| module.buttons(values)));
+    }
+    let mut keys = world.resource::<Preferences>().keys.clone();
+    let reserved: Vec<_> = HOTKEYS.iter().map(|(key, ..)| *key).chain(DIGITS).collect();
+    keys.bind(&buttons, &registry, &reserved);
+    world.insert_resource(Keys(keys));
 }
 
 fn bindings(controls: &mut KeyboardControls) -> Vec<(String, &mut KeyCode)> {
@@ -66,9 +81,15 @@ fn is_busy(keys: &ButtonInput<KeyCode>, typing: &IsTyping, controls: &KeyboardCo
 fn take_hotkeys(world: &mut World) {
     let keys = world.resource::<ButtonInput<KeyCode>>().clone();
     for &key in keys.get_just_pressed() {
-        let mut controls = world.resource::<Settings>().keys.clone();
+        let mut controls = world.resource::<Keys>().0.clone();
         if let Some(index) = world.resource_mut::<Rebinding>().0.take() {
-            rebind(&mut world.resource_mut::<Settings>().keys, index, key);
+            let before = controls.buttons.clone();
+            rebind(&mut controls, index, key);
+            // Every game's editor shares the preferences, so they keep only keys that the user has chosen.
+            let chosen = &mut world.resource_mut::<Preferences>().into_inner().keys;
+            let given = &before[chosen.buttons.len().min(before.len())..];
+            controls.buttons.retain(|binding| !given.contains(binding));
+            *chosen = controls;
             world.resource_mut::<ButtonInput<KeyCode>>().reset(key);
         } else if !is_busy(&keys, world.resource(), &controls)
             && bindings(&mut controls).iter().all(|(_, bound)| **bound != key)
@@ -76,7 +97,7 @@ fn take_hotkeys(world: &mut World) {
             HOTKEYS.iter().filter(|(hotkey, ..)| *hotkey == key).for_each(|(.., run)| run(world));
             DIGITS
                 .iter()
-                .zip(presets::names())
+                .zip(built_in::names())
                 .filter(|(digit, _)| **digit == key)
                 .for_each(|(_, name)| dialog::open(world, name.into()));
         }
@@ -105,13 +126,13 @@ fn switch_perspective(world: &mut World) {
 
 fn play(
     (keys, pads, typing): (Res<ButtonInput<KeyCode>>, Query<&Gamepad>, Res<IsTyping>),
-    (settings, selection, views): (Res<Settings>, Res<Selection>, Query<&ViewDirection>),
+    (controls, selection, views): (Res<Keys>, Res<Selection>, Query<&ViewDirection>),
     (real_time, time): (Res<Time<Real>>, Res<Time<Virtual>>),
     mut camera: Single<&mut CharacterCamera>,
     mut recorder: ResMut<Recorder>,
 ) {
     let none = ButtonInput::default();
-    let keys = if is_busy(&keys, &typing, &settings.keys) { &none } else { &keys };
+    let keys = if is_busy(&keys, &typing, &controls.0) { &none } else { &keys };
     let tilt = |stick: fn(&Gamepad) -> Vec2| {
         pads.iter().map(stick).filter(|tilt| tilt.length() > 0.15).sum::<Vec2>()
     };
@@ -123,18 +144,18 @@ fn play(
         buttons: default(),
     };
     let look = tilt(Gamepad::right_stick)
-        + if settings.keys.forward == arrows.forward { Vec2::ZERO } else { arrows.stick(keys) };
+        + if controls.0.forward == arrows.forward { Vec2::ZERO } else { arrows.stick(keys) };
     camera.turn(look * Vec2::new(1.0, -0.6) * LOOK_RATE * real_time.delta_secs());
 
     let view =
         selection.character.and_then(|character| views.get(character).ok()).copied().unwrap_or_default();
     let live: &mut Intent = &mut recorder.live;
-    view.write((settings.keys.stick(keys) + tilt(Gamepad::left_stick)).clamp_length_max(1.0), Dir3::Y, live);
+    view.write((controls.0.stick(keys) + tilt(Gamepad::left_stick)).clamp_length_max(1.0), Dir3::Y, live);
     let on_pad = |button| {
         PAD.iter()
             .any(|(bound, pad_button, _)| *bound == button && pads.iter().any(|pad| pad.pressed(*pad_button)))
     };
-    settings.keys.write_buttons(keys, on_pad, live);
+    controls.0.write_buttons(keys, on_pad, live);
     if time.is_paused() {
         live.forget_presses();
     } else if (live.movement != Vec3::ZERO || !live.pressed().is_empty()) && recorder.is_rewound() {
@@ -148,7 +169,7 @@ fn key_name(key: KeyCode) -> String {
 }
 
 /// The keys, in two lines for the viewport.
-pub(super) fn reminder(keys: &KeyboardControls) -> String {
+pub(super) fn reminder(Keys(keys): &Keys) -> String {
     let moves = [keys.forward, keys.left, keys.back, keys.right].map(key_name).join(" ");
     let buttons: String = keys
         .buttons
@@ -157,12 +178,12 @@ pub(super) fn reminder(keys: &KeyboardControls) -> String {
         .collect();
     format!(
         "{moves} move{buttons}\nDrag look  ·  Wheel zoom  ·  V view  ·  R respawn  ·  P pause  ·  1 to {} presets",
-        presets::names().len()
+        built_in::names().len()
     )
 }
 
 pub(super) fn show(ui: &mut egui::Ui, world: &mut World) {
-    let mut controls = world.resource::<Settings>().keys.clone();
+    let mut controls = world.resource::<Keys>().0.clone();
     let mut rebinding = world.resource_mut::<Rebinding>();
     ui.weak("Click a key to change it.");
     egui::Grid::new("keys").striped(true).show(ui, |ui| {
@@ -182,7 +203,7 @@ pub(super) fn show(ui: &mut egui::Ui, world: &mut World) {
         }
     });
     if ui.button("Reset the keys").clicked() {
-        world.resource_mut::<Settings>().keys = default();
+        world.resource_mut::<Preferences>().keys = default();
     }
     ui.separator();
     ui.label("Arrows or right stick: look");

@@ -4,59 +4,23 @@ use std::path::PathBuf;
 
 use bevy::{prelude::*, window::WindowCloseRequested};
 use bevy_egui::egui;
-use egui_dock::{DockArea, DockState, NodeIndex, TabViewer};
-use serde::{Deserialize, Serialize};
+use egui_dock::{DockArea, DockState, TabViewer};
 
 use super::{
-    controls, figures, scene,
-    settings::Settings,
-    stage::{self, Stage},
-    timeline, viewport,
+    controls, figures,
+    layout::{Tab, default_layout},
+    preferences::Preferences,
+    scene,
+    stage::Stage,
+    staging, timeline, viewport,
 };
 use crate::editor::{
-    Selection,
     dialog::{self, PathRequest},
     document::Edited,
+    host,
     panels::{inspector, menu, verdicts},
+    selection::Selection,
 };
-
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub(in crate::editor) enum Tab {
-    Viewport,
-    Inspector,
-    Verdicts,
-    Timeline,
-    Scene,
-    Figures,
-    Controls,
-}
-
-impl Tab {
-    const CLOSABLE: [Self; 6] =
-        [Self::Inspector, Self::Verdicts, Self::Timeline, Self::Scene, Self::Figures, Self::Controls];
-
-    fn title(self) -> &'static str {
-        match self {
-            Self::Viewport => "Viewport",
-            Self::Inspector => "Inspector",
-            Self::Verdicts => "Why not?",
-            Self::Timeline => "Timeline",
-            Self::Scene => "Scene",
-            Self::Figures => "Figures",
-            Self::Controls => "Controls",
-        }
-    }
-}
-
-pub(super) fn default_layout() -> DockState<Tab> {
-    let mut layout = DockState::new(vec![Tab::Viewport]);
-    let tree = layout.main_surface_mut();
-    let [rest, _] = tree.split_right(NodeIndex::root(), 0.755, vec![Tab::Inspector]);
-    let [middle, left] = tree.split_left(rest, 0.31, vec![Tab::Verdicts, Tab::Figures, Tab::Controls]);
-    tree.split_below(left, 0.68, vec![Tab::Scene]);
-    tree.split_below(middle, 0.77, vec![Tab::Timeline]);
-    layout
-}
 
 struct Panels<'w>(&'w mut World);
 
@@ -98,14 +62,14 @@ pub(in crate::editor) fn show(ui: &mut egui::Ui, world: &mut World) {
     });
     egui::Panel::top("menu").show_inside(ui, |ui| egui::MenuBar::new().ui(ui, |ui| menus(ui, world)));
     let mut layout =
-        std::mem::replace(&mut world.resource_mut::<Settings>().layout, DockState::new(Vec::new()));
+        std::mem::replace(&mut world.resource_mut::<Preferences>().layout, DockState::new(Vec::new()));
     let dock = DockArea::new(&mut layout).style(egui_dock::Style::from_egui(ui.style()));
     dock.show_leaf_close_all_buttons(false)
         .show_leaf_collapse_buttons(false)
         .show_inside(ui, &mut Panels(world));
-    world.resource_mut::<Settings>().layout = layout;
+    world.resource_mut::<Preferences>().layout = layout;
     follow_window(world);
-    crate::editor::end_frame(ui.ctx(), world);
+    host::end_frame(ui.ctx(), world);
 }
 
 fn menus(ui: &mut egui::Ui, world: &mut World) {
@@ -129,27 +93,28 @@ fn menus(ui: &mut egui::Ui, world: &mut World) {
     });
     menu::edit_menu(ui, world);
     ui.menu_button("View", |ui| {
-        let settings = world.resource_mut::<Settings>().into_inner();
-        ui.checkbox(&mut settings.shows_trail, "Trail");
-        ui.checkbox(&mut settings.shows_arc, "Jump arc");
+        let preferences = world.resource_mut::<Preferences>().into_inner();
+        ui.checkbox(&mut preferences.shows_trail, "Trail");
+        ui.checkbox(&mut preferences.shows_arc, "Jump arc");
         ui.separator();
         for tab in Tab::CLOSABLE {
-            let place = settings.layout.find_tab(&tab);
+            let place = preferences.layout.find_tab(&tab);
             if ui.checkbox(&mut place.is_some(), tab.title()).clicked() {
                 match place {
-                    Some(place) => drop(settings.layout.remove_tab(place)),
-                    None => drop(settings.layout.add_window(vec![tab])),
+                    Some(place) => drop(preferences.layout.remove_tab(place)),
+                    None => drop(preferences.layout.add_window(vec![tab])),
                 }
             }
         }
         if ui.button("Reset the layout").clicked() {
-            settings.layout = default_layout();
+            preferences.layout = default_layout();
         }
     });
 }
 
 fn open_level(world: &mut World, path: PathBuf) {
-    let result = super::open_level(&path).map(|level| stage::change_level(world, level));
+    let result =
+        staging::open_level(&path, world.resource()).map(|level| staging::change_level(world, level));
     dialog::report(world, result);
 }
 

@@ -12,19 +12,22 @@ use avian3d::prelude::*;
 use bevy::{app::FixedMain, ecs::schedule::SingleThreadedExecutor, prelude::*};
 
 use super::{
-    scenery,
+    look,
     stage::{Stage, selected_index},
 };
 use crate::{
-    arbiter::{CharacterSnapshot, Verdicts},
+    arbiter::Verdicts,
+    character::CharacterSnapshot,
     editor::{
         document::{Document, Edited},
         panels::verdicts::Lately,
+        selection::follow_selection,
     },
+    level::LevelPiece,
     module::{CharacterMessage, Intent, Sketch},
-    motor::PoseHistory,
     preset::Preset,
-    scenario::{Actor, Cue, LevelClock, LevelPiece, Scenario},
+    scenario::{Actor, InputEntry, Scenario},
+    scenery::{LevelClock, PoseHistory},
 };
 
 /// How much can be rewound.
@@ -44,7 +47,7 @@ pub(super) struct Still {
 /// One character's part of the log. Ticks are counted before they run.
 struct Track {
     start: Actor,
-    cues: Vec<(u64, Cue)>,
+    input: Vec<(u64, InputEntry)>,
     presets: Vec<(u64, Arc<Preset>)>,
     teleport: Option<(Vec3, Dir3)>,
 }
@@ -74,7 +77,7 @@ pub(super) fn plugin(app: &mut App) {
     app.add_systems(Startup, run_ticks_on_one_thread)
         .add_systems(FixedPreUpdate, feed)
         .add_systems(FixedLast, record)
-        .add_systems(Update, steer.after(crate::editor::follow_selection));
+        .add_systems(Update, steer.after(follow_selection));
 }
 
 /// Handing a tick's many small systems to threads costs more than running them, and a replay runs thousands.
@@ -89,7 +92,7 @@ impl Recorder {
         let track = |start: Actor| Track {
             presets: vec![(0, start.preset.clone())],
             start,
-            cues: Vec::new(),
+            input: Vec::new(),
             teleport: None,
         };
         Self {
@@ -129,9 +132,10 @@ impl Recorder {
     pub(super) fn take_over(&mut self) {
         self.history.truncate((self.tick + 1).saturating_sub(self.first()) as usize);
         for track in &mut self.tracks {
-            track.cues.retain(|(tick, _)| *tick < self.tick);
+            track.input.retain(|(tick, _)| *tick < self.tick);
         }
-        (self.head, self.fresh_until) = (self.tick, self.tick);
+        self.head = self.tick;
+        self.fresh_until = self.tick;
     }
 
     pub(super) fn teleport(&mut self, character: usize, to: (Vec3, Dir3)) {
@@ -149,13 +153,13 @@ impl Recorder {
                 .presets
                 .iter()
                 .skip(1)
-                .map(|(tick, preset)| (*tick, Cue { preset: Some(preset.clone()), ..default() }));
-            let mut cues: Vec<_> = track.cues.iter().cloned().chain(switches).collect();
-            cues.sort_by_key(|(tick, _)| *tick);
+                .map(|(tick, preset)| (*tick, InputEntry { preset: Some(preset.clone()), ..default() }));
+            let mut input: Vec<_> = track.input.iter().cloned().chain(switches).collect();
+            input.sort_by_key(|(tick, _)| *tick);
             Actor {
-                input: cues
+                input: input
                     .into_iter()
-                    .map(|(tick, cue)| Cue { at: tick as f64 / tick_rate, ..cue })
+                    .map(|(tick, entry)| InputEntry { at: tick as f64 / tick_rate, ..entry })
                     .collect(),
                 ..track.start.clone()
             }
@@ -170,8 +174,8 @@ impl Recorder {
 }
 
 /// What turns `now` into `wanted`, if they differ.
-fn cue_toward(now: &Intent, wanted: &Intent, teleport: Option<(Vec3, Dir3)>) -> Option<Cue> {
-    let cue = Cue {
+fn entry_toward(now: &Intent, wanted: &Intent, teleport: Option<(Vec3, Dir3)>) -> Option<InputEntry> {
+    let entry = InputEntry {
         movement: (now.movement != wanted.movement).then_some(wanted.movement),
         look: (now.look != wanted.look).then_some(wanted.look),
         hold: (now.held() != wanted.held()).then(|| wanted.held().to_vec()),
@@ -185,8 +189,10 @@ fn cue_toward(now: &Intent, wanted: &Intent, teleport: Option<(Vec3, Dir3)>) -> 
         facing: teleport.map(|(_, facing)| facing),
         ..default()
     };
-    (cue.movement.or(cue.look).or(cue.teleport).is_some() || cue.hold.is_some() || !cue.press.is_empty())
-        .then_some(cue)
+    (entry.movement.or(entry.look).or(entry.teleport).is_some()
+        || entry.hold.is_some()
+        || !entry.press.is_empty())
+    .then_some(entry)
 }
 
 /// Logs this tick's input if it is live, and gives it to the characters.
@@ -207,17 +213,17 @@ fn feed(world: &mut World) {
             if let Some(now) = character.get::<Intent>().filter(|_| is_live) {
                 let mut idle = Intent::default();
                 idle.look = now.look;
-                track.cues.extend(
-                    cue_toward(
+                track.input.extend(
+                    entry_toward(
                         now,
                         if index == selected { &recorder.live } else { &idle },
                         track.teleport.take(),
                     )
-                    .map(|cue| (tick, cue)),
+                    .map(|entry| (tick, entry)),
                 );
             }
-            if let Ok(found) = track.cues.binary_search_by_key(&tick, |(at, _)| *at) {
-                track.cues[found].1.apply(&mut character);
+            if let Ok(found) = track.input.binary_search_by_key(&tick, |(at, _)| *at) {
+                track.input[found].1.apply(&mut character);
             }
         }
         recorder.live.forget_presses();
@@ -287,7 +293,7 @@ fn restore(world: &mut World, tick: u64) {
             .filter(|(_, piece)| piece.remove_at.is_some_and(|time| time >= still.clock.0))
         {
             if !world.query::<&LevelPiece>().iter(world).any(|piece| piece.0 == index) {
-                level.spawn_piece(index, world, &mut scenery::dress);
+                level.spawn_piece(index, world, &mut look::add_look);
             }
         }
         world.insert_resource(still.clock);

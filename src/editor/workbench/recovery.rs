@@ -11,7 +11,7 @@ use std::{
 use bevy::{prelude::*, time::common_conditions::on_real_timer};
 use serde::{Deserialize, Serialize};
 
-use super::stage::{self, Stage};
+use super::{stage::Stage, staging};
 use crate::{
     editor::{
         dialog,
@@ -126,7 +126,7 @@ fn restore(world: &mut World, path: &Path) -> Result<(), Problems> {
     for Unsaved { opened_from, preset } in work {
         let findings = Findings::default();
         let resolved = Resolved::read(
-            &Node::root(&preset, &path.display().to_string(), &findings),
+            &Node::root(&preset.of_json(), &path.display().to_string(), &findings),
             Path::new(""),
             &registry,
         );
@@ -135,7 +135,7 @@ fn restore(world: &mut World, path: &Path) -> Result<(), Problems> {
         let source = opened.map_or_else(|| Source::empty(&registry), |(source, _)| source);
         match Edited::selected(world).filter(|edited| !edited.is_unsaved()) {
             Some(mut edited) => edited.switch(source),
-            None => stage::add_character(world, source),
+            None => staging::add_character(world, source),
         }
         Edited::selected(world).iter_mut().for_each(|edited| edited.edit(preset.clone(), None));
     }

@@ -3,8 +3,8 @@
 use bevy::prelude::*;
 use bevy_egui::egui;
 
-use super::stage::{self, Stage};
-use crate::editor::{Selection, dialog, document::Edited};
+use super::{stage::Stage, staging};
+use crate::editor::{dialog, document::Edited, selection::Selection};
 
 pub(super) fn show(ui: &mut egui::Ui, world: &mut World) {
     let (level, characters, station) = {
@@ -28,10 +28,10 @@ pub(super) fn show(ui: &mut egui::Ui, world: &mut World) {
         if ui.button("Add").on_hover_text("Another character, with a preset of its own").clicked()
             && let Some(source) = Edited::selected(world).map(|edited| (*edited.document().source).clone())
         {
-            stage::add_character(world, source);
+            staging::add_character(world, source);
         }
         if ui.add_enabled(characters.len() > 1, egui::Button::new("Delete")).clicked() {
-            dialog::discarding(world, stage::remove_selected);
+            dialog::discarding(world, staging::remove_selected);
         }
     });
     if !level.stations.is_empty() {
@@ -45,7 +45,7 @@ pub(super) fn show(ui: &mut egui::Ui, world: &mut World) {
         ui.spacing_mut().item_spacing = [4.0, 3.0].into();
         for (index, place) in level.stations.iter().enumerate() {
             if ui.add(egui::Button::new(&place.name).selected(station == Some(index))).clicked() {
-                stage::visit(world, Some(index));
+                staging::visit(world, Some(index));
             }
         }
     });

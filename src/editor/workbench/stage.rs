@@ -2,25 +2,9 @@
 
 use std::sync::Arc;
 
-use avian3d::prelude::*;
 use bevy::prelude::*;
 
-use super::{recorder::Recorder, scenery};
-use crate::{
-    arbiter::Verdicts,
-    editor::{
-        Selection,
-        document::{Document, Edited, Source},
-    },
-    field::Setting,
-    module::{CharacterEvent, CharacterMessage, CharacterView, Slot},
-    player::{CharacterCamera, Figure, Perspective, ViewDirection},
-    preset::Preset,
-    scenario::{Actor, Level, LevelClock, LevelPiece},
-};
-
-/// A character that is this far under the lowest piece has fallen off the world, in metres.
-const ABYSS: f32 = 15.0;
+use crate::{editor::selection::Selection, level::Level};
 
 #[derive(Resource)]
 pub(in crate::editor) struct Stage {
@@ -28,19 +12,8 @@ pub(in crate::editor) struct Stage {
     pub characters: Vec<Entity>,
     /// The station that was last visited.
     pub station: Option<usize>,
-    abyss: f32,
-}
-
-pub(super) fn plugin(app: &mut App) {
-    app.add_systems(Update, (respawn_fallen, follow_with_camera, log_states));
-}
-
-/// A character, apart from its entity.
-struct Cast {
-    document: Document,
-    preset: Preset,
-    at: Vec3,
-    facing: Dir3,
+    /// The height under which a character has fallen off the world.
+    pub(super) abyss: f32,
 }
 
 impl Stage {
@@ -51,103 +24,6 @@ impl Stage {
     }
 }
 
-pub(super) fn begin(world: &mut World, level: Level, source: Source) {
-    world.spawn(CharacterCamera { sensitivity: 0.0, ..default() });
-    let cast = Cast {
-        preset: source.saved.clone(),
-        document: Document::new(source),
-        at: level.start(),
-        facing: Dir3::NEG_Z,
-    };
-    build(world, Arc::new(level), vec![cast], 0);
-}
-
-/// Starts the level and the recording again, with the characters where they are.
-pub(super) fn restart(world: &mut World) {
-    rebuild(world, |_, _, _| {});
-}
-
-pub(super) fn change_level(world: &mut World, level: Level) {
-    world.resource_mut::<Stage>().station = None;
-    rebuild(world, |old, cast, _| {
-        cast.iter_mut().enumerate().for_each(|(index, one)| one.at = level.start() + Vec3::X * index as f32);
-        *old = Arc::new(level);
-    });
-}
-
-/// Adds a character beside the selected one, and selects it.
-pub(super) fn add_character(world: &mut World, source: Source) {
-    rebuild(world, |_, cast, selected| {
-        let (at, facing) = cast
-            .get(*selected)
-            .map_or((Vec3::ZERO, Dir3::NEG_Z), |one| (one.at + one.facing.cross(Vec3::Y), one.facing));
-        *selected = cast.len();
-        cast.push(Cast { preset: source.saved.clone(), document: Document::new(source), at, facing });
-    });
-}
-
-pub(super) fn remove_selected(world: &mut World) {
-    rebuild(world, |_, cast, selected| {
-        if cast.len() > 1 {
-            cast.remove(*selected);
-            *selected = selected.saturating_sub(1);
-        }
-    });
-}
-
-/// A scenario's characters are all there from its first tick, so any change of them starts a new recording.
-fn rebuild(world: &mut World, change: impl FnOnce(&mut Arc<Level>, &mut Vec<Cast>, &mut usize)) {
-    let (mut level, characters) =
-        (world.resource::<Stage>().level.clone(), world.resource::<Stage>().characters.clone());
-    let mut selected = selected_index(world);
-    let retire = |character| {
-        let preset = Edited::of(world, character)?.preset();
-        let mut entity = world.entity_mut(character);
-        let facing = Dir3::new(entity.get::<CharacterView>()?.facing).unwrap_or(Dir3::NEG_Z);
-        let cast = Cast { preset, at: entity.get::<Position>()?.0, facing, document: entity.take()? };
-        entity.despawn();
-        Some(cast)
-    };
-    let mut cast = characters.into_iter().filter_map(retire).collect();
-    for piece in world.query_filtered::<Entity, With<LevelPiece>>().iter(world).collect::<Vec<_>>() {
-        world.despawn(piece);
-    }
-    change(&mut level, &mut cast, &mut selected);
-    build(world, level, cast, selected);
-}
-
-fn build(world: &mut World, level: Arc<Level>, cast: Vec<Cast>, selected: usize) {
-    for index in 0..level.pieces.len() {
-        level.spawn_piece(index, world, &mut scenery::dress);
-    }
-    let (mut actors, mut characters) = (Vec::new(), Vec::new());
-    for (index, Cast { document, preset, at, facing }) in cast.into_iter().enumerate() {
-        let actor = Actor { preset: Arc::new(preset), at, facing, up: Dir3::Y, input: Vec::new() };
-        let character = actor.spawn(world);
-        let figure = Figure { color: Color::hsl((5.0 + 137.5 * index as f32) % 360.0, 0.75, 0.55) };
-        world.entity_mut(character).insert((
-            document,
-            figure,
-            Name::new(format!("Character {}", index + 1)),
-            Verdicts::default(),
-            ViewDirection::default(),
-        ));
-        actors.push(actor);
-        characters.push(character);
-    }
-    world.flush();
-    let lowest = level
-        .colliders()
-        .map(|(collider, pose)| collider.aabb(pose.translation, pose.rotation).min.y)
-        .fold(level.start().y, f32::min);
-    world.resource_mut::<Selection>().character = characters.get(selected).copied();
-    world.insert_resource(LevelClock::default());
-    world.insert_resource(Recorder::new(actors));
-    world.resource_mut::<Time<Virtual>>().unpause();
-    let station = world.get_resource::<Stage>().and_then(|stage| stage.station);
-    world.insert_resource(Stage { level, characters, station, abyss: lowest - ABYSS });
-}
-
 pub(super) fn selected_index(world: &World) -> usize {
     let selected = world.resource::<Selection>().character;
     world
@@ -156,63 +32,4 @@ pub(super) fn selected_index(world: &World) -> usize {
         .iter()
         .position(|character| Some(*character) == selected)
         .unwrap_or_default()
-}
-
-/// Takes the selected character to a station, or back to the last one.
-pub(super) fn visit(world: &mut World, station: Option<usize>) {
-    let mut stage = world.resource_mut::<Stage>();
-    stage.station = station.or(stage.station);
-    let (home, index) = (stage.home(), selected_index(world));
-    world.resource_mut::<Recorder>().teleport(index, home);
-    world.resource_mut::<Time<Virtual>>().unpause();
-    for mut camera in world.query::<&mut CharacterCamera>().iter_mut(world) {
-        camera.yaw = ops::atan2(-home.1.x, -home.1.z).to_degrees();
-    }
-}
-
-fn respawn_fallen(stage: Res<Stage>, mut recorder: ResMut<Recorder>, positions: Query<&Position>) {
-    for (index, character) in stage.characters.iter().enumerate() {
-        if !recorder.is_rewound() && positions.get(*character).is_ok_and(|feet| feet.y < stage.abyss) {
-            recorder.teleport(index, stage.home());
-        }
-    }
-}
-
-/// A preset that faces the look is seen from its eyes, until the user says otherwise.
-fn follow_with_camera(
-    selection: Res<Selection>,
-    documents: Query<&Document>,
-    mut camera: Single<&mut CharacterCamera>,
-    mut faced_look: Local<bool>,
-) {
-    let Some((character, document)) =
-        selection.character.and_then(|character| Some((character, documents.get(character).ok()?)))
-    else {
-        return;
-    };
-    camera.target = character;
-    let faces_look = document
-        .source
-        .saved
-        .modules
-        .values()
-        .any(|values| matches!(values.get("facing"), Some(Setting::Choice(choice)) if choice == "Look"));
-    if std::mem::replace(&mut *faced_look, faces_look) != faces_look {
-        (camera.perspective, camera.pitch) =
-            if faces_look { (Perspective::FirstPerson, 0.0) } else { (Perspective::ThirdPerson, -15.0) };
-    }
-}
-
-/// With `RUST_LOG=bevy_character_modules=debug`, says what the characters do.
-fn log_states(mut messages: MessageReader<CharacterMessage>, positions: Query<&Position>) {
-    for message in messages.read() {
-        let feet = positions.get(message.character).map(|feet| feet.0).unwrap_or_default();
-        match message.event {
-            CharacterEvent::StateChanged { slot: Slot::Movement, to, .. } => {
-                debug!("state {} near {feet:.2}", to.unwrap_or("none"));
-            }
-            CharacterEvent::Hit { .. } => debug!("hit a wall near {feet:.2}"),
-            _ => {}
-        }
-    }
 }

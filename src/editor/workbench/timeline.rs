@@ -7,13 +7,14 @@ use heck::ToTitleCase;
 
 use super::{
     recorder::{Recorder, SECONDS},
-    stage,
+    stage, staging,
 };
 use crate::{
+    character::CharacterSnapshot,
     editor::{
         dialog::{self, PathRequest},
         files::write_atomically,
-        panels::state_color,
+        style::state_color,
     },
     file::Format,
     module::ModuleRegistry,
@@ -42,7 +43,7 @@ pub(super) fn show(ui: &mut egui::Ui, world: &mut World) {
     let path: Vec<_> =
         recorder.path(stage::selected_index(world)).map(|(tick, state)| (tick as f64 * dt, state)).collect();
     let (first, end) = (recorder.first() as f64 * dt, recorder.head as f64 * dt);
-    let series = |value: fn(&crate::CharacterSnapshot) -> f32| {
+    let series = |value: fn(&CharacterSnapshot) -> f32| {
         path.iter().map(|(time, state)| [*time, value(state).into()]).collect::<Vec<_>>()
     };
     let (speed, height) = (series(|state| state.view().speed), series(|state| state.position().y));
@@ -126,7 +127,7 @@ fn buttons(ui: &mut egui::Ui, world: &mut World, dt: f64) {
     }
     ui.separator();
     if ui.button("Restart").on_hover_text("Start the level and the recording again").clicked() {
-        stage::restart(world);
+        staging::restart(world);
     }
     if ui
         .button("Save recording…")

@@ -16,12 +16,9 @@ use bevy_egui::{
 };
 use heck::ToTitleCase;
 
-use super::{controls, figures::Figures, recorder::Recorder, settings::Settings, stage::Stage};
+use super::{controls, figures::Figures, preferences::Preferences, recorder::Recorder, stage::Stage};
 use crate::{
-    editor::{
-        Selection,
-        panels::{sketch::Lens, state_color},
-    },
+    editor::{panels::sketch::Lens, selection::Selection, style::state_color},
     module::{CharacterView, ModuleRegistry},
     player::{CharacterCamera, Perspective},
 };
@@ -141,7 +138,7 @@ fn overlay(lens: &Lens, world: &World, eye: Vec3) {
     lens.tag(
         rect.left_bottom(),
         Align2::LEFT_BOTTOM,
-        &controls::reminder(&world.resource::<Settings>().keys),
+        &controls::reminder(world.resource()),
         Color32::from_gray(225),
         taken,
     );
@@ -180,7 +177,7 @@ fn overlay(lens: &Lens, world: &World, eye: Vec3) {
 fn draw_paths(
     mut gizmos: Gizmos,
     (recorder, stage, selection): (Res<Recorder>, Res<Stage>, Res<Selection>),
-    (settings, figures, registry): (Res<Settings>, Res<Figures>, Res<ModuleRegistry>),
+    (preferences, figures, registry): (Res<Preferences>, Res<Figures>, Res<ModuleRegistry>),
     (characters, camera): (Query<(&Transform, &CharacterView)>, Single<&CharacterCamera>),
 ) {
     const LIFT: Vec3 = Vec3::new(0.0, 0.04, 0.0);
@@ -193,7 +190,7 @@ fn draw_paths(
     };
     let path = recorder
         .path(index)
-        .filter(|(tick, _)| settings.shows_trail && tick + TRAIL > recorder.tick)
+        .filter(|(tick, _)| preferences.shows_trail && tick + TRAIL > recorder.tick)
         .map(|(_, state)| state);
     for (from, to) in path
         .clone()
@@ -219,7 +216,7 @@ fn draw_paths(
 
     let Ok((body, view)) = characters.get(stage.characters[index]) else { return };
     let running = figures.measured.iter().flat_map(|measured| &measured.jumps).find(|jump| jump.range > 0.1);
-    let shows_arc = settings.shows_arc && camera.perspective == Perspective::ThirdPerson;
+    let shows_arc = preferences.shows_arc && camera.perspective == Perspective::ThirdPerson;
     if let Some(jump) = running.filter(|_| shows_arc && view.grounded && !recorder.is_rewound()) {
         let place = |point: &Vec2| body.translation + body.forward() * point.x + body.up() * point.y;
         gizmos.linestrip(jump.path.iter().map(place), Color::srgba(1.0, 1.0, 1.0, 0.55));

@@ -309,3 +309,20 @@ fn measures_a_preset_that_it_has_never_seen() {
     // It catches the far edge with its feet up to 1.69 m under it, from up to 0.65 m away.
     near(figure("/widest_gap"), 6.0 * (air_time / 2.0 + (3.19_f32 / 10.0).sqrt()) + 0.65, 0.1);
 }
+
+#[test]
+fn check_warns_of_a_module_that_can_never_win_its_slot() {
+    let warning = |base: &str, modules: &str| {
+        let checked = check("a.preset.ron", format!(r#"(extends: "{base}", modules: {{{modules}}})"#));
+        assert_eq!(checked.code, 0, "{}", checked.errors);
+        checked.errors.lines().find(|line| line.contains("can never win")).map(str::to_owned)
+    };
+    let air_jump = warning("arena_shooter", r#""AirJump": ()"#).unwrap();
+    assert!(air_jump.contains("AirJump") && air_jump.contains("Strafe Move"), "{air_jump}");
+    assert_eq!(warning("arena_shooter", r#""AirJump": (priority: 11)"#), None);
+    assert!(warning("modern_platformer", r#""Skid": (priority: 9)"#).unwrap().contains("Ground Move"));
+    assert!(warning("modern_platformer", r#""Dash": (priority: -1)"#).unwrap().contains(" or "));
+    for preset in crate::soak::PRESETS {
+        assert_eq!(warning(preset, ""), None);
+    }
+}

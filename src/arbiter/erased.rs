@@ -1,0 +1,108 @@
+//! A module and its state, whatever their types.
+
+use std::any::Any;
+
+use crate::module::{AnyState, Context, Module, Reason, Status};
+
+/// One module's state on one character. It takes no room until it is first written.
+#[derive(Default)]
+pub(crate) struct State(pub Option<Box<dyn AnyState>>);
+
+impl Clone for State {
+    fn clone(&self) -> Self {
+        Self(self.0.as_deref().map(AnyState::duplicate))
+    }
+}
+
+impl State {
+    /// The state, stored from now on.
+    pub fn get_mut<S: AnyState + Default>(&mut self) -> Option<&mut S> {
+        (&mut **self.0.get_or_insert_with(|| Box::<S>::default()) as &mut dyn Any).downcast_mut()
+    }
+
+    fn write<S: AnyState + Default, T>(&mut self, writer: impl FnOnce(&mut S) -> T) -> T {
+        match (size_of::<S>() > 0).then(|| self.get_mut()).flatten() {
+            Some(state) => writer(state),
+            None => writer(&mut S::default()),
+        }
+    }
+}
+
+/// A module's tunables and methods.
+pub(crate) trait AnyModule: Any + Send + Sync {
+    /// What a state that has not been written is.
+    fn fresh_state(&self) -> &dyn Any;
+    fn observe(&self, state: &mut State, ctx: &mut Context);
+    fn check(&self, state: &State, ctx: &Context) -> Result<(), Reason>;
+    /// If it may start, lets `make_way` clear the slot, and enters.
+    fn start(
+        &self,
+        state: &mut State,
+        ctx: &mut Context,
+        make_way: &mut dyn FnMut(&mut Context),
+    ) -> Result<(), Reason>;
+    fn tick(&self, state: &mut State, ctx: &mut Context) -> Status;
+    fn let_go(&self, state: &mut State, ctx: &mut Context);
+    fn exit(&self, state: &mut State, ctx: &mut Context);
+    fn draw(&self, state: &State, ctx: &Context);
+}
+
+/// Tunables that are within their ranges.
+pub(crate) struct Tuned<M: Module> {
+    pub tunables: M,
+    fresh: M::State,
+}
+
+impl<M: Module> Tuned<M> {
+    pub fn new(tunables: M) -> Self {
+        Self { tunables, fresh: M::State::default() }
+    }
+
+    fn read<'a>(&'a self, state: &'a State) -> &'a M::State {
+        state.0.as_deref().and_then(|state| (state as &dyn Any).downcast_ref()).unwrap_or(&self.fresh)
+    }
+}
+
+impl<M: Module> AnyModule for Tuned<M> {
+    fn fresh_state(&self) -> &dyn Any {
+        &self.fresh
+    }
+
+    fn observe(&self, state: &mut State, ctx: &mut Context) {
+        if M::OBSERVES {
+            state.write(|state| self.tunables.observe(state, ctx));
+        }
+    }
+
+    fn check(&self, state: &State, ctx: &Context) -> Result<(), Reason> {
+        self.tunables.can_start(self.read(state), ctx).map(drop)
+    }
+
+    fn start(
+        &self,
+        state: &mut State,
+        ctx: &mut Context,
+        make_way: &mut dyn FnMut(&mut Context),
+    ) -> Result<(), Reason> {
+        let found = self.tunables.can_start(self.read(state), ctx)?;
+        make_way(ctx);
+        state.write(|state| self.tunables.enter(state, found, ctx));
+        Ok(())
+    }
+
+    fn tick(&self, state: &mut State, ctx: &mut Context) -> Status {
+        state.write(|state| self.tunables.tick(state, ctx))
+    }
+
+    fn let_go(&self, state: &mut State, ctx: &mut Context) {
+        state.write(|state| self.tunables.on_let_go(state, ctx));
+    }
+
+    fn exit(&self, state: &mut State, ctx: &mut Context) {
+        state.write(|state| self.tunables.exit(state, ctx));
+    }
+
+    fn draw(&self, state: &State, ctx: &Context) {
+        self.tunables.draw(self.read(state), ctx);
+    }
+}

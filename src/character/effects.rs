@@ -1,0 +1,77 @@
+//! What characters do to the rest of the world: collected on each thread, and applied in a fixed order.
+
+use avian3d::prelude::*;
+use bevy::{prelude::*, utils::Parallel};
+
+use super::{publish::Published, pushes::Props, state::CharacterState, step::Outbox};
+use crate::{
+    module::{CharacterEvent, CharacterMessage, Emissions},
+    motor::Touch,
+    scenery::Nearby,
+};
+
+#[derive(Clone, Copy)]
+pub(super) enum Effect {
+    Touch(Touch),
+    Resize,
+    Event(CharacterEvent),
+}
+
+/// One thread's buffers, on cache lines of their own: they lie side by side, and are written all the time.
+#[derive(Default)]
+#[repr(align(128))]
+pub(super) struct Workspace {
+    pub nearby: Nearby,
+    pub outbox: Outbox,
+    /// Each with its character, and its place among that character's effects.
+    effects: Vec<(Entity, usize, Effect)>,
+}
+
+impl Workspace {
+    /// Keeps the effects of the tick that a character has just had.
+    pub fn post(&mut self, character: Entity, is_resized: bool) {
+        let Outbox { report, events, .. } = &mut self.outbox;
+        if events.is_empty() && report.touches.is_empty() && !is_resized {
+            return;
+        }
+        let touches = report.touches.drain(..).map(Effect::Touch);
+        let effects =
+            touches.chain(is_resized.then_some(Effect::Resize)).chain(events.drain(..).map(Effect::Event));
+        self.effects.extend(effects.enumerate().map(|(place, effect)| (character, place, effect)));
+    }
+}
+
+#[derive(Resource, Default, Deref, DerefMut)]
+pub(super) struct Workspaces(Parallel<Workspace>);
+
+pub(super) fn apply(
+    mut workspaces: ResMut<Workspaces>,
+    mut characters: Query<(&mut CharacterState, &mut Published, &mut LinearVelocity, Option<&mut Collider>)>,
+    mut props: Props,
+    mut messages: MessageWriter<CharacterMessage>,
+    mut effects: Local<Vec<(Entity, usize, Effect)>>,
+) {
+    workspaces.iter_mut().for_each(|workspace| effects.append(&mut workspace.effects));
+    effects.sort_unstable_by_key(|&(character, place, _)| (character.index_u32(), place));
+    for (character, _, effect) in effects.drain(..) {
+        match (effect, characters.get_mut(character)) {
+            (Effect::Event(event), _) => _ = messages.write(CharacterMessage { character, event }),
+            (Effect::Touch(touch), Ok((mut state, mut published, mut velocity, _))) => {
+                props.exchange(&mut state.body, touch);
+                velocity.set_if_neq(LinearVelocity(published.publish_velocity(&state.body)));
+            }
+            (Effect::Resize, Ok((state, .., Some(mut collider)))) => {
+                *collider = state.body.collider_size().collider()
+            }
+            _ => {}
+        }
+    }
+}
+
+/// Writes what modules have emitted as Bevy's messages.
+pub(super) fn deliver(world: &mut World, mut emissions: Local<Emissions>) {
+    for workspace in world.resource_mut::<Workspaces>().iter_mut() {
+        emissions.append(&mut workspace.outbox.emissions);
+    }
+    emissions.deliver(world);
+}

@@ -1,0 +1,78 @@
+//! The one way in: all that the game has done to a character since its last step, in order.
+
+use bevy::prelude::*;
+
+use crate::{module::Letter, motor::Arrival};
+
+#[derive(Clone)]
+pub(crate) enum Command {
+    Teleport {
+        feet: Vec3,
+        velocity: Option<Vec3>,
+    },
+    Face(Vec3),
+    TurnUp(Dir3),
+    /// `LinearVelocity` was set to `velocity`, which is `change` more than it was.
+    WriteVelocity {
+        velocity: Vec3,
+        change: Vec3,
+    },
+    Nudge(Vec3),
+    Start(&'static str),
+    LetGo,
+    Tell {
+        letter: Letter,
+        outlasts_teleport: bool,
+    },
+}
+
+/// It holds one teleport at most, and before that only what outlasts it.
+#[derive(Clone, Default)]
+pub(crate) struct Inbox(Vec<Command>);
+
+impl Inbox {
+    pub fn iter(&self) -> impl DoubleEndedIterator<Item = &Command> {
+        self.0.iter()
+    }
+
+    pub fn post(&mut self, command: Command) {
+        if let Command::Teleport { velocity, .. } = command {
+            self.0.retain(|earlier| match earlier {
+                Command::Face(_) | Command::TurnUp(_) => true,
+                Command::WriteVelocity { .. } => velocity.is_none(),
+                Command::Tell { outlasts_teleport, .. } => *outlasts_teleport,
+                Command::Teleport { .. } | Command::Nudge(_) | Command::Start(_) | Command::LetGo => false,
+            });
+        }
+        self.0.push(command);
+    }
+
+    /// Puts a new character at its spawn point, before whatever it has been told already.
+    pub fn post_spawn(&mut self, feet: Vec3) {
+        self.0.insert(0, Command::Teleport { feet, velocity: None });
+    }
+
+    /// Where the teleport arrives, if there is one, and how fast: a written velocity outlasts it.
+    pub fn arrival(&self) -> Option<Arrival> {
+        let (feet, given) = self.iter().find_map(|command| match *command {
+            Command::Teleport { feet, velocity } => Some((feet, velocity)),
+            _ => None,
+        })?;
+        let written = self.iter().rev().find_map(|command| match *command {
+            Command::WriteVelocity { velocity, .. } => Some(velocity),
+            _ => None,
+        });
+        Some(Arrival { feet, velocity: written.or(given).unwrap_or_default() })
+    }
+
+    /// Drops all but the place and the facing that a suspended character will go on from.
+    pub fn keep_only_pose(&mut self) {
+        let facing = self.0.iter().rfind(|command| matches!(command, Command::Face(_))).cloned();
+        self.0.retain(|command| matches!(command, Command::Teleport { .. }));
+        self.0.extend(facing);
+    }
+
+    pub fn clear(&mut self) {
+        self.0.clear();
+    }
+}

@@ -1,0 +1,98 @@
+//! What a tick leaves behind: what modules remember, what the game is told, and the view.
+
+use bevy::prelude::*;
+
+use crate::module::{CharacterEvent, CharacterView, Context, Landing, Running, Slot, Tightness, WallHit};
+
+/// The eyes are this part of the standing height under the top of the head.
+const EYES_UNDER_TOP: f32 = 0.08;
+
+/// Smaller steps, in metres, and softer hits, in metres a second, get no message.
+const LEAST_STEP: f32 = 0.005;
+const LEAST_HIT: f32 = 0.5;
+
+/// A step this small, in metres, is rounding.
+const STEP_ROUNDING: f32 = 1e-5;
+
+/// Contacts whose normals have a greater cosine, within 26°, are with the same wall.
+const SAME_WALL: f32 = 0.9;
+
+/// Turns the motor's report into what modules remember and the game is told.
+pub(super) fn note(ctx: &mut Context, ran: [Option<Running>; 3]) {
+    let is_grounded = ctx.is_grounded();
+    let board = &mut *ctx.board;
+    let events = &mut *ctx.events;
+    let report = &*ctx.mover.report;
+    board.last_phase = ctx.notes.phase.0;
+    if let Some(impact) = report.landed {
+        let speed = -impact.velocity.dot(ctx.mover.body.up);
+        board.landing = Landing { at: board.now, flight: board.flight.name, speed };
+        events.push(CharacterEvent::Landed { collider: impact.collider, speed });
+    }
+    board.end_tick(is_grounded);
+    let hit = report.hit.map(|impact| WallHit {
+        at: board.now,
+        collider: impact.collider,
+        normal: impact.normal,
+        velocity: impact.velocity,
+    });
+    if let Some(impact) = report.hit
+        && board.blocked_by.is_none_or(|last| last.normal.dot(impact.normal) < SAME_WALL)
+    {
+        board.wall_hit = hit;
+        let event = CharacterEvent::Hit {
+            collider: impact.collider,
+            point: impact.point,
+            normal: impact.normal,
+            speed: impact.speed(),
+        };
+        events.extend((impact.speed() >= LEAST_HIT).then_some(event));
+    }
+    board.blocked_by = hit;
+    board.untold_step =
+        if report.stepped.abs() > STEP_ROUNDING { board.untold_step + report.stepped } else { 0.0 };
+    if board.untold_step.abs() >= LEAST_STEP {
+        events.push(CharacterEvent::Stepped { height: std::mem::take(&mut board.untold_step) });
+    }
+    events.extend(report.crushed_by.map(|collider| CharacterEvent::Crushed { collider }));
+    for (slot, from) in Slot::CONTESTED.into_iter().zip(ran) {
+        let [from, to] = [from, board.running[slot as usize]].map(|running| Some(running?.info.name));
+        if from != to {
+            events.push(CharacterEvent::StateChanged { slot, from, to });
+        }
+    }
+}
+
+/// `emitted_before` is the count of the emissions as the step began.
+pub(super) fn view(ctx: &Context, facing_before: Vec3, emitted_before: usize) -> CharacterView {
+    let board = &*ctx.board;
+    let body = &*ctx.mover.body;
+    let [carrier, stance, state] = board.running.map(|running| running.map(|running| running.info.name));
+    let velocity = body.own_velocity();
+    let turn = if facing_before == body.facing { 0.0 } else { ctx.angle_to(facing_before, body.facing) };
+    CharacterView {
+        state,
+        stance,
+        carrier,
+        phase: ctx.notes.phase.0,
+        progress: ctx.notes.phase.1,
+        flight: (!ctx.is_grounded() && board.hold.is_none()).then_some(board.flight.name),
+        flight_time: ctx.since(board.flight_start),
+        grounded: ctx.is_grounded(),
+        crushed: body.crushed,
+        velocity,
+        speed: ctx.horizontal(velocity).length(),
+        attempted_speed: ctx.notes.attempted_speed,
+        turn_rate: (turn - ctx.notes.carried_turn).to_degrees() / ctx.dt(),
+        facing: body.facing,
+        up: body.up,
+        hold: board.hold,
+        height: body.height,
+        standing_height: body.motor.height,
+        radius: body.radius,
+        eye_height: (body.height - EYES_UNDER_TOP * body.motor.height).max(body.height / 2.0),
+        tightness: ctx.emissions.since(emitted_before).next_back().map_or(0.0, |last: &Tightness| last.0),
+        stepped: ctx.mover.report.stepped,
+        displaced: ctx.mover.report.displaced,
+    }
+}

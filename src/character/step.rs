@@ -1,0 +1,180 @@
+//! One step of one character, from top to bottom. It touches no ECS but to read the scenery.
+
+use std::cell::RefCell;
+
+use bevy::prelude::*;
+
+use super::{
+    inbox::{Command, Inbox},
+    outcome,
+    state::CharacterState,
+};
+use crate::{
+    arbiter::{Arbiter, Verdicts},
+    module::{
+        CharacterEvent, CharacterView, Context, Emissions, Intent, Letter, Notes, Sketch, Slot, Status,
+    },
+    motor::{Mover, Report},
+    scenery::Surroundings,
+};
+
+/// What steps leave for the rest of the world. It is kept from tick to tick to save allocations.
+#[derive(Default)]
+pub(super) struct Outbox {
+    pub report: Report,
+    pub events: Vec<CharacterEvent>,
+    pub emissions: Emissions,
+    /// The messages of the step that is under way.
+    received: Vec<Letter>,
+}
+
+/// What a tool wants to know of a step. It changes no result.
+#[derive(Default)]
+pub(super) struct Inspection<'a> {
+    pub verdicts: Option<&'a mut Verdicts>,
+    pub sketch: Option<&'a mut Sketch>,
+}
+
+/// What came of a step.
+pub(super) struct Outcome {
+    pub view: CharacterView,
+    /// Whether nothing happened, and no module has anything to wait for.
+    pub is_quiet: bool,
+}
+
+pub(super) fn step<'a>(
+    state: &'a mut CharacterState,
+    intent: &'a Intent,
+    surroundings: Surroundings<'a>,
+    dt: f64,
+    out: &'a mut Outbox,
+    inspection: Inspection,
+) -> Outcome {
+    let CharacterState { body, board, plan, inbox } = state;
+    let Inspection { verdicts, mut sketch } = inspection;
+    out.received.clear();
+    for command in inbox.iter() {
+        match command {
+            Command::WriteVelocity { change, .. } => body.add_velocity(*change),
+            Command::Tell { letter, .. } => out.received.push(letter.clone()),
+            _ => {}
+        }
+    }
+    let emitted_before = out.emissions.count();
+    let arbiter = &mut Arbiter::new(plan, verdicts, sketch.as_ref().map(|sketch| sketch.module));
+    let ctx = &mut Context {
+        mover: Mover::new(body, &mut out.report, surroundings, dt),
+        board,
+        notes: Notes::default(),
+        events: &mut out.events,
+        intent,
+        received: &out.received,
+        emissions: &mut out.emissions,
+        strokes: RefCell::new(sketch.as_mut().map(|sketch| sketch.start()).unwrap_or_default()),
+        is_drawing: false.into(),
+    };
+    let ran = ctx.board.running;
+
+    reposition(inbox, arbiter, ctx);
+    let facing = ctx.facing();
+    ctx.board.begin_tick(dt, ctx.is_grounded());
+    read_input(ctx);
+    arbiter.stop_if(ctx, |entry| !entry.works());
+    obey(inbox, arbiter, ctx);
+    inbox.clear();
+
+    arbiter.observe(ctx);
+    let are_passives_resting = arbiter.run_passives(ctx);
+    arbiter.decide(Slot::Carry, ctx);
+    ctx.mover.depenetrate();
+    arbiter.enforce_veto(ctx);
+    arbiter.decide(Slot::Stance, ctx);
+    ctx.mover.resize(ctx.notes.stance_height.unwrap_or(ctx.motor().height));
+    let status = arbiter.decide(Slot::Movement, ctx);
+    if status == Status::Done {
+        stand_still(ctx);
+    }
+    arbiter.enforce_veto(ctx);
+    ctx.mover.finish();
+    ctx.mover.note_props();
+
+    outcome::note(ctx, ran);
+    if let Some(sketch) = sketch {
+        arbiter.draw(ctx);
+        sketch.strokes = ctx.strokes.take();
+    }
+    let is_quiet = status == Status::Resting
+        && are_passives_resting
+        && arbiter.is_restful()
+        && matches!(ctx.board.running, [None, None, _])
+        && ctx.mover.is_still()
+        && ctx.events.is_empty()
+        && ctx.emissions.count() == emitted_before;
+    Outcome { view: outcome::view(ctx, facing, emitted_before), is_quiet }
+}
+
+/// All that [`step`] does to a character for which the last step was quiet and nothing has changed since.
+pub(super) fn step_at_rest(state: &mut CharacterState, dt: f64) {
+    state.board.begin_tick(dt, true);
+    state.board.end_tick(true);
+}
+
+/// Follows the commands that set the pose. A teleport ends whatever runs.
+fn reposition(inbox: &Inbox, arbiter: &mut Arbiter, ctx: &mut Context) {
+    let mut up = None;
+    let mut facing = None;
+    for command in inbox.iter() {
+        match *command {
+            Command::TurnUp(wanted) => up = Some(wanted),
+            Command::Face(wanted) => facing = Some(wanted),
+            _ => {}
+        }
+    }
+    let was_placed = ctx.mover.body.is_placed;
+    if ctx.mover.reposition(up, facing, inbox.arrival()) {
+        arbiter.stop_if(ctx, |_| true);
+        ctx.board.forget_place();
+        ctx.events.extend(was_placed.then_some(CharacterEvent::Teleported));
+    }
+}
+
+/// Follows the commands that act where the character is.
+fn obey(inbox: &Inbox, arbiter: &mut Arbiter, ctx: &mut Context) {
+    for command in inbox.iter() {
+        match *command {
+            Command::Nudge(motion) => ctx.mover.nudge(motion),
+            Command::Start(module) => arbiter.request(module, ctx),
+            Command::LetGo => arbiter.let_go(ctx),
+            _ => {}
+        }
+    }
+}
+
+fn read_input(ctx: &mut Context) {
+    let intent = ctx.intent;
+    let is_usable = intent.movement.length_squared().is_finite() && intent.look.length_squared().is_finite();
+    if !is_usable && !std::mem::replace(&mut ctx.board.warned_of_intent, true) {
+        warn!(
+            "character {} was told to move along {} and look along {}; ignoring that",
+            ctx.character(),
+            intent.movement,
+            intent.look
+        );
+    }
+    ctx.notes.stick = if is_usable { intent.movement.clamp_length_max(1.0) } else { Vec3::ZERO };
+    ctx.notes.look = intent.look.normalize_or(ctx.facing());
+    for &button in intent.pressed() {
+        ctx.consume(button);
+        ctx.board.presses.push((button, ctx.board.now));
+    }
+}
+
+fn stand_still(ctx: &mut Context) {
+    ctx.board.hold = None;
+    ctx.set_velocity(Vec3::ZERO);
+    if ctx.is_grounded() {
+        ctx.walk(Vec3::ZERO);
+    } else {
+        ctx.set_drift(Vec3::ZERO);
+    }
+}

@@ -1,0 +1,145 @@
+//! Taking up changed components, before the tick.
+
+use std::{any::Any, collections::VecDeque, sync::Arc};
+
+use bevy::{ecs::schedule::ScheduleLabel, prelude::*};
+
+use super::state::CharacterState;
+use crate::{
+    arbiter::{Entry, Roster, Tuned},
+    module::{Module, ModuleRegistry},
+    motor::CharacterMotor,
+    scenery::warn_once_for,
+};
+
+/// Holds one small system for each module, so that a module need not know the tick's schedule.
+#[derive(ScheduleLabel, Clone, Debug, PartialEq, Eq, Hash)]
+pub(super) struct AdoptModules;
+
+/// The values that were seen last, for the next character to share.
+pub(super) struct Recent<T>(VecDeque<Arc<T>>);
+
+impl<T> Default for Recent<T> {
+    fn default() -> Self {
+        Self(VecDeque::new())
+    }
+}
+
+impl<T> Recent<T> {
+    const MOST: usize = 16;
+
+    fn share(&mut self, value: Arc<T>, are_same: impl Fn(&T, &T) -> bool) -> Arc<T> {
+        if let Some(known) = self.0.iter().find(|known| are_same(known, &value)) {
+            return known.clone();
+        }
+        self.0.truncate(Self::MOST - 1);
+        self.0.push_front(value.clone());
+        value
+    }
+}
+
+/// Takes up a module that is new or has changed.
+pub(super) fn adopt<M: Module>(
+    registry: Res<ModuleRegistry>,
+    mut characters: Query<(Entity, &M, &mut CharacterState), Changed<M>>,
+    mut recent: Local<Recent<Tuned<M>>>,
+) {
+    for (character, component, state) in &mut characters {
+        let Some(module) = registry.get(M::INFO.name).filter(|module| module.is::<M>()) else {
+            let (replaced, name) = (std::any::type_name::<M>(), M::INFO.name);
+            return warn_once_for::<M>(|| {
+                format!("{replaced} does nothing, since the game has its own {name}")
+            });
+        };
+        let CharacterState { plan, board, .. } = state.into_inner();
+        let mut tunables = component.clone();
+        let complaint = module.schema().clamp_to_range(&mut tunables);
+        let has_warned =
+            plan.roster.find(M::INFO.name).is_some_and(|index| plan.roster.entries[index].is_clamped);
+        if let Some(complaint) = complaint.as_ref().filter(|_| !has_warned) {
+            warn!("character {character}: {}.{complaint}", M::INFO.name);
+        }
+        let common = module.schema().read_common(&tunables);
+        let entry = Entry {
+            info: module.info(),
+            priority: common.priority(),
+            enabled: common.is_enabled(),
+            module: recent.share(Arc::new(Tuned::new(tunables)), |a, b| a.tunables == b.tunables),
+            removed: false,
+            unmet_need: None,
+            is_clamped: complaint.is_some(),
+        };
+        plan.put(entry, board);
+    }
+}
+
+/// Has a module that was there before the motor taken up too.
+pub(super) fn notice_motor<M: Module>(motor: On<Add, CharacterState>, mut modules: Query<&mut M>) {
+    if let Ok(mut module) = modules.get_mut(motor.entity) {
+        module.set_changed();
+    }
+}
+
+/// Notes that a module's component is gone.
+pub(super) fn retire<M: Module>(removal: On<Remove, M>, mut characters: Query<&mut CharacterState>) {
+    let Ok(state) = characters.get_mut(removal.entity) else { return };
+    let CharacterState { plan, board, .. } = state.into_inner();
+    let is_its_own = |entry: &&Entry| (&*entry.module as &dyn Any).is::<Tuned<M>>();
+    if let Some(entry) = plan.roster.entries.iter().find(is_its_own) {
+        plan.put(Entry { removed: true, ..entry.clone() }, board);
+    }
+}
+
+/// Is on an entity that got a module while it had no motor.
+#[derive(Component)]
+pub(super) struct Stray;
+
+pub(super) fn mark_stray<M: Module>(
+    module: On<Add, M>,
+    characters: Query<(), With<CharacterState>>,
+    mut commands: Commands,
+) {
+    if !characters.contains(module.entity) {
+        commands.entity(module.entity).try_insert(Stray);
+    }
+}
+
+/// In the tick, so that a motor which comes a moment after its modules is no mistake.
+pub(super) fn warn_of_strays(strays: Query<Entity, (Added<Stray>, Without<CharacterState>)>) {
+    for stray in &strays {
+        warn!(
+            "{stray} has modules but no motor, so they do nothing: add a CharacterMotor or a CharacterPreset"
+        );
+    }
+}
+
+pub(super) fn adopt_modules(world: &mut World) {
+    world.run_schedule(AdoptModules);
+}
+
+pub(super) fn resolve_plans(
+    mut characters: Query<(Entity, &mut CharacterState), Changed<CharacterState>>,
+    mut recent: Local<Recent<Roster>>,
+) {
+    for (character, state) in characters.iter_mut().filter(|(_, state)| state.plan.is_stale) {
+        let CharacterState { plan, board, .. } = state.into_inner();
+        plan.resolve(character, board);
+        plan.roster = recent.share(plan.roster.clone(), Roster::eq);
+    }
+}
+
+/// Takes up the motor's tunables when they have changed.
+pub(super) fn adopt_motor(
+    registry: Res<ModuleRegistry>,
+    mut characters: Query<(Entity, &CharacterMotor, &mut CharacterState), Changed<CharacterMotor>>,
+) {
+    for (character, motor, mut state) in &mut characters {
+        let mut motor = motor.clone();
+        if let Some(complaint) = registry.motor().clamp_to_range(&mut motor)
+            && !std::mem::replace(&mut state.body.warned, true)
+        {
+            warn!("character {character}: CharacterMotor.{complaint}");
+        }
+        state.body.motor = motor;
+    }
+}

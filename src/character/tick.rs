@@ -1,0 +1,183 @@
+//! The system that steps every character, in parallel.
+
+use avian3d::prelude::*;
+use bevy::{
+    ecs::{
+        batching::BatchingStrategy, query::QueryData, resource::IsResource, system::SystemParam,
+        world::EntityRefExcept,
+    },
+    prelude::*,
+};
+
+use super::{
+    easing::Easing,
+    effects::{Workspace, Workspaces},
+    publish::{Outside, Published},
+    rest::Rest,
+    state::CharacterState,
+    step::{Inspection, step, step_at_rest},
+};
+use crate::{
+    arbiter::Verdicts,
+    module::{CharacterView, Intent, Sketch},
+    motor::{CharacterUp, Suspended},
+    scenery::{Colliders, IsCharacter, Neighbours, Scenery, Source, Surroundings, Watchlist},
+};
+
+/// The steps that avian takes. Its clock cannot tell: avian takes one more step after it is paused,
+/// and characters must move whenever platforms do.
+#[derive(Resource)]
+pub(super) struct PhysicsStep {
+    /// The length of the latest, in seconds.
+    pub dt: f64,
+    /// Whether characters have yet to follow it.
+    is_due: bool,
+}
+
+impl Default for PhysicsStep {
+    fn default() -> Self {
+        Self { dt: Time::<Fixed>::default().timestep().as_secs_f64(), is_due: false }
+    }
+}
+
+pub(super) fn note_step(time: Res<Time>, mut step: ResMut<PhysicsStep>) {
+    if !time.delta().is_zero() {
+        *step = PhysicsStep { dt: time.delta_secs_f64(), is_due: true };
+    }
+}
+
+pub(super) fn forget_step(mut step: ResMut<PhysicsStep>) {
+    step.is_due = false;
+}
+
+pub(super) fn physics_stepped(step: Res<PhysicsStep>) -> bool {
+    step.is_due
+}
+
+/// What the tick writes, and what a system that has a stepper is likely to. No module can read these.
+type Written = (
+    (CharacterState, Intent, CharacterView, Verdicts, Sketch),
+    (Position, Rotation, LinearVelocity, Transform),
+    (Published, Easing, Rest, Neighbours),
+);
+
+/// Read access to all that a step may read of the world.
+#[derive(SystemParam)]
+pub(super) struct LiveScenery<'w, 's> {
+    pub colliders: Colliders<'w, 's>,
+    pub entities: Query<'w, 's, EntityRefExcept<'static, 'static, Written>, Without<IsResource>>,
+    pub watchlist: Res<'w, Watchlist>,
+}
+
+impl LiveScenery<'_, '_> {
+    pub fn source(&self) -> Source<'_> {
+        Source::Live { colliders: &self.colliders, entities: &self.entities, watchlist: &self.watchlist }
+    }
+
+    /// Goes up whenever something changes that a resting character would not notice by itself.
+    fn epoch(&self) -> u64 {
+        self.colliders.survey.epoch + self.watchlist.epoch
+    }
+}
+
+#[derive(QueryData)]
+#[query_data(mutable)]
+pub(super) struct Character {
+    entity: Entity,
+    marker: Ref<'static, IsCharacter>,
+    state: &'static mut CharacterState,
+    intent: &'static mut Intent,
+    view: &'static mut CharacterView,
+    outside: Outside,
+    easing: &'static mut Easing,
+    verdicts: Option<&'static mut Verdicts>,
+    sketch: Option<&'static mut Sketch>,
+    layers: Ref<'static, CollisionLayers>,
+    up: &'static CharacterUp,
+    rest: &'static mut Rest,
+    neighbours: &'static mut Neighbours,
+    is_suspended: Has<Suspended>,
+}
+
+pub(super) fn simulate(
+    step: Res<PhysicsStep>,
+    scenery: LiveScenery,
+    mut characters: Query<Character>,
+    workspaces: Res<Workspaces>,
+) {
+    // Several batches a thread, so that one slow core, or a run of resting characters, holds nobody up.
+    let batches = BatchingStrategy::new().batches_per_thread(8).min_batch_size(16);
+    characters.par_iter_mut().batching_strategy(batches).for_each_init(
+        || workspaces.borrow_local_mut(),
+        |workspace, mut character| {
+            if character.is_suspended {
+                character.state.inbox.keep_only_pose();
+                character.rest.wake();
+            } else if character.rests(&scenery) {
+                step_at_rest(character.state.bypass_change_detection(), step.dt);
+            } else {
+                character.step(step.dt, &scenery, workspace);
+            }
+            if !character.intent.pressed().is_empty() {
+                character.intent.forget_presses();
+            }
+        },
+    );
+}
+
+impl CharacterItem<'_, '_> {
+    /// Whether a whole step would change nothing but the clock.
+    fn rests(&self, scenery: &LiveScenery) -> bool {
+        self.rest.holds(&self.intent, scenery.epoch())
+            && !self.is_disturbed()
+            && !self.layers.is_changed()
+            && !self.view.is_changed()
+            && self.sketch.is_none()
+            && !self.verdicts.as_ref().is_some_and(DetectChanges::is_changed)
+            && !self.is_near_movers(scenery)
+    }
+
+    /// Whether the game has changed anything that a module reads.
+    fn is_disturbed(&self) -> bool {
+        self.state.is_changed() || self.marker.is_changed() || *self.up.0 != self.state.body.up
+    }
+
+    fn is_near_movers(&self, scenery: &LiveScenery) -> bool {
+        let body = &self.state.body;
+        scenery.colliders.has_movers(
+            self.entity,
+            body.bounds(),
+            body.motor.solid_layers | self.layers.filters,
+        )
+    }
+
+    fn step(&mut self, dt: f64, scenery: &LiveScenery, workspace: &mut Workspace) {
+        let was_disturbed = self.is_disturbed();
+        let state = self.state.bypass_change_detection();
+        let size = state.body.collider_size();
+        state.turn_up(*self.up);
+        let surroundings = Surroundings::new(
+            Scenery::new(scenery.source()),
+            &mut workspace.nearby,
+            &mut self.neighbours,
+            self.entity,
+            *self.layers,
+        );
+        let inspection =
+            Inspection { verdicts: self.verdicts.as_deref_mut(), sketch: self.sketch.as_deref_mut() };
+        let outcome = step(state, &self.intent, surroundings, dt, &mut workspace.outbox, inspection);
+
+        let published = self.outside.published.publish(&state.body);
+        self.outside.write(published);
+        if workspace.outbox.report.teleported {
+            *self.easing = default();
+        }
+        workspace.post(self.entity, size != state.body.collider_size());
+        let has_changed = self.view.set_if_neq(outcome.view);
+        if outcome.is_quiet && !has_changed && !was_disturbed && self.intent.is_idle() {
+            self.rest.settle(&self.intent, scenery.epoch(), dt);
+        } else {
+            self.rest.wake();
+        }
+    }
+}

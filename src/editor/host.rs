@@ -1,0 +1,32 @@
+//! What the panels need of their app, whether that is a game or the editor.
+
+use bevy::prelude::*;
+use bevy_egui::{EguiContext, PrimaryEguiContext, egui};
+
+use super::{
+    dialog, files, panels,
+    selection::{Selection, follow_selection},
+};
+use crate::player::IsTyping;
+
+pub(super) fn plugin(app: &mut App) {
+    app.init_resource::<Selection>()
+        .init_resource::<panels::inspector::Inspector>()
+        .init_resource::<IsTyping>()
+        .init_resource::<panels::verdicts::Lately>()
+        .init_resource::<dialog::Dialogs>()
+        .init_resource::<files::RecentFiles>()
+        .add_systems(Update, (follow_selection, files::watch))
+        .add_systems(FixedLast, panels::verdicts::note);
+}
+
+pub(super) fn egui_context(world: &mut World) -> Option<egui::Context> {
+    let mut contexts = world.query_filtered::<&mut EguiContext, With<PrimaryEguiContext>>();
+    Some(contexts.single_mut(world).ok()?.get_mut().clone())
+}
+
+pub(super) fn end_frame(ctx: &egui::Context, world: &mut World) {
+    dialog::show(ctx, world);
+    let is_typing = ctx.egui_wants_keyboard_input() || world.resource::<dialog::Dialogs>().is_open();
+    world.insert_resource(IsTyping(is_typing));
+}

@@ -1,0 +1,81 @@
+//! Tunables as they stand in files.
+
+use bevy::prelude::*;
+use heck::ToSnakeCase;
+
+use super::{FieldInfo, IntentButton, Schema, Setting, Settings};
+use crate::file::{Node, Value, find_spelling};
+
+impl Schema {
+    /// Reads the values that a group of fields sets.
+    pub(crate) fn read_file(&self, node: &Node) -> Option<Settings> {
+        let names = self.fields().iter().map(|field| field.name);
+        let names: Vec<_> = names.chain(self.left_out.iter().map(|field| field.name())).collect();
+        let fields = node.fields(&names)?;
+        let read = fields.iter().filter_map(|(name, node)| {
+            match self.fields().iter().find(|field| field.name == *name) {
+                Some(field) => Some((*name, field.read_file(node)?)),
+                None => node.fail("is of a type that files cannot hold; set it in code"),
+            }
+        });
+        Some(Settings(read.collect()))
+    }
+}
+
+impl FieldInfo {
+    fn read_file(&self, node: &Node) -> Option<Setting> {
+        if self.when_set.is_some() && *node.value == Value::Null {
+            return Some(Setting::Unset);
+        }
+        let range = self.min.into()..=self.max.into();
+        Some(match self.kind() {
+            Setting::Number(_) => Setting::Number(node.number(range)? as f32),
+            Setting::Double(_) => Setting::Double(node.number(range)?),
+            Setting::Whole(_) => Setting::Whole(node.whole(range)?),
+            Setting::Flag(_) => Setting::Flag(node.flag()?),
+            Setting::Layers(_) => Setting::Layers(node.whole(0.0..=u32::MAX.into())? as u32),
+            Setting::Text(_) => Setting::Text(node.text()?.to_owned()),
+            Setting::Vector(_) => Setting::Vector(node.vector()?),
+            Setting::Vector2(_) => Setting::Vector2(node.coordinates().map(Vec2::from)?),
+            Setting::Button(_) => Setting::Button(IntentButton::read_file(node)?),
+            Setting::Choice(_) => {
+                let spelled: Vec<_> = self.choices.iter().map(|choice| choice.to_snake_case()).collect();
+                let choice = node.choice(&spelled.iter().map(String::as_str).collect::<Vec<_>>())?;
+                Setting::Choice(find_spelling(choice, self.choices)?.to_owned())
+            }
+            Setting::Unset => Setting::Unset,
+        })
+    }
+
+    /// Reads its value, and writes it to the field.
+    pub(crate) fn read_file_into(&self, node: &Node, field: &mut dyn PartialReflect) -> Option<()> {
+        self.read_file(node).map(|value| value.write(field))
+    }
+}
+
+impl IntentButton {
+    pub(crate) fn read_file(node: &Node) -> Option<Self> {
+        Self::try_from(node.text()?.trim().to_lowercase()).map_or_else(|cause| node.fail(cause), Some)
+    }
+}
+
+#[cfg(any(feature = "cli", test))]
+impl Settings {
+    /// As a group of fields in a file.
+    pub(crate) fn to_value(&self) -> Value {
+        let value = |setting: &Setting| match setting {
+            Setting::Number(number) => (*number).into(),
+            Setting::Double(number) => Value::Number(*number),
+            Setting::Whole(whole) => Value::Number(*whole as f64),
+            Setting::Flag(flag) => Value::Flag(*flag),
+            Setting::Choice(choice) => Value::Text(choice.to_snake_case()),
+            Setting::Layers(bits) => Value::Number((*bits).into()),
+            Setting::Text(text) => text.as_str().into(),
+            Setting::Vector(vector) => (*vector).into(),
+            Setting::Vector2(vector) => Value::List(vector.to_array().map(Value::from).into()),
+            Setting::Button(button) => button.name().into(),
+            Setting::Unset => Value::Null,
+        };
+        Value::map(self.iter().map(|(name, setting)| (name, Some(value(setting)))))
+    }
+}

@@ -1,0 +1,19 @@
+//! Levels as files give them: pieces, shapes, markers by name, and glTF.
+
+mod drive;
+#[cfg(feature = "gltf")]
+mod gltf;
+#[cfg(feature = "gltf")]
+mod gltf_markers;
+mod hull;
+mod layout;
+mod piece;
+mod shape;
+mod spawn;
+
+pub(crate) use drive::plugin;
+pub(crate) use layout::Level;
+#[cfg(feature = "editor")]
+pub(crate) use piece::{Piece, Shape};
+#[cfg(feature = "editor")]
+pub(crate) use spawn::LevelPiece;

@@ -1,0 +1,163 @@
+//! A level, as its file gives it.
+
+use std::path::Path;
+
+use bevy::prelude::*;
+
+use super::piece::{Piece, Shape};
+use crate::{
+    file::{self, Findings, Format, Node, Problem, Value, find_spelling},
+    module::Marker,
+    scenery::Motion,
+};
+
+const PLAYGROUND: &str = "playground";
+const MOST_PIECES: usize = 200_000;
+const TIME: std::ops::RangeInclusive<f64> = 0.0..=1e9;
+
+#[derive(Clone, Debug, Default)]
+#[cfg_attr(
+    not(feature = "editor"),
+    expect(dead_code, reason = "only the editor shows names and stations, and saves")
+)]
+pub(crate) struct Level {
+    pub name: String,
+    /// None if the file gives none.
+    pub spawn: Option<Vec3>,
+    pub pieces: Vec<Piece>,
+    pub stations: Vec<Station>,
+    /// How a scenario names it: inline, by a path, or as the built-in one.
+    pub source: Option<Value>,
+}
+
+/// A place to try something, which the editor labels and teleports to.
+#[derive(Clone, Debug)]
+#[cfg_attr(not(feature = "editor"), expect(dead_code, reason = "only the editor shows stations"))]
+pub(crate) struct Station {
+    pub name: String,
+    pub at: Vec3,
+    pub facing: Dir3,
+    pub hint: String,
+}
+
+fn read_piece(node: &Node, folder: &Path, markers: &[Marker]) -> Option<Piece> {
+    let names = |is_wanted: fn(&Marker) -> bool| {
+        markers.iter().filter(move |marker| is_wanted(marker)).map(|marker| marker.name)
+    };
+    let keys: Vec<_> = Marker::PIECE_KEYS.into_iter().chain(names(Marker::is_key)).collect();
+    let fields = node.fields(&keys)?;
+    let shape = fields.require("shape").and_then(|shape| Shape::read(shape, folder, markers));
+    let turn = fields.vector("turn").unwrap_or_default().map(f32::to_radians);
+    if fields.get("motion").is_some() && fields.get("mass").is_some() {
+        node.fail::<()>("has both \"motion\" and \"mass\"; a piece is either driven or loose");
+    }
+    let tagged = fields.list("tags", 100).into_iter().filter_map(|tag| {
+        let name = tag.choice(&names(Marker::is_tag).collect::<Vec<_>>())?;
+        markers.iter().find(|marker| marker.name == name).map(Marker::place)
+    });
+    let valued = markers.iter().filter(|marker| marker.is_key()).filter_map(|marker| {
+        // A marker that is a tag too may be given with no values: `fuel: ()`.
+        let (_, given) = fields.iter().find(|(key, _)| *key == marker.name)?;
+        let is_left_out = *given.value == Value::Null || (given.value.is_empty() && !marker.is_tag());
+        if is_left_out { None } else { marker.read(given) }
+    });
+    Some(Piece {
+        name: fields.text("name"),
+        pose: Transform::from_translation(fields.vector("at").unwrap_or_default())
+            .with_rotation(Quat::from_euler(EulerRot::YXZ, turn.y, turn.x, turn.z)),
+        markers: tagged.chain(valued).collect(),
+        motion: fields.get("motion").and_then(read_motion),
+        mass: fields.number("mass", 1e-3..=1e9).map(|mass| mass as f32),
+        remove_at: fields.number("remove_at", TIME),
+        color: fields.get("color").and_then(|color| color.numbers(0.0..=1.0)),
+        shape: shape?,
+    })
+}
+
+fn read_motion(node: &Node) -> Option<Motion> {
+    let fields = node.fields(&["velocity", "spin", "start", "reverse_every"])?;
+    Some(Motion {
+        velocity: fields.vector("velocity").unwrap_or_default(),
+        spin: fields.vector("spin").unwrap_or_default().map(f32::to_radians),
+        start: fields.number("start", TIME).unwrap_or_default(),
+        reverse_every: fields.number("reverse_every", 1e-3..=1e9),
+    })
+}
+
+fn read_station(node: &Node) -> Option<Station> {
+    let fields = node.fields(&["name", "at", "facing", "hint"])?;
+    Some(Station {
+        name: fields.require("name")?.text()?.to_owned(),
+        at: fields.require("at")?.vector()?,
+        facing: fields.direction("facing").unwrap_or(Dir3::NEG_Z),
+        hint: fields.text("hint").unwrap_or_default(),
+    })
+}
+
+impl Level {
+    /// Reads the built-in level, a level file or a glTF file.
+    pub fn open(path: &Path, markers: &[Marker], findings: &Findings) -> Option<Self> {
+        let file = path.display().to_string();
+        let is =
+            |wanted: &str| path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(wanted));
+        let is_built_in = Self::is_built_in(&file);
+        let level = if is("glb") || is("gltf") {
+            let name = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+            Self { name, pieces: vec![Piece::new(Shape::open(path, markers, findings)?)], ..default() }
+        } else {
+            let value = match Format::of(path) {
+                _ if is_built_in => {
+                    file::parse(PLAYGROUND, include_str!("playground.level.ron"), Format::Ron)
+                }
+                Ok(_) => file::read_value(path),
+                Err(_) => Err(Problem::error(
+                    &file,
+                    format!("a level is {PLAYGROUND:?}, or a file that ends in .ron, .json, .glb or .gltf"),
+                )),
+            };
+            Self::read_inline(
+                &Node::root(&findings.note(value)?, &file, findings),
+                &path.with_file_name(""),
+                markers,
+            )?
+        };
+        let source = if is_built_in {
+            file
+        } else {
+            std::path::absolute(path).map_or(file, |path| path.display().to_string())
+        };
+        Some(Self { source: Some(Value::Text(source)), ..level })
+    }
+
+    /// Reads a level that stands in another file: inline, or by a name or a path from `folder`.
+    pub fn read(node: &Node, folder: &Path, markers: &[Marker]) -> Option<Self> {
+        match node.value {
+            Value::Text(name) if Self::is_built_in(name) => {
+                Self::open(Path::new(name), markers, node.findings)
+            }
+            Value::Text(name) => Self::open(&folder.join(name.replace('\\', "/")), markers, node.findings),
+            inline => {
+                Some(Self { source: Some(inline.clone()), ..Self::read_inline(node, folder, markers)? })
+            }
+        }
+    }
+
+    pub fn is_built_in(name: &str) -> bool {
+        find_spelling(name, &[PLAYGROUND]).is_some()
+    }
+
+    fn read_inline(node: &Node, folder: &Path, markers: &[Marker]) -> Option<Self> {
+        let fields = node.document(&["name", "spawn", "pieces", "stations"])?;
+        Some(Self {
+            name: fields.text("name").unwrap_or_default(),
+            spawn: fields.vector("spawn"),
+            pieces: fields
+                .list("pieces", MOST_PIECES)
+                .iter()
+                .filter_map(|piece| read_piece(piece, folder, markers))
+                .collect(),
+            stations: fields.list("stations", 1000).iter().filter_map(read_station).collect(),
+            source: None,
+        })
+    }
+}

@@ -1,0 +1,72 @@
+//! Reading the shape of one piece of a level.
+
+use std::path::Path;
+
+use avian3d::prelude::*;
+use bevy::prelude::*;
+
+use super::{hull::hull, piece::Shape};
+use crate::{
+    file::{Findings, Node, Value},
+    module::Marker,
+};
+
+const SIZE: std::ops::RangeInclusive<f64> = 1e-4..=1e6;
+const MOST_VERTICES: usize = 5_000_000;
+
+impl Shape {
+    pub(super) fn read(node: &Node, folder: &Path, markers: &[Marker]) -> Option<Self> {
+        const HOW: &str = r#"one shape, such as {"Box": [1, 2, 3]}"#;
+        if !matches!(node.value, Value::Map(entries) if entries.len() == 1) {
+            return node.expected(HOW);
+        }
+        let fields = node.fields(&["Box", "Cylinder", "Sphere", "Hull", "Mesh", "File"])?;
+        let (kind, node) = fields.iter().next()?;
+        let collider = match *kind {
+            "Box" => node.numbers(SIZE).map(|[x, y, z]| Collider::cuboid(x, y, z))?,
+            "Cylinder" => node.numbers(SIZE).map(|[radius, height]| Collider::cylinder(radius, height))?,
+            "Sphere" => Collider::sphere(node.number(SIZE)? as f32),
+            "Hull" => hull(points(node)?)
+                .or_else(|| node.fail("a hull needs four points that are not all in one plane"))?,
+            "Mesh" => read_mesh(node)?,
+            _ => return Self::open(&folder.join(node.text()?.replace('\\', "/")), markers, node.findings),
+        };
+        Some(Self::Solid(collider))
+    }
+
+    #[cfg(feature = "gltf")]
+    pub(super) fn open(path: &Path, markers: &[Marker], findings: &Findings) -> Option<Self> {
+        findings.note(super::gltf::read(path, markers, findings)).map(Self::Parts)
+    }
+
+    #[cfg(not(feature = "gltf"))]
+    pub(super) fn open(path: &Path, _: &[Marker], findings: &Findings) -> Option<Self> {
+        findings
+            .note(Err(crate::file::Problem::error(path.display(), "reading glTF needs the feature `gltf`")))
+    }
+}
+
+fn points(node: &Node) -> Option<Vec<Vec3>> {
+    let points: Vec<_> = node.list(MOST_VERTICES)?.iter().map(Node::vector).collect();
+    points.into_iter().collect()
+}
+
+fn read_mesh(node: &Node) -> Option<Collider> {
+    let fields = node.fields(&["vertices", "triangles"])?;
+    let vertices = points(fields.require("vertices")?)?;
+    let triangles = fields.require("triangles")?.list(2 * MOST_VERTICES)?;
+    let triangle = |node: &Node| {
+        let corners = node.numbers::<3>(0.0..=vertices.len() as f64 - 1.0)?;
+        let are_whole = corners.iter().all(|corner| corner.fract() == 0.0);
+        if are_whole {
+            Some(corners.map(|corner| corner as u32))
+        } else {
+            node.fail("expected three whole numbers")
+        }
+    };
+    let triangles: Vec<_> = triangles.iter().map(triangle).collect();
+    let triangles = triangles.into_iter().collect::<Option<_>>()?;
+    Collider::try_trimesh(vertices, triangles)
+        .ok()
+        .or_else(|| node.fail("a mesh needs at least one triangle"))
+}

@@ -1,0 +1,134 @@
+//! What a module brings to its app.
+
+use bevy::{ecs::message::MessageRegistry, prelude::*};
+use serde::{Serialize, de::DeserializeOwned};
+
+use super::{CharacterView, Emitted, Gait, Marker, Pose, state::StateCodec};
+use crate::{
+    field::IntentButton,
+    scenery::{Surface, Watchlist},
+};
+
+/// A pose for each moment of a state, a phase or a flight.
+type Poser = fn(&CharacterView, Gait) -> Pose;
+
+/// What a module brings and what it reads, as its [`declare`](crate::authoring::Module::declare) lists it.
+///
+/// ```
+/// # use bevy::prelude::*;
+/// # use bevy_character_modules::{authoring::*, declaring::*};
+/// # #[derive(Component, Reflect, Clone, Default)] struct Anchor;
+/// # impl Surface for Anchor {}
+/// # #[derive(Component, Clone)] struct Rope;
+/// # struct Hooked;
+/// fn declare(declarations: &mut Declarations) {
+///     declarations
+///         .button_on(IntentButton::new("grapple"), KeyCode::KeyQ)
+///         .marker(Marker::new::<Anchor>("anchor"))
+///         .finds::<Anchor>()
+///         .reads::<Rope>()
+///         .emits::<Hooked>();
+/// }
+/// ```
+#[derive(Clone, Debug, Default)]
+pub struct Declarations {
+    pub(super) buttons: Vec<(IntentButton, Option<KeyCode>)>,
+    pub(super) markers: Vec<Marker>,
+    pub(super) pose: Option<Poser>,
+    pub(super) phases: Vec<(&'static str, Poser)>,
+    pub(super) flights: Vec<(&'static str, Poser)>,
+    pub(super) other_names: &'static [&'static str],
+    pub(super) color: Option<[u8; 3]>,
+    pub(super) codec: Option<StateCodec>,
+    /// Each may be run more than once.
+    setups: Vec<fn(&mut World)>,
+}
+
+impl Declarations {
+    /// It reads this button, so the editor lists it under Controls. A tunable that is a button
+    /// needs no declaration.
+    pub fn button(&mut self, button: IntentButton) -> &mut Self {
+        self.buttons.push((button, None));
+        self
+    }
+
+    /// As [`button`](Self::button), with the key that it gets if that key is free.
+    pub fn button_on(&mut self, button: IntentButton, key: KeyCode) -> &mut Self {
+        self.buttons.push((button, Some(key)));
+        self
+    }
+
+    /// It has this marker, which level files and glTF files can then place by name.
+    pub fn marker(&mut self, marker: Marker) -> &mut Self {
+        self.setups.push(marker.watch);
+        self.markers.push(marker);
+        self
+    }
+
+    /// It looks for this marker from afar, with [`Context::markers`](crate::authoring::Context::markers).
+    pub fn finds<S: Surface + Clone>(&mut self) -> &mut Self {
+        self.setups.push(Watchlist::add_index::<S>);
+        self
+    }
+
+    /// It reads this component of its character, with [`Context::get`](crate::authoring::Context::get).
+    /// A change to the component wakes a resting character.
+    pub fn reads<C: Component + Clone>(&mut self) -> &mut Self {
+        self.setups.push(Watchlist::add_character_data::<C>);
+        self
+    }
+
+    /// It sends this message, with [`Context::emit`](crate::authoring::Context::emit).
+    pub fn emits<M: Send + Sync + 'static>(&mut self) -> &mut Self {
+        self.setups.push(|world| {
+            if !world.contains_resource::<Messages<Emitted<M>>>() {
+                MessageRegistry::register_message::<Emitted<M>>(world);
+            }
+        });
+        self
+    }
+
+    /// The stand-in figure has this pose while the module runs, unless its phase has one.
+    pub fn pose(&mut self, pose: fn(&CharacterView, Gait) -> Pose) -> &mut Self {
+        self.pose = Some(pose);
+        self
+    }
+
+    /// It has a phase of this name, with this pose.
+    pub fn phase(&mut self, name: &'static str, pose: fn(&CharacterView, Gait) -> Pose) -> &mut Self {
+        self.phases.retain(|(known, _)| *known != name);
+        self.phases.push((name, pose));
+        self
+    }
+
+    /// It starts a flight of this name, with this pose. [`Pose::fall`] is the plain one.
+    pub fn flight(&mut self, name: &'static str, pose: fn(&CharacterView, Gait) -> Pose) -> &mut Self {
+        self.flights.retain(|(known, _)| *known != name);
+        self.flights.push((name, pose));
+        self
+    }
+
+    /// The editor's search finds it by these words too.
+    pub fn other_names(&mut self, names: &'static [&'static str]) -> &mut Self {
+        self.other_names = names;
+        self
+    }
+
+    /// It has this colour in plots and on the editor's timeline, as red, green and blue.
+    pub fn color(&mut self, color: [u8; 3]) -> &mut Self {
+        self.color = Some(color);
+        self
+    }
+
+    /// Its state can leave the process, written by serde: `saves::<Self::State>()`. A module with no
+    /// state need not say so.
+    pub fn saves<S: Serialize + DeserializeOwned + Clone + Send + Sync + 'static>(&mut self) -> &mut Self {
+        self.codec = Some(StateCodec::of::<S>());
+        self
+    }
+
+    /// Makes a world ready for all that is declared.
+    pub(crate) fn set_up(&self, world: &mut World) {
+        self.setups.iter().for_each(|set_up| set_up(world));
+    }
+}

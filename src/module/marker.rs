@@ -1,0 +1,166 @@
+//! A marker under the name by which files place it.
+
+use std::{any::TypeId, sync::Arc};
+
+use bevy::{
+    prelude::*,
+    reflect::{ReflectMut, TypeInfo, Typed},
+};
+
+use crate::{
+    field::{FieldInfo, Schema},
+    file::Node,
+    scenery::{Surface, Watchlist},
+};
+
+/// How the editor draws a piece that has a marker.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum MarkerLook {
+    /// As its collider.
+    Plain,
+    /// A box is drawn as rails and rungs.
+    Rungs,
+}
+
+/// A marker component, under the name by which level files and glTF files place it.
+///
+/// A piece of a level takes its default value as one of its `tags`. If it has fields, its name is
+/// a key of the piece too: `fuel: (seconds: 2)`. One that wraps a single value is only a key:
+/// `conveyor: [0, 0, 3]`. A glTF node gets it from a custom property or from a suffix, as in `Can-fuel`.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Marker {
+    /// Its name in files. It must never change.
+    pub name: &'static str,
+    /// The colour of a piece that has it, in the editor: red, green, blue and opacity.
+    pub color: Option<[f32; 4]>,
+    /// How the editor draws such a piece.
+    pub look: MarkerLook,
+    /// Whether such a piece is a sensor that a character can be inside.
+    pub is_volume: bool,
+    /// Whether any word of a glTF node's name places it.
+    pub is_named_by_word: bool,
+    /// Whether another marker of the same name takes its place.
+    pub is_replaceable: bool,
+    info: &'static TypeInfo,
+    default: fn() -> Box<dyn Reflect>,
+    insert: fn(&mut EntityWorldMut, &dyn Reflect),
+    pub(super) watch: fn(&mut World),
+}
+
+impl Marker {
+    /// The keys that a piece of a level has of its own.
+    pub(crate) const PIECE_KEYS: [&str; 9] =
+        ["shape", "name", "at", "turn", "tags", "motion", "mass", "remove_at", "color"];
+
+    /// The component `S`, under a name such as `"fuel"`.
+    pub fn new<S: Surface + Reflect + Typed + Default + Clone>(name: &'static str) -> Self {
+        Self::of_component::<S>(name)
+    }
+
+    pub(super) fn of_component<C: Component + Reflect + Typed + Default + Clone>(name: &'static str) -> Self {
+        Self {
+            name,
+            color: None,
+            look: MarkerLook::Plain,
+            is_volume: false,
+            is_named_by_word: false,
+            is_replaceable: false,
+            info: C::type_info(),
+            default: || Box::new(C::default()),
+            insert: |entity, value| {
+                if let Some(value) = value.downcast_ref::<C>() {
+                    entity.insert(value.clone());
+                }
+            },
+            watch: Watchlist::add_marker::<C>,
+        }
+    }
+
+    /// Sets [`Self::color`], each part from 0 to 1.
+    pub fn color(self, color: [f32; 4]) -> Self {
+        Self { color: Some(color), ..self }
+    }
+
+    /// Sets [`Self::look`].
+    pub fn look(self, look: MarkerLook) -> Self {
+        Self { look, ..self }
+    }
+
+    /// A piece that has it blocks nothing, and can be entered. A glTF mesh is filled to its convex hull.
+    pub fn volume(self) -> Self {
+        Self { is_volume: true, ..self }
+    }
+
+    /// Any word of a glTF node's name places it, as in `Old_Ladder.001`. Leave this off for a word
+    /// that levels may already use for something else.
+    pub fn named_by_word(self) -> Self {
+        Self { is_named_by_word: true, ..self }
+    }
+
+    /// A game's own marker of the same name takes its place, whichever is added first. Every
+    /// built-in that is newer than 0.1 says so.
+    pub fn replaceable(self) -> Self {
+        Self { is_replaceable: true, ..self }
+    }
+
+    pub(super) fn component(&self) -> TypeId {
+        self.info.type_id()
+    }
+
+    /// Whether its name alone places it.
+    pub(crate) fn is_tag(&self) -> bool {
+        self.info.as_tuple_struct().is_err()
+    }
+
+    /// Whether it has values that a file can give.
+    pub(crate) fn is_key(&self) -> bool {
+        match self.info {
+            TypeInfo::Struct(info) => info.field_len() > 0,
+            _ => true,
+        }
+    }
+
+    /// With its default value.
+    pub(crate) fn place(&self) -> PlacedMarker {
+        PlacedMarker { marker: *self, value: (self.default)().into() }
+    }
+
+    /// With the values that a file gives.
+    pub(crate) fn read(&self, node: &Node) -> Option<PlacedMarker> {
+        let mut value = (self.default)();
+        let read_one =
+            |field: &mut dyn PartialReflect, attribute| match FieldInfo::new(self.name, field, attribute) {
+                Some(info) => info.read_file_into(node, field),
+                None => node.fail("is of a type that files cannot hold; place it in code"),
+            };
+        match (value.reflect_mut(), self.info) {
+            (ReflectMut::Struct(fields), _) => {
+                let settings = Schema::of(fields).read_file(node)?;
+                Schema::write(fields, &settings);
+            }
+            (ReflectMut::TupleStruct(wrapper), TypeInfo::TupleStruct(info)) if info.field_len() == 1 => {
+                read_one(wrapper.field_mut(0)?, info.field_at(0)?.get_attribute())?;
+            }
+            _ => read_one(value.as_partial_reflect_mut(), None)?,
+        }
+        Some(PlacedMarker { marker: *self, value: value.into() })
+    }
+}
+
+/// A marker with its value, as a piece of a level has it.
+#[derive(Clone, Debug)]
+pub(crate) struct PlacedMarker {
+    pub marker: Marker,
+    value: Arc<dyn Reflect>,
+}
+
+impl PlacedMarker {
+    pub fn insert(&self, entity: &mut EntityWorldMut) {
+        (self.marker.insert)(entity, &*self.value);
+        if self.marker.is_volume {
+            entity.insert(avian3d::prelude::Sensor);
+        }
+    }
+}

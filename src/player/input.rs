@@ -1,0 +1,5 @@
+//! From devices to `Intent`.
+
+#[cfg(feature = "bevy_enhanced_input")]
+pub mod enhanced_input;
+pub(super) mod keyboard;

@@ -1,0 +1,31 @@
+//! Reading avian's world: solids, their pose history, markers, and what is near a character.
+//!
+//! It knows a character only by [`IsCharacter`].
+
+mod colliders;
+mod copy;
+mod forecast;
+mod history;
+mod markers;
+mod motion;
+mod neighbours;
+mod solid;
+mod source;
+mod surroundings;
+mod survey;
+mod watchlist;
+
+pub(crate) use colliders::{Colliders, skip_pair_search};
+pub(crate) use copy::SceneryCopy;
+pub(crate) use forecast::{Forecast, MovingColliders};
+pub use history::PoseHistory;
+pub(crate) use history::track_solids;
+pub use markers::{Marked, Surface};
+pub(crate) use motion::{LevelClock, Motion};
+pub(crate) use neighbours::Neighbours;
+pub(crate) use solid::{IsCharacter, Isometry};
+pub use solid::{Solid, SolidKind};
+pub(crate) use source::{Scenery, Source};
+pub(crate) use surroundings::{Contact, Nearby, Surroundings};
+pub(crate) use survey::{Survey, survey_scenery};
+pub(crate) use watchlist::{Watchlist, warn_once_for, watch_components};

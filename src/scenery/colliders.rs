@@ -1,0 +1,147 @@
+//! Finds colliders in avian's trees.
+
+use avian3d::{
+    collider_tree::{ColliderTreeProxy, ColliderTreeProxyKey, ColliderTreeType, ColliderTrees, MovedProxies},
+    parry::shape::SharedShape,
+    prelude::*,
+};
+use bevy::{ecs::system::SystemParam, prelude::*};
+
+use super::{
+    history::PoseHistory,
+    neighbours::Neighbours,
+    solid::{IsCharacter, Solid, SolidKind},
+    survey::Survey,
+};
+use crate::geometry::Bounds;
+
+/// The boxes of moving colliders in the trees trail them by up to a step, in metres.
+const TREE_LAG: f64 = 0.5;
+
+/// Covers the rounding of a static collider's box, in metres.
+const TREE_ROUNDING: f64 = 0.01;
+
+/// Read access to every collider in the world.
+#[derive(SystemParam)]
+pub(crate) struct Colliders<'w, 's> {
+    pub(super) trees: Res<'w, ColliderTrees>,
+    pub survey: Res<'w, Survey>,
+    colliders:
+        Query<'w, 's, (&'static Collider, &'static PoseHistory, &'static ColliderTreeProxyKey, Has<ChildOf>)>,
+    characters: Query<'w, 's, (), With<IsCharacter>>,
+}
+
+impl Colliders<'_, '_> {
+    /// Visits the colliders that may be within `bounds` and pass `wanted`, in no set order. Only
+    /// those on one of `layers` may pass it.
+    pub(super) fn visit(
+        &self,
+        bounds: Bounds,
+        layers: LayerMask,
+        neighbours: &mut Neighbours,
+        wanted: impl Fn(&ColliderTreeProxy) -> bool,
+        mut visit: impl FnMut(Solid),
+    ) {
+        for kind in ColliderTreeType::ALL.into_iter().filter(|&kind| self.may_hold(kind, layers)) {
+            let tree = self.trees.tree_for_type(kind);
+            let found = |id| {
+                let proxy = tree.get_proxy(id).filter(|proxy| wanted(proxy));
+                if let Some(solid) = proxy.and_then(|proxy| self.describe(proxy, kind)) {
+                    visit(solid);
+                }
+                true
+            };
+            if kind == ColliderTreeType::Static {
+                neighbours.visit(tree, self.survey.epoch, search_box(bounds, kind), found);
+            } else {
+                tree.aabb_traverse(search_box(bounds, kind).into(), found);
+            }
+        }
+    }
+
+    /// Whether a kinematic or dynamic collider on one of `layers` may be within `bounds`, other than
+    /// the character's own.
+    pub fn has_movers(&self, character: Entity, bounds: Bounds, layers: LayerMask) -> bool {
+        [ColliderTreeType::Kinematic, ColliderTreeType::Dynamic]
+            .into_iter()
+            .filter(|&kind| self.may_hold(kind, layers))
+            .any(|kind| {
+                let tree = self.trees.tree_for_type(kind);
+                let mut is_found = false;
+                tree.aabb_traverse(search_box(bounds, kind).into(), |id| {
+                    is_found |= tree.get_proxy(id).is_some_and(|proxy| {
+                        proxy.layers.memberships.0 & layers.0 != 0 && proxy.body != Some(character)
+                    });
+                    !is_found
+                });
+                is_found
+            })
+    }
+
+    fn may_hold(&self, kind: ColliderTreeType, layers: LayerMask) -> bool {
+        let is_ruled_out =
+            kind == ColliderTreeType::Kinematic && self.survey.kinematic_layers & layers.0 == 0;
+        !is_ruled_out && !self.trees.tree_for_type(kind).proxies.is_empty()
+    }
+
+    /// One collider, if it is still in the world and passes `wanted`.
+    pub(super) fn find(
+        &self,
+        collider: Entity,
+        wanted: impl Fn(&ColliderTreeProxy) -> bool,
+    ) -> Option<Solid> {
+        let (_, _, key, _) = self.colliders.get(collider).ok()?;
+        let proxy = self.trees.get_proxy(*key).filter(|proxy| proxy.collider == collider && wanted(proxy))?;
+        self.describe(proxy, key.tree_type())
+    }
+
+    pub(super) fn describe(&self, proxy: &ColliderTreeProxy, tree: ColliderTreeType) -> Option<Solid> {
+        let (_, pose, _, has_parent) = self.colliders.get(proxy.collider).ok()?;
+        let current = pose.current?;
+        let body = proxy.body.unwrap_or(proxy.collider);
+        let kind = match tree {
+            ColliderTreeType::Dynamic => SolidKind::Dynamic,
+            ColliderTreeType::Kinematic if self.characters.contains(body) => SolidKind::Character,
+            ColliderTreeType::Kinematic => SolidKind::Kinematic,
+            _ => SolidKind::Fixed,
+        };
+        Some(Solid {
+            collider: proxy.collider,
+            body,
+            kind,
+            layers: proxy.layers.memberships,
+            is_sensor: proxy.is_sensor(),
+            has_parent,
+            current,
+            previous: pose.previous.unwrap_or(current),
+        })
+    }
+
+    pub(super) fn shape(&self, collider: Entity) -> Option<&SharedShape> {
+        Some(self.colliders.get(collider).ok()?.0.shape_scaled())
+    }
+}
+
+/// The box to search one of the trees with, to find all that is within `bounds`.
+pub(super) fn search_box(bounds: Bounds, tree: ColliderTreeType) -> ColliderAabb {
+    let bounds = bounds.grown(if tree == ColliderTreeType::Static { TREE_ROUNDING } else { TREE_LAG });
+    ColliderAabb::from_min_max(bounds.min.as_vec3(), bounds.max.as_vec3())
+}
+
+/// avian searches its trees for each collider that has moved, even one whose filters let it pair
+/// with nothing, as those of a cheap crowd do.
+pub(crate) fn skip_pair_search(
+    trees: Res<ColliderTrees>,
+    mut moved: ResMut<MovedProxies>,
+    mut kept: Local<Vec<ColliderTreeProxyKey>>,
+) {
+    let may_pair = |key: &&ColliderTreeProxyKey| {
+        trees.get_proxy(**key).is_none_or(|proxy| proxy.layers.filters != LayerMask::NONE)
+    };
+    kept.clear();
+    kept.extend(moved.proxies().iter().filter(may_pair));
+    if kept.len() < moved.proxies().len() {
+        moved.clear();
+        kept.iter().for_each(|&key| _ = moved.insert(key));
+    }
+}

@@ -1,0 +1,91 @@
+//! Where each collider is, and where it was a tick ago.
+
+use avian3d::{collider_tree::ColliderTreeProxyKey, prelude::*};
+use bevy::{ecs::system::SystemChangeTick, prelude::*};
+
+use super::{
+    solid::{IsCharacter, Isometry},
+    survey::{Survey, is_fixed},
+};
+use crate::geometry::tolerance::MAX_COORDINATE;
+
+/// The squared lengths of a quaternion that still stands for a rotation.
+const USABLE_ROTATION: std::ops::Range<f32> = 0.25..2.25;
+
+/// Where a body or a collider is, and was a tick ago, which is how far it carries and shoves.
+///
+/// Each has one. To roll back, save and restore it with the pose of every body that moves.
+// Characters read only this of each other, so the order in which they move never matters.
+#[derive(Component, Clone, Copy, Debug, Default)]
+pub struct PoseHistory {
+    pub(super) current: Option<Isometry>,
+    pub(super) previous: Option<Isometry>,
+    /// Where a child collider was on its body.
+    offset: Option<Isometry>,
+    warned: bool,
+}
+
+impl PoseHistory {
+    /// Notes the pose that a tick has found.
+    pub(crate) fn record(&mut self, entity: Entity, pose: Isometry) {
+        self.advance(entity, self.current, pose);
+    }
+
+    fn advance(&mut self, entity: Entity, previous: Option<Isometry>, pose: Isometry) {
+        let usable = pose.position.abs().cmplt(Vec3::splat(MAX_COORDINATE)).all()
+            && USABLE_ROTATION.contains(&pose.quat().length_squared());
+        if !usable && !std::mem::replace(&mut self.warned, true) {
+            warn!(
+                "collider {entity} has the pose {} {}; characters ignore it until it is valid",
+                pose.position,
+                pose.quat()
+            );
+        }
+        self.previous = previous;
+        self.current = usable.then_some(pose);
+    }
+}
+
+/// Records each collider's pose after the physics step.
+pub(crate) fn track_solids(
+    mut roots: Query<
+        (Entity, &mut PoseHistory, Ref<Position>, Ref<Rotation>, Has<IsCharacter>),
+        Or<(With<RigidBody>, Without<ColliderOf>)>,
+    >,
+    mut children: Query<(Entity, &mut PoseHistory, Ref<ColliderOf>, &ColliderTransform), Without<RigidBody>>,
+    keys: Query<&ColliderTreeProxyKey>,
+    mut survey: ResMut<Survey>,
+    ticks: SystemChangeTick,
+) {
+    let mut note_move = |entity| survey.epoch += u64::from(keys.get(entity).is_ok_and(is_fixed));
+    for (entity, mut history, position, rotation, is_character) in &mut roots {
+        let moved_last_tick = history.last_changed() == ticks.last_run();
+        if !(moved_last_tick || position.is_changed() || rotation.is_changed() || history.is_changed()) {
+            continue;
+        }
+        let pose = Isometry::new(position.0, rotation.0);
+        let last = history.current;
+        if last != Some(pose) || history.previous != last {
+            history.record(entity, pose);
+            if !is_character {
+                note_move(entity);
+            }
+        }
+    }
+    // A child's own `Position` trails its body by a step. Its past is its body's too, so that
+    // rolling the body back is enough.
+    for (entity, mut history, of, offset) in &mut children {
+        let Ok((_, body, ..)) = roots.get(of.body) else { continue };
+        let offset = Isometry::new(offset.translation, offset.rotation.0);
+        let last = history.current;
+        let last_offset = history.offset.replace(offset).filter(|_| !of.is_changed());
+        let previous = body.previous.zip(last_offset).map(|(body, offset)| body.place(offset)).or(last);
+        match body.current {
+            Some(body) => history.advance(entity, previous, body.place(offset)),
+            None => history.current = None,
+        }
+        if history.current != last {
+            note_move(entity);
+        }
+    }
+}

@@ -1,0 +1,30 @@
+//! Motion that is known in advance.
+
+use bevy::prelude::*;
+
+/// The seconds that the level has run, at the start of the coming tick.
+#[derive(Resource, Clone, Copy, Default)]
+pub(crate) struct LevelClock(pub f64);
+
+/// The script of a body that moves by the [`LevelClock`].
+#[derive(Component, Clone, Copy, Debug)]
+pub(crate) struct Motion {
+    pub velocity: Vec3,
+    /// In radians a second. It does not reverse.
+    pub spin: Vec3,
+    pub start: f64,
+    pub reverse_every: Option<f64>,
+}
+
+impl Motion {
+    /// How long it has moved.
+    pub(super) fn running_time(&self, now: f64) -> f64 {
+        (now - self.start).max(0.0)
+    }
+
+    /// How long it has gone forward, less how long it has gone back.
+    pub fn net_time(&self, now: f64) -> f64 {
+        let time = self.running_time(now);
+        self.reverse_every.map_or(time, |leg| leg - (time % (2.0 * leg) - leg).abs())
+    }
+}

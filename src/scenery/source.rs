@@ -1,0 +1,184 @@
+//! The scenery as a step reads it, whether live or copied, now or ahead.
+
+use std::any::{TypeId, type_name};
+
+use avian3d::{collider_tree::ColliderTreeProxy, parry::shape::SharedShape, prelude::*};
+use bevy::prelude::*;
+use smallvec::SmallVec;
+
+use super::{
+    colliders::Colliders,
+    copy::SceneryCopy,
+    forecast::Forecast,
+    markers::{Marked, Surface},
+    neighbours::Neighbours,
+    solid::Solid,
+    watchlist::{Entities, Watchlist, warn_once_for},
+};
+use crate::geometry::Bounds;
+
+/// Where the scenery is read from.
+#[derive(Clone, Copy)]
+pub(crate) enum Source<'a> {
+    Live { colliders: &'a Colliders<'a, 'a>, entities: &'a dyn Entities, watchlist: &'a Watchlist },
+    Copied(&'a SceneryCopy),
+}
+
+/// A tick other than the one that the source has just had.
+#[derive(Clone, Copy)]
+struct OtherTick<'a> {
+    forecast: &'a Forecast,
+    ends_at: f64,
+    dt: f64,
+}
+
+/// All that a step may read of the world.
+#[derive(Clone, Copy)]
+pub(crate) struct Scenery<'a> {
+    source: Source<'a>,
+    other_tick: Option<OtherTick<'a>>,
+}
+
+impl<'a> Scenery<'a> {
+    /// As it is.
+    pub fn new(source: Source<'a>) -> Self {
+        Self { source, other_tick: None }
+    }
+
+    /// As it is in the tick that ends `lead` seconds after the source's last.
+    pub fn ahead(source: Source<'a>, forecast: &'a Forecast, lead: f64, dt: f64) -> Self {
+        /// Two clocks that differ by less than this part of a tick tell the same time.
+        const SAME_TICK: f64 = 1e-3;
+        let other_tick = OtherTick { forecast, ends_at: forecast.time + lead, dt };
+        Self { source, other_tick: (lead.abs() > SAME_TICK * dt).then_some(other_tick) }
+    }
+
+    /// Visits the colliders that may be within `bounds` and pass `wanted`, in no set order. Only
+    /// those on one of `layers` may pass it.
+    pub(super) fn visit(
+        &self,
+        bounds: Bounds,
+        layers: LayerMask,
+        neighbours: &mut Neighbours,
+        wanted: impl Fn(&ColliderTreeProxy) -> bool,
+        mut visit: impl FnMut(Solid),
+    ) {
+        let found = |solid: Solid| match self.other_tick {
+            None => visit(solid),
+            Some(tick) if tick.forecast.is_platform(solid.collider) => {}
+            Some(tick) => visit(tick.forecast.place(solid, tick.ends_at, tick.dt)),
+        };
+        match self.source {
+            Source::Live { colliders, .. } => colliders.visit(bounds, layers, neighbours, &wanted, found),
+            Source::Copied(copy) => copy.visit(bounds, &wanted, found),
+        }
+        // Platforms have left their places in the trees.
+        if let Some(tick) = self.other_tick {
+            let platforms = tick.forecast.near(bounds, tick.ends_at);
+            platforms.filter_map(|collider| self.find(collider, &wanted)).for_each(visit);
+        }
+    }
+
+    /// One collider, if it is still there and passes `wanted`.
+    pub(super) fn find(
+        &self,
+        collider: Entity,
+        wanted: impl Fn(&ColliderTreeProxy) -> bool,
+    ) -> Option<Solid> {
+        let solid = match self.source {
+            Source::Live { colliders, .. } => colliders.find(collider, wanted),
+            Source::Copied(copy) => copy.find(collider, wanted),
+        }?;
+        Some(self.other_tick.map_or(solid, |tick| tick.forecast.place(solid, tick.ends_at, tick.dt)))
+    }
+
+    pub(super) fn shape(&self, solid: &Solid) -> Option<&'a SharedShape> {
+        match self.source {
+            Source::Live { colliders, .. } => colliders.shape(solid.collider),
+            Source::Copied(copy) => copy.shape(solid.collider),
+        }
+    }
+
+    fn component<C: Component>(&self, entity: Entity) -> Option<&'a C> {
+        match self.source {
+            Source::Live { entities, .. } => entities.entity(entity)?.get(),
+            Source::Copied(copy) => copy.component(entity),
+        }
+    }
+
+    fn parent(&self, entity: Entity) -> Option<Entity> {
+        match self.source {
+            Source::Live { .. } => self.component(entity).map(ChildOf::parent),
+            Source::Copied(copy) => copy.parents.get(&entity).copied(),
+        }
+    }
+
+    /// A marker on a collider, on the nearest of its ancestors that has one, or on its body.
+    pub fn marker<S: Surface>(&self, solid: &Solid) -> Option<&'a S> {
+        if let Source::Live { watchlist, .. } = self.source {
+            watchlist.notice::<S>();
+        }
+        let on_ancestor = || {
+            let parent = solid.has_parent.then(|| self.parent(solid.collider))?;
+            std::iter::successors(parent, |entity| self.parent(*entity))
+                .find_map(|entity| self.component(entity))
+        };
+        let on_body = || (solid.body != solid.collider).then(|| self.component(solid.body))?;
+        self.component(solid.collider).or_else(on_ancestor).or_else(on_body)
+    }
+
+    /// The entities with a marker that are within `range` of a point, the nearest first.
+    pub fn marked<S: Surface>(&self, center: Vec3, range: f32) -> SmallVec<[Marked<'a, S>; 16]> {
+        let indexes = match self.source {
+            Source::Live { watchlist, .. } => &watchlist.indexes,
+            Source::Copied(copy) => &copy.indexes,
+        };
+        let Some((_, index)) = indexes.iter().find(|(indexed, _)| *indexed == TypeId::of::<S>()) else {
+            warn_undeclared::<S>("finds", "`ctx.markers` finds nothing");
+            return SmallVec::new();
+        };
+        let found = index.within(center, range).filter_map(|&(entity, pose)| {
+            Some(Marked {
+                entity,
+                marker: self.component(entity)?,
+                position: pose.position,
+                rotation: pose.quat(),
+                distance: pose.position.distance(center),
+            })
+        });
+        let mut found: SmallVec<_> = found.collect();
+        found.sort_unstable_by(|a: &Marked<S>, b| {
+            a.distance.total_cmp(&b.distance).then(a.entity.cmp(&b.entity))
+        });
+        found
+    }
+
+    /// A component of a character that a module has declared that it reads.
+    pub fn character_data<C: Component>(&self, character: Entity) -> Option<&'a C> {
+        let declared = match self.source {
+            Source::Live { watchlist, .. } => &watchlist.character_data,
+            Source::Copied(copy) => &copy.character_data,
+        };
+        if !declared.contains(&TypeId::of::<C>()) {
+            warn_undeclared::<C>("reads", "`ctx.get` gives nothing");
+            return None;
+        }
+        let data = self.component(character);
+        if let (None, Source::Live { entities, .. }) = (data, self.source)
+            && entities.entity(character).is_some_and(|entity| entity.contains::<C>())
+        {
+            let name = type_name::<C>();
+            warn_once_for::<C>(|| {
+                format!(
+                    "a module cannot read {name}, which the tick writes: ask its `Context` for the pose and the velocity"
+                )
+            });
+        }
+        data
+    }
+}
+
+fn warn_undeclared<C: 'static>(declaration: &str, result: &str) {
+    let name = type_name::<C>();
+    warn_once_for::<C>(|| format!("{result} until a module's `declare` says `{declaration}::<{name}>()`"));
+}

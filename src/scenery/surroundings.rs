@@ -1,0 +1,337 @@
+//! The short list of pieces around one character, and the queries that run against it.
+
+use std::cell::{Ref, RefCell};
+
+use avian3d::{collider_tree::ColliderTreeProxy, prelude::*};
+use bevy::{math::DVec3, prelude::*};
+use smallvec::SmallVec;
+
+use super::{
+    neighbours::Neighbours,
+    solid::{Solid, SolidKind},
+    source::Scenery,
+};
+use crate::geometry::{
+    Bounds, Capsule, Flattener, Nearest, Piece, Strike, contains,
+    tolerance::{FLAT_COSINE, GRAZE, LOOK_AHEAD, RAY_RADIUS, TOUCH},
+};
+
+/// Gathered beyond a query that left the box, so that the next one is likely inside.
+const REGATHER_MARGIN: f64 = 0.15;
+
+/// Colliders are listed this much further out than their pieces, so that asking what is near is cheap.
+const LIST_MARGIN: f64 = 0.3;
+
+/// The most of a gap that is left to another character, in metres.
+const MAX_SHARED_GAP: f64 = 0.35;
+
+/// Buffers that outlive a tick only to save allocations.
+#[derive(Default)]
+pub(crate) struct Nearby {
+    /// What the pieces cover. The solids cover `LIST_MARGIN` more.
+    bounds: Option<Bounds>,
+    solids: Vec<Solid>,
+    pieces: Vec<Piece>,
+    /// For queries from afar.
+    spare: Option<Box<Nearby>>,
+}
+
+/// Where a capsule meets, or would meet, a solid.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Contact {
+    /// How far a sweep went, or the gap to a capsule at rest.
+    pub distance: f64,
+    pub point: DVec3,
+    pub normal: DVec3,
+    /// The outward normal of the face at `point`, or zero on a curved shape.
+    pub face: DVec3,
+    pub solid: Solid,
+}
+
+impl Contact {
+    fn new(nearest: Nearest, solid: Solid) -> Self {
+        let Nearest { distance, point, normal, face } = nearest;
+        Self { distance, point, normal, face, solid }
+    }
+
+    /// Whether it is on the flat of a face, not on an edge or a curve.
+    pub fn is_flat(&self) -> bool {
+        self.normal.dot(self.face).abs() > FLAT_COSINE
+    }
+}
+
+/// One character's view of the colliders for one tick.
+pub(crate) struct Surroundings<'a> {
+    pub scenery: Scenery<'a>,
+    nearby: RefCell<&'a mut Nearby>,
+    neighbours: RefCell<&'a mut Neighbours>,
+    character: Entity,
+    layers: CollisionLayers,
+    solid_layers: LayerMask,
+    /// Colliders that count as sensors for this character.
+    passable: SmallVec<[Entity; 2]>,
+    /// The body at the start of the tick.
+    body: Capsule,
+    /// What the tick is expected to need.
+    expected: Bounds,
+    /// The only solids that are broken into pieces, if not all are.
+    only: Option<&'a dyn Fn(&Solid) -> bool>,
+}
+
+impl<'a> Surroundings<'a> {
+    pub fn new(
+        scenery: Scenery<'a>,
+        nearby: &'a mut Nearby,
+        neighbours: &'a mut Neighbours,
+        character: Entity,
+        layers: CollisionLayers,
+    ) -> Self {
+        nearby.bounds = None;
+        Self {
+            scenery,
+            nearby: RefCell::new(nearby),
+            neighbours: RefCell::new(neighbours),
+            character,
+            layers,
+            solid_layers: LayerMask::NONE,
+            passable: SmallVec::new(),
+            body: Capsule::sphere(DVec3::ZERO, 0.0),
+            expected: Bounds::EMPTY,
+            only: None,
+        }
+    }
+
+    /// Runs a query that reaches far, with a list of its own. Only the solids that pass `among`
+    /// are broken into pieces, and the short list for the rest of the tick stays short.
+    pub fn afar<T>(&self, among: &dyn Fn(&Solid) -> bool, query: impl FnOnce(&Surroundings) -> T) -> T {
+        // The short list is borrowed if this is called from inside another query's filter.
+        let spare = self.nearby.try_borrow_mut().ok().and_then(|mut nearby| nearby.spare.take());
+        let mut spare = spare.unwrap_or_default();
+        let mut neighbours = Neighbours::default();
+        let found = query(&Surroundings {
+            solid_layers: self.solid_layers,
+            passable: self.passable.clone(),
+            body: self.body,
+            only: Some(among),
+            ..Surroundings::new(self.scenery, &mut spare, &mut neighbours, self.character, self.layers)
+        });
+        if let Ok(mut nearby) = self.nearby.try_borrow_mut() {
+            nearby.spare = Some(spare);
+        }
+        found
+    }
+
+    /// Says where the body is and may go, before the first query.
+    pub fn expect(&mut self, body: Capsule, reach: Bounds, solid_layers: LayerMask) {
+        self.body = body;
+        self.expected = reach;
+        self.solid_layers = solid_layers;
+        self.nearby.get_mut().bounds = None;
+    }
+
+    pub fn let_pass(&mut self, colliders: &[Entity]) {
+        if self.passable[..] != *colliders {
+            self.passable = colliders.into();
+            self.nearby.get_mut().bounds = None;
+        }
+    }
+
+    pub fn character(&self) -> Entity {
+        self.character
+    }
+
+    fn sees(&self, proxy: &ColliderTreeProxy) -> bool {
+        let by_layers = self.layers.interacts_with(proxy.layers);
+        let by_mask = proxy.layers.memberships.0 & self.solid_layers.0 != 0;
+        let seen = if self.solid_layers == LayerMask::NONE {
+            by_layers
+        } else {
+            by_mask || (by_layers && proxy.is_sensor())
+        };
+        seen && proxy.body != Some(self.character) && proxy.collider != self.character
+    }
+
+    /// A collider, if it still exists for this character.
+    pub fn solid(&self, collider: Entity) -> Option<Solid> {
+        let is_listed = |solid: &&Solid| solid.collider == collider && self.passable.is_empty();
+        let listed = self.around(self.expected).solids.iter().find(is_listed).copied();
+        listed.or_else(|| self.scenery.find(collider, |proxy| self.sees(proxy)))
+    }
+
+    pub fn local_bounds(&self, solid: &Solid) -> Option<(Vec3, Vec3)> {
+        let bounds = self.scenery.shape(solid)?.compute_local_aabb();
+        Some((bounds.mins, bounds.maxs))
+    }
+
+    #[inline]
+    fn around(&self, needed: Bounds) -> Ref<'_, &'a mut Nearby> {
+        if !self.nearby.borrow().bounds.as_ref().is_some_and(|known| known.holds(&needed)) {
+            self.gather(needed);
+        }
+        self.nearby.borrow()
+    }
+
+    #[inline(never)]
+    fn gather(&self, needed: Bounds) {
+        let Nearby { bounds: known, solids, pieces, .. } = &mut **self.nearby.borrow_mut();
+        let bounds = known.unwrap_or(self.expected);
+        let bounds = if bounds.holds(&needed) { bounds } else { bounds.union(needed.grown(REGATHER_MARGIN)) };
+        *known = Some(bounds);
+        solids.clear();
+        pieces.clear();
+        self.scenery.visit(
+            bounds.grown(LIST_MARGIN),
+            self.solid_layers | self.layers.filters,
+            &mut self.neighbours.borrow_mut(),
+            |proxy| self.sees(proxy),
+            |solid| {
+                solids.push(Solid {
+                    is_sensor: solid.is_sensor || self.passable.contains(&solid.collider),
+                    ..solid
+                })
+            },
+        );
+        // The order in the trees depends on their history, and ties must not.
+        solids.sort_unstable_by_key(|solid| solid.collider);
+        for (index, solid) in solids.iter().enumerate() {
+            if self.only.is_some_and(|only| !only(solid)) {
+                continue;
+            }
+            let Some(shape) = self.scenery.shape(solid) else { continue };
+            let is_character = solid.kind == SolidKind::Character;
+            let bounds = if is_character { bounds.grown(MAX_SHARED_GAP) } else { bounds };
+            let first = pieces.len();
+            Flattener { bounds, solid: index, pieces }.add(
+                shape,
+                solid.current.position(),
+                solid.current.rotation(),
+            );
+            if is_character {
+                // Both move at once, so each may close only half of the gap.
+                for piece in &mut pieces[first..] {
+                    let their_share = (piece.gap(&self.body).distance / 2.0).clamp(0.0, MAX_SHARED_GAP);
+                    piece.rounding += their_share;
+                    piece.bounds = piece.bounds.grown(their_share);
+                }
+            }
+        }
+    }
+
+    /// Whether any collider that may be within `reach` of a capsule passes `test`.
+    pub fn any_within(&self, capsule: Capsule, reach: f64, test: impl Fn(&Solid) -> bool) -> bool {
+        self.around(capsule.bounds().grown((reach - LIST_MARGIN).max(0.0))).solids.iter().any(test)
+    }
+
+    /// The collider at `index` among those gathered so far.
+    pub fn gathered(&self, index: usize) -> Option<Solid> {
+        self.around(self.expected).solids.get(index).copied()
+    }
+
+    /// Where a capsule meets a face at the end of a move, if that face's piece is the only one
+    /// that the move comes near.
+    pub fn sole_face(&self, capsule: Capsule, motion: DVec3) -> Option<Contact> {
+        let bounds = capsule.bounds().swept(motion).grown(LOOK_AHEAD);
+        let nearby = self.around(bounds);
+        let mut near = nearby.pieces.iter().filter(|piece| {
+            piece.bounds.meets(&bounds)
+                && !nearby.solids[piece.solid].is_sensor
+                && !piece.stays_clear(&capsule, motion, TOUCH)
+        });
+        let piece = near.next().filter(|_| near.next().is_none())?;
+        Some(Contact::new(piece.gap(&capsule.moved(motion)), nearby.solids[piece.solid]))
+            .filter(Contact::is_flat)
+    }
+
+    /// The first solid that stops a capsule on its way.
+    pub fn sweep(&self, capsule: Capsule, motion: DVec3) -> Option<Contact> {
+        self.sweep_among(capsule, motion, |solid| !solid.is_sensor)
+    }
+
+    /// As [`Self::sweep`], among the colliders, sensors included, that pass `among`.
+    pub fn sweep_among(
+        &self,
+        capsule: Capsule,
+        motion: DVec3,
+        among: impl Fn(&Solid) -> bool,
+    ) -> Option<Contact> {
+        let (direction, length) = motion.normalize_and_length();
+        if length == 0.0 {
+            return None;
+        }
+        let mut reach = length + LOOK_AHEAD;
+        let mut bounds = capsule.bounds().swept(direction * reach);
+        let nearby = self.around(bounds);
+        let mut first: Option<(&Piece, Strike)> = None;
+        for piece in &nearby.pieces {
+            if piece.bounds.meets(&bounds)
+                && !piece.stays_clear(&capsule, direction * reach, -GRAZE / 2.0)
+                && among(&nearby.solids[piece.solid])
+                && let Some(strike) = piece.strike(&capsule, direction, reach)
+                && first.is_none_or(|(_, first)| strike.deep < first.deep)
+            {
+                reach = strike.deep;
+                bounds = capsule.bounds().swept(direction * reach);
+                first = Some((piece, strike));
+            }
+        }
+        let (piece, strike) = first?;
+        let distance = piece.touch(&capsule, direction, &strike);
+        (distance <= length)
+            .then(|| Contact { distance, ..Contact::new(strike.nearest, nearby.solids[piece.solid]) })
+    }
+
+    /// A thin sweep, which cannot slip through a seam. One that starts inside hits at once.
+    pub fn ray(&self, from: DVec3, along: DVec3, among: impl Fn(&Solid) -> bool) -> Option<Contact> {
+        if let Some(inside) = self.nearest(Capsule::sphere(from, 0.0), -GRAZE, &among) {
+            return Some(Contact { distance: 0.0, ..inside });
+        }
+        let (direction, length) = along.normalize_and_length();
+        let hit = self.sweep_among(Capsule::sphere(from, RAY_RADIUS), along, among)?;
+        Some(Contact { distance: (hit.point - from).dot(direction).clamp(0.0, length), ..hit })
+    }
+
+    /// Visits every piece with a gap under `margin`. `visit` must make no query.
+    pub fn contacts(
+        &self,
+        capsule: Capsule,
+        margin: f64,
+        among: impl Fn(&Solid) -> bool,
+        mut visit: impl FnMut(Contact),
+    ) {
+        let bounds = capsule.bounds().grown(margin.max(0.0));
+        let nearby = self.around(bounds);
+        for piece in &nearby.pieces {
+            let solid = &nearby.solids[piece.solid];
+            if piece.bounds.meets(&bounds)
+                && !piece.stays_clear(&capsule, DVec3::ZERO, margin.max(-capsule.radius))
+                && among(solid)
+            {
+                let nearest = piece.gap(&capsule);
+                if nearest.distance < margin {
+                    visit(Contact::new(nearest, *solid));
+                }
+            }
+        }
+    }
+
+    /// The contact with the least gap, if that is under `margin`.
+    pub fn nearest(&self, capsule: Capsule, margin: f64, among: impl Fn(&Solid) -> bool) -> Option<Contact> {
+        let mut best: Option<Contact> = None;
+        self.contacts(capsule, margin, among, |contact| {
+            if best.is_none_or(|best| contact.distance < best.distance) {
+                best = Some(contact);
+            }
+        });
+        best
+    }
+
+    /// A collider that has `point` inside it. Meshes are hollow.
+    pub fn enclosing(&self, point: DVec3, among: impl Fn(&Solid) -> bool) -> Option<Solid> {
+        let nearby = self.around(Bounds::around(point, DVec3::ZERO));
+        let encloses = |solid: &&Solid| {
+            let local = solid.current.rotation().inverse() * (point - solid.current.position());
+            self.scenery.shape(solid).is_some_and(|shape| contains(shape, local.as_vec3()))
+        };
+        nearby.solids.iter().filter(|solid| among(solid)).find(encloses).copied()
+    }
+}
