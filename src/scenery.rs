@@ -27,5 +27,5 @@ pub(crate) use solid::{IsCharacter, Isometry};
 pub use solid::{Solid, SolidKind};
 pub(crate) use source::{Scenery, Source};
 pub(crate) use surroundings::{Contact, Nearby, Surroundings};
-pub(crate) use survey::{Survey, survey_scenery};
+pub(crate) use survey::{Survey, note_reparenting, survey_scenery};
 pub(crate) use watchlist::{Watchlist, warn_once_for, watch_components};

@@ -60,6 +60,7 @@ impl Module for Dive {
             .family("Air")
             .needs(&["AirMove"])
             .restful();
+    const OBSERVES: bool = false;
     const DEMOS: &[Demo] = &[Demo::new(
         "Dive",
         FLIGHT.name,

@@ -53,6 +53,7 @@ impl Module for Glide {
         .needs(&["AirMove"])
         .only_in_air()
         .restful();
+    const OBSERVES: bool = false;
     type State = ();
     type Found = ();
 

@@ -47,6 +47,7 @@ impl Module for GroundPound {
             .committed()
             .only_in_air()
             .restful();
+    const OBSERVES: bool = false;
     type State = ();
     type Found = ();
 

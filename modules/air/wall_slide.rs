@@ -35,6 +35,7 @@ impl Module for WallSlide {
         .needs(&["AirMove"])
         .only_in_air()
         .restful();
+    const OBSERVES: bool = false;
     type State = Dwell;
     type Found = ();
 

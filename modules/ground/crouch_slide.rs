@@ -43,6 +43,7 @@ impl Module for CrouchSlide {
             .needs(&["Crouch"])
             .only_on_ground()
             .restful();
+    const OBSERVES: bool = false;
     /// The speed that it began at.
     type State = (f32, Dwell);
     type Found = ();

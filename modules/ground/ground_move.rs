@@ -88,6 +88,7 @@ impl Module for GroundMove {
         .only_on_ground()
         .always_eligible()
         .restful();
+    const OBSERVES: bool = false;
     /// The speed that it ran at, before any wall took its share.
     type State = f32;
     type Found = ();

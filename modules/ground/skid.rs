@@ -35,6 +35,7 @@ impl Module for Skid {
         .needs(&["GroundMove"])
         .only_on_ground()
         .restful();
+    const OBSERVES: bool = false;
     type State = Dwell;
     type Found = ();
 

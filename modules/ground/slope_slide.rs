@@ -70,6 +70,7 @@ impl Module for SlopeSlide {
             .needs(&["GroundMove"])
             .only_on_ground()
             .restful();
+    const OBSERVES: bool = false;
     type State = Dwell;
     type Found = ();
 

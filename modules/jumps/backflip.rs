@@ -39,6 +39,7 @@ impl Module for Backflip {
         .needs(&["Crouch", "AirMove"])
         .only_on_ground()
         .restful();
+    const OBSERVES: bool = false;
     const DEMOS: &[Demo] = &[Demo::new(
         "Backflip",
         Self::FLIGHT,

@@ -74,6 +74,7 @@ impl Module for ChainJump {
             .needs(&["Jump"])
             .only_on_ground()
             .restful();
+    const OBSERVES: bool = false;
     const DEMOS: &[Demo] = &[
         Demo::new("Double, standing", Self::DOUBLE, &[Cue::jump(Stick::Still, Until::Landed); 2]),
         Demo::new("Double, running", Self::DOUBLE, &[Cue::RUN_UP, BOUND, TOUCH_DOWN, BOUND]),

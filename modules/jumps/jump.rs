@@ -58,6 +58,7 @@ impl Module for Jump {
             .family("Jumps")
             .needs(&["AirMove"])
             .restful();
+    const OBSERVES: bool = false;
     const DEMOS: &[Demo] = &[
         Demo::new("Jump, standing", Self::FLIGHT, &[Cue::jump(Stick::Still, Until::Landed)]),
         Demo::new("Jump, running", Self::FLIGHT, &[Cue::RUN_UP, Cue::jump(Stick::Forward, Until::Landed)]),

@@ -50,6 +50,7 @@ impl Module for LongJump {
         .family("Jumps")
         .needs(&["CrouchSlide", "AirMove"])
         .restful();
+    const OBSERVES: bool = false;
     const DEMOS: &[Demo] = &[Demo::new(
         "Long jump",
         Self::FLIGHT,

@@ -35,6 +35,7 @@ impl Module for SideFlip {
         .family("Jumps")
         .needs(&["Skid", "AirMove"])
         .restful();
+    const OBSERVES: bool = false;
     const DEMOS: &[Demo] = &[Demo::new(
         "Side flip",
         Self::FLIGHT,

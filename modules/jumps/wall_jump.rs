@@ -69,6 +69,7 @@ impl Module for WallJump {
         .needs(&["AirMove"])
         .only_in_air()
         .restful();
+    const OBSERVES: bool = false;
     const DEMOS: &[Demo] = &[Demo::new(
         "Wall jump",
         Self::FLIGHT,

@@ -48,6 +48,7 @@ impl Module for Fly {
         .family("Other")
         .without_stances()
         .restful();
+    const OBSERVES: bool = false;
     type State = ();
     type Found = ();
 

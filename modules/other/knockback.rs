@@ -61,6 +61,7 @@ impl Module for Knockback {
         .needs(&["AirMove"])
         .interrupt()
         .restful();
+    const OBSERVES: bool = false;
     type State = Memory;
     /// The velocity of a launch pad.
     type Found = Option<Vec3>;

@@ -33,6 +33,7 @@ impl Module for RootMotion {
         .family("Other")
         .needs(&["AirMove"])
         .restful();
+    const OBSERVES: bool = false;
     type State = ();
     type Found = ();
 

@@ -94,6 +94,7 @@ impl Module for Swim {
         .needs(&["AirMove"])
         .without_stances()
         .restful();
+    const OBSERVES: bool = false;
     type State = Dwell;
     type Found = ();
 

@@ -48,7 +48,7 @@ impl Module for Sprint {
 
     fn can_start(&self, &wish: &bool, ctx: &Context) -> Result<(), Reason> {
         require(wish || ctx.is_requested(), "sprint is not asked for")?;
-        require(ctx.stick_direction().is_some(), "not moving")?;
+        require(ctx.stick_direction().is_some() && ctx.stick() != Vec3::ZERO, "not moving")?;
         on_ground(ctx)
     }
 

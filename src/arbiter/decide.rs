@@ -3,6 +3,7 @@
 use smallvec::SmallVec;
 
 use super::{
+    erased::State,
     plan::{Entry, Plan},
     verdict::{Ruling, Verdict, Verdicts},
 };
@@ -24,6 +25,7 @@ pub(crate) struct Arbiter<'a> {
 
 impl<'a> Arbiter<'a> {
     /// It records its `verdicts` if given any, and has the module named `watched` draw its probes.
+    #[inline(always)]
     pub fn new(plan: &'a mut Plan, verdicts: Option<&'a mut Verdicts>, watched: Option<&str>) -> Self {
         let rulings = verdicts.map_or(&mut [][..], |verdicts| {
             verdicts.0.clear();
@@ -46,15 +48,13 @@ impl<'a> Arbiter<'a> {
     /// that would win the slot counts.
     pub fn observe(&mut self, ctx: &mut Context) {
         let mut publishers = SmallVec::<[usize; 4]>::new();
-        for index in 0..self.plan.states.len() {
+        for place in 0..self.plan.roster.observers.len() {
+            let index = self.plan.roster.observers[place];
             let entry = &self.plan.roster.entries[index];
-            if !entry.works() {
-                continue;
-            }
-            let gravity = ctx.board.gravity;
-            let settings = ctx.notes.gravity_settings;
             entry.module.observe(&mut self.plan.states[index], ctx);
-            if ctx.notes.gravity_settings != settings && entry.info.slot == Slot::Movement {
+            if let Some(gravity) = ctx.notes.replaced_gravity.take()
+                && entry.info.slot == Slot::Movement
+            {
                 if publishers.iter().any(|&higher| self.would_fly(higher, ctx)) && self.would_fly(index, ctx)
                 {
                     ctx.board.gravity = gravity;
@@ -75,6 +75,9 @@ impl<'a> Arbiter<'a> {
 
     /// Runs every eligible passive module. Returns whether all that go on are at rest.
     pub fn run_passives(&mut self, ctx: &mut Context) -> bool {
+        if self.plan.roster.in_slot(Slot::Passive).is_empty() {
+            return true;
+        }
         self.start_requested(Slot::Passive, ctx);
         let mut are_resting = true;
         for index in self.plan.roster.in_slot(Slot::Passive) {
@@ -83,15 +86,11 @@ impl<'a> Arbiter<'a> {
                 continue;
             }
             let info = entry.info;
-            ctx.is_drawing.set(self.watched == Some(index));
             let has_run = ctx.board.runs(info.name) && !is_new(info, ctx);
-            if !ctx.board.runs(info.name)
-                && let Err(reason) = self.start(index, ctx)
-            {
-                self.rule(index, Verdict::NotEligible(reason));
-                continue;
-            }
-            let status = self.tick(index, ctx);
+            let others_scale = std::mem::replace(&mut ctx.notes.speed_scale, 1.0);
+            let runs = ctx.board.runs(info.name) || self.try_start(index, ctx);
+            let status = if runs { self.tick(index, ctx) } else { Status::Done };
+            ctx.notes.passive_speed_scale *= std::mem::replace(&mut ctx.notes.speed_scale, others_scale);
             are_resting &= status != Status::Running;
             note_passive(info, has_run, status != Status::Done, ctx);
         }
@@ -101,14 +100,25 @@ impl<'a> Arbiter<'a> {
     /// Returns what the module that used the tick said, or `Done` if none did. Every round but the
     /// last spends a module, which bounds them.
     pub fn decide(&mut self, slot: Slot, ctx: &mut Context) -> Status {
-        self.start_requested(slot, ctx);
+        if !self.requested.is_empty() {
+            self.start_requested(slot, ctx);
+        }
         let candidates = self.plan.roster.in_slot(slot);
         let mut spent = SmallVec::<[usize; 16]>::new();
         loop {
             let incumbent = self.running(slot);
+            let is_open = self.is_open(slot, incumbent, ctx);
             let mut winner = None;
             for index in candidates.clone().filter(|index| !spent.contains(index)) {
-                if self.consider(index, incumbent, winner, ctx) {
+                if !self.plan.roster.entries[index].works() {
+                    continue;
+                }
+                let has_won = match winner {
+                    None if incumbent == Some(index) => true,
+                    None if is_open => self.try_start(index, ctx),
+                    _ => self.consider(index, incumbent, winner, ctx),
+                };
+                if has_won {
                     winner = Some(index);
                     if self.rulings.is_empty() {
                         break;
@@ -116,6 +126,9 @@ impl<'a> Arbiter<'a> {
                 }
             }
             let Some(index) = winner else { return Status::Done };
+            if let Some(asked) = incumbent.filter(|asked| *asked != index && self.requested.contains(asked)) {
+                self.note_outranked(asked, ctx);
+            }
             let status = self.tick(index, ctx);
             if status != Status::Done {
                 return status;
@@ -124,7 +137,15 @@ impl<'a> Arbiter<'a> {
         }
     }
 
-    /// Returns whether the module now holds the slot.
+    /// Whether nothing but its own conditions can keep a module out of a slot, as in most ticks.
+    fn is_open(&self, slot: Slot, incumbent: Option<usize>, ctx: &Context) -> bool {
+        incumbent.is_none_or(|index| !self.plan.roster.entries[index].info.is_committed)
+            && (slot != Slot::Stance || !ctx.stances_vetoed())
+            && ctx.since(ctx.board.dropped_at) >= REGRAB_DELAY
+    }
+
+    /// Starts a module unless something is in its way. Returns whether it now holds the slot.
+    #[inline(never)]
     fn consider(
         &mut self,
         index: usize,
@@ -133,13 +154,9 @@ impl<'a> Arbiter<'a> {
         ctx: &mut Context,
     ) -> bool {
         let entries = &self.plan.roster.entries;
-        if !entries[index].works() {
-            return false;
-        }
         let info = entries[index].info;
         let obstacle = match (winner, incumbent) {
             (Some(winner), _) => Some(Verdict::Outranked(entries[winner].info.name)),
-            (None, Some(incumbent)) if incumbent == index => return true,
             (None, Some(incumbent)) if !may_displace(info, entries[incumbent].info) => {
                 Some(Verdict::Blocked(entries[incumbent].info.name))
             }
@@ -152,13 +169,18 @@ impl<'a> Arbiter<'a> {
             }
             _ => None,
         };
-        ctx.is_drawing.set(self.watched == Some(index));
-        if let Some(obstacle) = obstacle {
-            if !self.rulings.is_empty() {
-                self.rule(index, self.check(index, ctx).map_or_else(Verdict::NotEligible, |()| obstacle));
-            }
-            return false;
+        let Some(obstacle) = obstacle else { return self.try_start(index, ctx) };
+        if !self.rulings.is_empty() {
+            ctx.is_drawing.set(self.watched == Some(index));
+            self.rule(index, self.check(index, ctx).map_or_else(Verdict::NotEligible, |()| obstacle));
         }
+        false
+    }
+
+    /// As [`Self::start`], and records why not.
+    #[inline(always)]
+    fn try_start(&mut self, index: usize, ctx: &mut Context) -> bool {
+        ctx.is_drawing.set(self.watched == Some(index));
         self.start(index, ctx).inspect_err(|reason| self.rule(index, Verdict::NotEligible(reason))).is_ok()
     }
 
@@ -170,26 +192,24 @@ impl<'a> Arbiter<'a> {
     #[inline]
     pub(super) fn start(&mut self, index: usize, ctx: &mut Context) -> Result<(), Reason> {
         let Plan { roster, states, running, .. } = &mut *self.plan;
-        let info = roster.entries[index].info;
-        let (earlier, rest) = states.split_at_mut(index);
-        let (own, later) = rest.split_at_mut(1);
-        roster.entries[index].module.start(&mut own[0], ctx, &mut |ctx| {
+        let mut make_way = |states: &mut [State], ctx: &mut Context| {
+            let info = roster.entries[index].info;
             let started = Running { info, since: ctx.now() };
             let Some(holder) = running.get_mut(info.slot as usize) else {
                 return ctx.board.passives.push(started);
             };
             if let Some(incumbent) = holder.replace(index as u16).map(usize::from) {
-                let state = earlier.get_mut(incumbent).unwrap_or_else(|| &mut later[incumbent - index - 1]);
                 // A request waives the input for the module that it names, and for no other.
                 let is_requested = std::mem::take(&mut ctx.notes.is_requested);
-                roster.entries[incumbent].module.exit(state, ctx);
+                roster.entries[incumbent].module.exit(&mut states[incumbent], ctx);
                 ctx.notes.is_requested = is_requested;
             }
             if info.slot == Slot::Movement && !info.is_holding {
                 ctx.board.hold = None;
             }
             ctx.board.running[info.slot as usize] = Some(started);
-        })
+        };
+        roster.entries[index].module.start(states, index, ctx, &mut make_way)
     }
 
     /// Ticks a running module, and exits it if it has ended.

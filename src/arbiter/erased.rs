@@ -32,14 +32,16 @@ impl State {
 pub(crate) trait AnyModule: Any + Send + Sync {
     /// What a state that has not been written is.
     fn fresh_state(&self) -> &dyn Any;
+    fn observes(&self) -> bool;
     fn observe(&self, state: &mut State, ctx: &mut Context);
     fn check(&self, state: &State, ctx: &Context) -> Result<(), Reason>;
     /// If it may start, lets `make_way` clear the slot, and enters.
     fn start(
         &self,
-        state: &mut State,
+        states: &mut [State],
+        own: usize,
         ctx: &mut Context,
-        make_way: &mut dyn FnMut(&mut Context),
+        make_way: &mut dyn FnMut(&mut [State], &mut Context),
     ) -> Result<(), Reason>;
     fn tick(&self, state: &mut State, ctx: &mut Context) -> Status;
     fn let_go(&self, state: &mut State, ctx: &mut Context);
@@ -68,10 +70,12 @@ impl<M: Module> AnyModule for Tuned<M> {
         &self.fresh
     }
 
+    fn observes(&self) -> bool {
+        M::OBSERVES
+    }
+
     fn observe(&self, state: &mut State, ctx: &mut Context) {
-        if M::OBSERVES {
-            state.write(|state| self.tunables.observe(state, ctx));
-        }
+        state.write(|state| self.tunables.observe(state, ctx));
     }
 
     fn check(&self, state: &State, ctx: &Context) -> Result<(), Reason> {
@@ -80,13 +84,14 @@ impl<M: Module> AnyModule for Tuned<M> {
 
     fn start(
         &self,
-        state: &mut State,
+        states: &mut [State],
+        own: usize,
         ctx: &mut Context,
-        make_way: &mut dyn FnMut(&mut Context),
+        make_way: &mut dyn FnMut(&mut [State], &mut Context),
     ) -> Result<(), Reason> {
-        let found = self.tunables.can_start(self.read(state), ctx)?;
-        make_way(ctx);
-        state.write(|state| self.tunables.enter(state, found, ctx));
+        let found = self.tunables.can_start(self.read(&states[own]), ctx)?;
+        make_way(states, ctx);
+        states[own].write(|state| self.tunables.enter(state, found, ctx));
         Ok(())
     }
 

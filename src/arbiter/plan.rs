@@ -52,6 +52,8 @@ pub(crate) struct Roster {
     /// Where each slot starts among them, and where the last one ends.
     pub slots: [usize; SLOTS + 1],
     pub is_restful: bool,
+    /// The entries that work and observe.
+    pub observers: Vec<usize>,
 }
 
 impl Roster {
@@ -167,6 +169,9 @@ impl Plan {
         roster.slots = std::array::from_fn(|slot| {
             roster.entries.partition_point(|entry| !entry.removed && (entry.info.slot as usize) < slot)
         });
+        let observes =
+            |index: &usize| roster.entries[*index].works() && roster.entries[*index].module.observes();
+        roster.observers = (0..roster.entries.len()).filter(observes).collect();
         roster.is_restful = roster.entries.iter().all(|entry| entry.info.is_restful || !entry.works());
         self.running = board.running.map(|running| Some(roster.find(running?.info.name)? as u16));
         self.is_stale = false;

@@ -31,7 +31,6 @@ impl Arbiter<'_> {
     }
 
     /// Starts the modules of one slot that were asked for, whatever holds it.
-    #[inline]
     pub(super) fn start_requested(&mut self, slot: Slot, ctx: &mut Context) {
         for place in 0..self.requested.len() {
             let index = self.requested[place];
@@ -43,6 +42,11 @@ impl Arbiter<'_> {
                 refuse(info.name, reason, ctx);
             }
         }
+    }
+
+    /// Tells the game that the module that it asked for has lost its slot again before its first tick.
+    pub(super) fn note_outranked(&self, index: usize, ctx: &mut Context) {
+        refuse(self.plan.roster.entries[index].info.name, "a higher module is eligible", ctx);
     }
 
     fn start_on_request(&mut self, index: usize, ctx: &mut Context) -> Result<(), Reason> {

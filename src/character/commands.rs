@@ -177,8 +177,9 @@ impl Post for Nudge {
 
 /// A command that starts a module without its input, as a prompt at a ladder would.
 ///
-/// The module takes its slot from whatever holds it, and the usual rules apply from then on. All
-/// that it asks of its surroundings must still hold. If it does not start, the game gets a
+/// The module takes its slot from whatever holds it, and the usual rules apply at once. All that it
+/// asks of its surroundings must still hold. A name that no module has gets a warning in the log. If
+/// the module does not start, or is outranked before its first tick, the game gets a
 /// [`CharacterEvent::StartRefused`](crate::CharacterEvent::StartRefused) that says why.
 #[derive(Clone, Debug)]
 pub struct StartModule(String);

@@ -4,7 +4,10 @@
 //! turns its character would teleport it back by part of a tick. This keeps the two apart.
 
 use avian3d::prelude::*;
-use bevy::{ecs::query::QueryData, prelude::*};
+use bevy::{
+    ecs::{change_detection::Tick, query::QueryData, system::SystemChangeTick},
+    prelude::*,
+};
 
 use crate::motor::Suspended;
 
@@ -102,7 +105,9 @@ impl DrawnItem<'_, '_> {
             placement.translation = translation.unwrap_or(placement.translation);
             placement.rotation = rotation.unwrap_or(placement.rotation);
         }
-        if translation.is_some() {
+        // Ticks wrap round, so their difference tells which is the later.
+        let lead = self.position.last_changed().get().wrapping_sub(self.transform.last_changed().get());
+        if translation.is_some() && lead.cast_signed() <= 0 {
             self.position.0 = world.translation;
         }
         if rotation.is_some() {
@@ -124,12 +129,22 @@ pub(super) fn parent_of(entity: &EntityWorldMut) -> Option<GlobalTransform> {
     entity.world().get(entity.get::<ChildOf>()?.parent()).copied()
 }
 
+/// When the game's edits were last looked for.
+#[derive(Resource, Default)]
+pub(super) struct LastFollowed(Tick);
+
+/// Runs before each part of a tick that would write over an edit.
 pub(super) fn follow_transform_edits(
     mut characters: Query<(Drawn, Option<&ChildOf>), Changed<Transform>>,
     parents: Query<&GlobalTransform>,
+    mut last: ResMut<LastFollowed>,
+    ticks: SystemChangeTick,
 ) {
+    let since = std::mem::replace(&mut last.0, ticks.this_run());
     for (mut drawn, of) in &mut characters {
-        drawn.follow_edits(|| parents.get(of?.parent()).ok().copied());
+        if drawn.transform.last_changed().is_newer_than(since, ticks.this_run()) {
+            drawn.follow_edits(|| parents.get(of?.parent()).ok().copied());
+        }
     }
 }
 
@@ -144,7 +159,7 @@ pub(super) fn start_tick(mut characters: Query<(&mut Transform, &mut Easing)>) {
     }
 }
 
-/// Remembers where the tick ended.
+/// Remembers where the tick ended, as soon as avian has written that.
 pub(super) fn end_tick(mut characters: Query<(&Transform, &mut Easing, Has<Suspended>)>) {
     for (transform, mut easing, suspended) in &mut characters {
         let end = Placement::of(transform);

@@ -3,7 +3,7 @@
 use avian3d::prelude::*;
 use bevy::{prelude::*, utils::Parallel};
 
-use super::{publish::Published, pushes::Props, state::CharacterState, step::Outbox};
+use super::{publish::Outside, pushes::Props, state::CharacterState, step::Outbox};
 use crate::{
     module::{CharacterEvent, CharacterMessage, Emissions},
     motor::Touch,
@@ -44,21 +44,28 @@ impl Workspace {
 #[derive(Resource, Default, Deref, DerefMut)]
 pub(super) struct Workspaces(Parallel<Workspace>);
 
+/// Whether [`deliver`] has anything to do. It needs the whole world, so it holds up every other system.
+#[derive(Resource, Default, PartialEq)]
+pub(super) struct HasEmissions(pub bool);
+
 pub(super) fn apply(
     mut workspaces: ResMut<Workspaces>,
-    mut characters: Query<(&mut CharacterState, &mut Published, &mut LinearVelocity, Option<&mut Collider>)>,
+    mut characters: Query<(&mut CharacterState, Outside, Option<&mut Collider>)>,
     mut props: Props,
     mut messages: MessageWriter<CharacterMessage>,
     mut effects: Local<Vec<(Entity, usize, Effect)>>,
+    mut has_emissions: ResMut<HasEmissions>,
 ) {
+    has_emissions.0 = workspaces.iter_mut().any(|workspace| workspace.outbox.emissions.count() > 0);
     workspaces.iter_mut().for_each(|workspace| effects.append(&mut workspace.effects));
     effects.sort_unstable_by_key(|&(character, place, _)| (character.index_u32(), place));
     for (character, _, effect) in effects.drain(..) {
         match (effect, characters.get_mut(character)) {
             (Effect::Event(event), _) => _ = messages.write(CharacterMessage { character, event }),
-            (Effect::Touch(touch), Ok((mut state, mut published, mut velocity, _))) => {
+            (Effect::Touch(touch), Ok((mut state, mut outside, _))) => {
                 props.exchange(&mut state.body, touch);
-                velocity.set_if_neq(LinearVelocity(published.publish_velocity(&state.body)));
+                let velocity = outside.published.publish_velocity(&state.body, state.body.own_velocity());
+                outside.write_velocity(velocity);
             }
             (Effect::Resize, Ok((state, .., Some(mut collider)))) => {
                 *collider = state.body.collider_size().collider()

@@ -1,7 +1,10 @@
 //! Keeping avian's components and the body in step, in both directions.
 
 use avian3d::{dynamics::solver::solver_body::SolverBody, prelude::*};
-use bevy::{ecs::query::QueryData, prelude::*};
+use bevy::{
+    ecs::{change_detection::Tick, query::QueryData},
+    prelude::*,
+};
 
 use super::{inbox::Command, state::CharacterState};
 use crate::{
@@ -40,6 +43,8 @@ pub(super) struct Published {
     is_in_solver: bool,
     has_moved: bool,
     has_warned: bool,
+    /// The change tick of `LinearVelocity` when it was last seen, which tells of a write of the same value.
+    velocity_tick: Tick,
 }
 
 impl Published {
@@ -74,6 +79,14 @@ impl Published {
         seen.velocity = self.shown_velocity();
     }
 
+    /// The command for a write of the very velocity that it has, which a teleport must not take away.
+    pub fn rewrite(&self, velocity: Vec3, changed_at: Tick) -> Option<Command> {
+        let is_rewritten =
+            changed_at != self.velocity_tick && !self.is_in_solver && velocity == self.velocity;
+        (is_rewritten && velocity != Vec3::ZERO)
+            .then_some(Command::WriteVelocity { velocity, change: Vec3::ZERO })
+    }
+
     /// Takes the pose that a new character was spawned with. avian has set it by the time of its step.
     pub fn place_if_new(&mut self, seen: &Kinematics, state: &mut CharacterState) {
         if self.position.is_none() && is_usable(seen.position) {
@@ -94,25 +107,32 @@ impl Published {
         seen.velocity = self.shown_velocity();
     }
 
-    /// The components of a body that has had its step.
-    pub fn publish(&mut self, body: &Body) -> Kinematics {
+    /// The components of a body that has had its step, and has this velocity of its own.
+    pub fn publish(&mut self, body: &Body, own_velocity: Vec3) -> Kinematics {
         // On a grid of 60 nm, so that feet on a floor at 0 are not at -1e-17.
         let position = (body.feet + SNAP - SNAP).as_vec3();
         let rotation = body.rotation();
         self.note_position(position);
         self.has_moved |= self.rotation.replace(rotation.to_array()) != Some(rotation.to_array());
-        Kinematics { position, rotation, velocity: self.publish_velocity(body) }
+        Kinematics { position, rotation, velocity: self.publish_velocity(body, own_velocity) }
     }
 
     /// The `LinearVelocity` of a body.
-    pub fn publish_velocity(&mut self, body: &Body) -> Vec3 {
-        self.velocity = body.world_velocity();
+    pub fn publish_velocity(&mut self, body: &Body, own_velocity: Vec3) -> Vec3 {
+        self.velocity = own_velocity + body.drift + body.carried;
         self.external_velocity = body.carried + body.drift;
         self.velocity
     }
 
     fn note_position(&mut self, position: Vec3) {
         self.has_moved |= self.position.replace(position) != Some(position);
+    }
+
+    /// Whether the components are just as they were left.
+    fn is_shown(&self, seen: &Kinematics) -> bool {
+        self.position == Some(seen.position)
+            && self.rotation == Some(seen.rotation.to_array())
+            && self.shown_velocity() == seen.velocity
     }
 
     fn shown_velocity(&self) -> Vec3 {
@@ -145,7 +165,13 @@ impl OutsideItem<'_, '_> {
     pub fn write(&mut self, seen: Kinematics) {
         self.position.set_if_neq(Position(seen.position));
         self.rotation.set_if_neq(Rotation(seen.rotation));
-        self.velocity.set_if_neq(LinearVelocity(seen.velocity));
+        self.write_velocity(seen.velocity);
+    }
+
+    #[inline(always)]
+    pub fn write_velocity(&mut self, velocity: Vec3) {
+        self.velocity.set_if_neq(LinearVelocity(velocity));
+        self.published.bypass_change_detection().velocity_tick = self.velocity.last_changed();
     }
 
     /// Puts the game's edits in the inbox. The state is not touched if there are none.
@@ -154,6 +180,9 @@ impl OutsideItem<'_, '_> {
         if !is_usable(seen.position) && !std::mem::replace(&mut self.published.has_warned, true) {
             warn!("character {} was put at {}; it stays where it was", self.character, seen.position);
         }
+        if let Some(rewrite) = self.published.rewrite(seen.velocity, self.velocity.last_changed()) {
+            state.inbox.post(rewrite);
+        }
         let is_in_doubt = self.published.is_in_solver && seen.velocity != self.published.external_velocity;
         let solved = self.solver.filter(|_| is_in_doubt).map(|solver| solver.linear_velocity);
         self.published.collect(&mut seen, solved, |command| state.inbox.post(command));
@@ -161,19 +190,26 @@ impl OutsideItem<'_, '_> {
     }
 
     /// Collects the edits, and shows the velocity that is for the solver or for the game.
-    fn hand_over(&mut self, state: &mut Mut<CharacterState>, is_suspended: bool, is_in_solver: bool) {
+    #[inline(always)]
+    pub fn hand_over(&mut self, state: &mut Mut<CharacterState>, is_suspended: bool, is_in_solver: bool) {
+        let published = &*self.published;
+        let is_touched = !published.is_in_solver && self.velocity.last_changed() != published.velocity_tick;
         if is_suspended {
             self.published.velocity = Vec3::ZERO;
-            self.published.is_in_solver = false;
-            self.velocity.set_if_neq(LinearVelocity::ZERO);
-            return;
+        } else if is_touched || !published.is_shown(&self.read()) {
+            self.take_edits(state);
         }
+        self.published.bypass_change_detection().is_in_solver = is_in_solver && !is_suspended;
+        self.write_velocity(self.published.shown_velocity());
+    }
+
+    #[inline(never)]
+    fn take_edits(&mut self, state: &mut Mut<CharacterState>) {
         let seen = self.collect(state);
         if self.published.position.is_none() || self.published.rotation.is_none() {
             self.published.place_if_new(&seen, state);
         }
-        self.published.is_in_solver = is_in_solver;
-        self.write(Kinematics { velocity: self.published.shown_velocity(), ..seen });
+        self.write(seen);
     }
 }
 
@@ -197,7 +233,7 @@ pub(super) fn show_to_solver(mut characters: Characters<Option<&mut SleepTimer>>
     }
 }
 
-/// Runs before the game's collision observers, and after avian's step.
+/// Runs before the game's collision observers.
 pub(super) fn show_to_game(mut characters: Characters<()>) {
     for (mut outside, mut state, is_suspended, ()) in &mut characters {
         outside.hand_over(&mut state, is_suspended, false);

@@ -1,7 +1,8 @@
 //! Where the systems around the step run.
 
 use avian3d::{
-    collider_tree::ColliderTreeSystems, collision::narrow_phase::CollisionEventSystems, prelude::*,
+    collider_tree::ColliderTreeSystems, collision::narrow_phase::CollisionEventSystems,
+    physics_transform::PhysicsTransformSystems, prelude::*,
 };
 use bevy::{
     ecs::schedule::{InternedScheduleLabel, ScheduleLabel, SingleThreadedExecutor},
@@ -42,6 +43,8 @@ pub(crate) fn build(app: &mut App, schedule: InternedScheduleLabel) {
         .init_resource::<Survey>()
         .init_resource::<Watchlist>()
         .init_resource::<effects::Workspaces>()
+        .init_resource::<effects::HasEmissions>()
+        .init_resource::<easing::LastFollowed>()
         .add_message::<CharacterMessage>()
         .declare(|declarations| _ = declarations.emits::<Tightness>())
         .add_systems(sync::AdoptModules, sync::warn_of_strays)
@@ -58,7 +61,9 @@ pub(crate) fn build(app: &mut App, schedule: InternedScheduleLabel) {
         .register_required_components::<CharacterMotor, easing::Easing>()
         .register_required_components::<CharacterMotor, Neighbours>()
         .register_required_components::<CharacterMotor, Rest>()
-        .add_observer(unmark);
+        .add_observer(unmark)
+        .add_observer(scenery::note_reparenting::<Insert>)
+        .add_observer(scenery::note_reparenting::<Remove>);
 
     let order =
         (Presets, Sync, Simulate.run_if(tick::physics_stepped), Effects.run_if(tick::physics_stepped));
@@ -66,7 +71,12 @@ pub(crate) fn build(app: &mut App, schedule: InternedScheduleLabel) {
         schedule,
         order.chain().after(PhysicsSystems::StepSimulation).before(PhysicsSystems::Writeback),
     );
-    let look_around = (scenery::track_solids, scenery::survey_scenery, scenery::watch_components).chain();
+    let look_around = (
+        scenery::track_solids,
+        scenery::survey_scenery,
+        scenery::watch_components.run_if(|watchlist: Res<Watchlist>| watchlist.has_work()),
+    )
+        .chain();
     app.add_systems(
         schedule,
         (
@@ -75,20 +85,27 @@ pub(crate) fn build(app: &mut App, schedule: InternedScheduleLabel) {
                 .in_set(PhysicsSystems::First)
                 .ambiguous_with_all(),
             (sync::adopt_modules, sync::adopt_motor, sync::resolve_plans).chain().in_set(Sync),
-            (easing::follow_transform_edits, publish::show_to_game, look_around, tick::simulate)
+            (easing::follow_transform_edits, look_around, tick::simulate).chain().in_set(Simulate),
+            (
+                effects::apply,
+                effects::deliver.run_if(resource_equals(effects::HasEmissions(true))),
+                tick::forget_step,
+            )
                 .chain()
-                .in_set(Simulate),
-            (effects::apply, effects::deliver, tick::forget_step).chain().in_set(Effects),
+                .in_set(Effects),
         ),
     );
+    let around_writeback = (
+        easing::follow_transform_edits.before(PhysicsTransformSystems::PositionToTransform),
+        easing::end_tick.after(PhysicsTransformSystems::PositionToTransform),
+    );
+    app.add_systems(schedule, around_writeback.in_set(PhysicsSystems::Writeback).ambiguous_with_all());
     // Only the fixed clock tells how far a frame is between two ticks.
     if [FixedPreUpdate.intern(), FixedUpdate.intern(), FixedPostUpdate.intern()].contains(&schedule) {
-        app.add_systems(FixedFirst, easing::start_tick).add_systems(FixedLast, easing::end_tick).add_systems(
+        app.add_systems(FixedFirst, easing::start_tick).add_systems(
             RunFixedMainLoop,
             easing::draw_between_ticks.in_set(RunFixedMainLoopSystems::AfterFixedMainLoop),
         );
-    } else {
-        app.add_systems(schedule, easing::end_tick.in_set(PhysicsSystems::Last).ambiguous_with_all());
     }
 }
 

@@ -44,7 +44,7 @@ pub(super) struct Parts {
     pub character: Entity,
     pub state: &'static CharacterState,
     published: &'static Published,
-    kinematics: (&'static Position, &'static Rotation, &'static LinearVelocity),
+    kinematics: (&'static Position, &'static Rotation, Ref<'static, LinearVelocity>),
     drawn: (&'static Transform, &'static Easing, Has<ChildOf>),
     view: &'static CharacterView,
     up: &'static CharacterUp,
@@ -54,13 +54,17 @@ pub(super) struct Parts {
 
 impl PartsItem<'_, '_> {
     pub fn snapshot(&self, intent: Intent) -> CharacterSnapshot {
-        let (position, rotation, velocity) = self.kinematics;
+        let (position, rotation, velocity) = &self.kinematics;
         let (transform, easing, has_parent) = self.drawn;
         let is_in_world_space = !has_parent && transform.is_finite();
         let (moved, turned) = if is_in_world_space { easing.edits(transform) } else { (None, None) };
+        let mut state = self.state.clone();
+        if let Some(rewrite) = self.published.rewrite(velocity.0, velocity.last_changed()) {
+            state.inbox.post(rewrite);
+        }
         CharacterSnapshot {
             character: self.character,
-            state: self.state.clone(),
+            state,
             published: *self.published,
             seen: Kinematics {
                 position: moved.unwrap_or(position.0),
@@ -198,7 +202,7 @@ impl CharacterSnapshot {
         outbox.emissions.clear();
         let surroundings = Surroundings::new(scenery, nearby, neighbours, self.character, self.layers);
         self.view = step(&mut self.state, intent, surroundings, dt, outbox, Inspection::default()).view;
-        self.seen = self.published.publish(&self.state.body);
+        self.seen = self.published.publish(&self.state.body, self.view.velocity);
         intent.forget_presses();
         self.intent.clone_from(intent);
     }

@@ -42,6 +42,7 @@ pub(super) struct Outcome {
     pub is_quiet: bool,
 }
 
+#[inline(always)]
 pub(super) fn step<'a>(
     state: &'a mut CharacterState,
     intent: &'a Intent,

@@ -110,6 +110,7 @@ pub(super) fn simulate(
     characters.par_iter_mut().batching_strategy(batches).for_each_init(
         || workspaces.borrow_local_mut(),
         |workspace, mut character| {
+            character.outside.hand_over(&mut character.state, character.is_suspended, false);
             if character.is_suspended {
                 character.state.inbox.keep_only_pose();
                 character.rest.wake();
@@ -167,7 +168,7 @@ impl CharacterItem<'_, '_> {
             Inspection { verdicts: self.verdicts.as_deref_mut(), sketch: self.sketch.as_deref_mut() };
         let outcome = step(state, &self.intent, surroundings, dt, &mut workspace.outbox, inspection);
 
-        let published = self.outside.published.publish(&state.body);
+        let published = self.outside.published.publish(&state.body, outcome.view.velocity);
         self.outside.write(published);
         if workspace.outbox.report.teleported {
             *self.easing = default();

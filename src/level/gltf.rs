@@ -59,7 +59,14 @@ fn read_bytes(
             ));
         }
         let matrix = parent * Mat4::from_cols_array_2d(&node.transform().matrix());
-        for own in markers_of(&node, known, path, findings) {
+        let own = markers_of(&node, known, path, findings);
+        // The markers that a word of a name places are all for surfaces.
+        let on_empty: Vec<_> = own.iter().filter(|own| !own.marker.is_named_by_word).cloned().collect();
+        if node.mesh().is_none() && node.children().len() == 0 && !on_empty.is_empty() && matrix.is_finite() {
+            let name = node.name().map(str::to_owned);
+            pieces.push(Piece { name, pose: pose_of(matrix), markers: on_empty, ..Piece::new(Shape::Point) });
+        }
+        for own in own {
             match markers.iter_mut().find(|inherited| inherited.marker.name == own.marker.name) {
                 Some(inherited) => *inherited = own,
                 None => markers.push(own),
@@ -182,14 +189,17 @@ fn read_mesh(primitive: &Primitive, buffers: &[Vec<u8>]) -> Result<Triangles, &'
     Ok(Triangles { vertices, triangles })
 }
 
+fn pose_of(matrix: Mat4) -> Transform {
+    Transform::from_translation(matrix.w_axis.xyz()).looking_to(-matrix.z_axis.xyz(), matrix.y_axis.xyz())
+}
+
 /// Bakes scale, shear and mirroring into the vertices. The node keeps its turn, which says where
 /// a ladder's front is.
 fn place(mut mesh: Triangles, matrix: Mat4, markers: &[PlacedMarker]) -> Result<Option<Piece>, String> {
     if mesh.triangles.is_empty() {
         return Ok(None);
     }
-    let pose = Transform::from_translation(matrix.w_axis.xyz())
-        .looking_to(-matrix.z_axis.xyz(), matrix.y_axis.xyz());
+    let pose = pose_of(matrix);
     for vertex in &mut mesh.vertices {
         *vertex = pose.rotation.inverse() * matrix.transform_vector3(*vertex);
     }

@@ -41,10 +41,8 @@ pub(crate) struct Station {
 }
 
 fn read_piece(node: &Node, folder: &Path, markers: &[Marker]) -> Option<Piece> {
-    let names = |is_wanted: fn(&Marker) -> bool| {
-        markers.iter().filter(move |marker| is_wanted(marker)).map(|marker| marker.name)
-    };
-    let keys: Vec<_> = Marker::PIECE_KEYS.into_iter().chain(names(Marker::is_key)).collect();
+    let names: Vec<_> = markers.iter().map(|marker| marker.name).collect();
+    let keys: Vec<_> = Marker::PIECE_KEYS.into_iter().chain(names.iter().copied()).collect();
     let fields = node.fields(&keys)?;
     let shape = fields.require("shape").and_then(|shape| Shape::read(shape, folder, markers));
     let turn = fields.vector("turn").unwrap_or_default().map(f32::to_radians);
@@ -52,15 +50,25 @@ fn read_piece(node: &Node, folder: &Path, markers: &[Marker]) -> Option<Piece> {
         node.fail::<()>("has both \"motion\" and \"mass\"; a piece is either driven or loose");
     }
     let tagged = fields.list("tags", 100).into_iter().filter_map(|tag| {
-        let name = tag.choice(&names(Marker::is_tag).collect::<Vec<_>>())?;
-        markers.iter().find(|marker| marker.name == name).map(Marker::place)
+        let name = tag.choice(&names)?;
+        let marker = markers.iter().find(|marker| marker.name == name)?;
+        match marker.is_tag() {
+            true => Some(marker.place()),
+            false => {
+                tag.fail(format!("{name:?} needs a value: write it as a key of the piece, not as a tag"))
+            }
+        }
     });
-    let valued = markers.iter().filter(|marker| marker.is_key()).filter_map(|marker| {
-        // A marker that is a tag too may be given with no values: `fuel: ()`.
-        let (_, given) = fields.iter().find(|(key, _)| *key == marker.name)?;
-        let is_left_out = *given.value == Value::Null || (given.value.is_empty() && !marker.is_tag());
-        if is_left_out { None } else { marker.read(given) }
-    });
+    let valued =
+        markers.iter().filter(|marker| !Marker::PIECE_KEYS.contains(&marker.name)).filter_map(|marker| {
+            let (_, given) = fields.iter().find(|(key, _)| *key == marker.name)?;
+            match given.value {
+                Value::Flag(is_on) if marker.is_tag() => is_on.then(|| marker.place()),
+                Value::Null => None,
+                value if value.is_empty() && !marker.is_tag() => None,
+                _ => marker.read(given),
+            }
+        });
     Some(Piece {
         name: fields.text("name"),
         pose: Transform::from_translation(fields.vector("at").unwrap_or_default())

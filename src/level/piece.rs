@@ -9,6 +9,8 @@ use crate::{module::PlacedMarker, scenery::Motion};
 pub(crate) enum Shape {
     /// Anything that one collider holds.
     Solid(Collider),
+    /// Only a place, for a marker.
+    Point,
     /// The meshes of a glTF file.
     #[cfg_attr(not(feature = "gltf"), expect(dead_code, reason = "only glTF files have parts"))]
     Parts(Vec<Piece>),

@@ -7,7 +7,7 @@ use bevy::prelude::*;
 
 use super::{hull::hull, piece::Shape};
 use crate::{
-    file::{Findings, Node, Value},
+    file::{Findings, Node, Value, find_spelling},
     module::Marker,
 };
 
@@ -17,6 +17,9 @@ const MOST_VERTICES: usize = 5_000_000;
 impl Shape {
     pub(super) fn read(node: &Node, folder: &Path, markers: &[Marker]) -> Option<Self> {
         const HOW: &str = r#"one shape, such as {"Box": [1, 2, 3]}"#;
+        if matches!(node.value, Value::Text(text) if find_spelling(text, &["Point"]).is_some()) {
+            return Some(Self::Point);
+        }
         if !matches!(node.value, Value::Map(entries) if entries.len() == 1) {
             return node.expected(HOW);
         }

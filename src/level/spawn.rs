@@ -52,12 +52,12 @@ impl Level {
     pub(crate) fn colliders(&self) -> impl Iterator<Item = (&Collider, Transform)> + Clone {
         self.pieces.iter().flat_map(|piece| {
             let (parts, origin) = match &piece.shape {
-                Shape::Solid(_) => (std::slice::from_ref(piece), Transform::IDENTITY),
+                Shape::Solid(_) | Shape::Point => (std::slice::from_ref(piece), Transform::IDENTITY),
                 Shape::Parts(parts) => (parts.as_slice(), piece.pose),
             };
             parts.iter().filter_map(move |part| match &part.shape {
                 Shape::Solid(collider) => Some((collider, origin * part.pose)),
-                Shape::Parts(_) => None,
+                Shape::Parts(_) | Shape::Point => None,
             })
         })
     }
@@ -97,6 +97,7 @@ fn insert_parts(
             }
             entity.insert(collider.clone());
         }
+        Shape::Point => {}
         Shape::Parts(parts) => {
             entity.with_children(|children| {
                 for part in parts {

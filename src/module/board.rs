@@ -88,14 +88,16 @@ pub(crate) struct Notes {
     pub stick: Vec3,
     pub look: Vec3,
     pub speed_scale: f32,
+    /// The product of the factors that passive modules have set.
+    pub passive_speed_scale: f32,
     pub stance_height: Option<f32>,
     pub phase: (&'static str, f32),
     /// How far a carrier has turned the body, in radians.
     pub carried_turn: f32,
     /// The speed of the body's moves, had nothing been in their way.
     pub attempted_speed: f32,
-    /// How often gravity has been published.
-    pub gravity_settings: u32,
+    /// The gravity from before a module published its own, until the arbiter has weighed that.
+    pub replaced_gravity: Option<Gravity>,
     /// Whether the module that is being asked to start is one that the game has named.
     pub is_requested: bool,
 }
@@ -106,11 +108,12 @@ impl Default for Notes {
             stick: Vec3::ZERO,
             look: Vec3::NEG_Z,
             speed_scale: 1.0,
+            passive_speed_scale: 1.0,
             stance_height: None,
             phase: ("", 0.0),
             carried_turn: 0.0,
             attempted_speed: 0.0,
-            gravity_settings: 0,
+            replaced_gravity: None,
             is_requested: false,
         }
     }

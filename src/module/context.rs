@@ -240,12 +240,13 @@ impl Context<'_> {
         self.board.vetoer().is_some()
     }
 
-    /// The factor that this tick's stance puts on walking speed.
+    /// The factor that this tick's stance and passive modules put on walking speed.
     pub fn speed_scale(&self) -> f32 {
-        self.notes.speed_scale
+        self.notes.speed_scale * self.notes.passive_speed_scale
     }
 
-    /// Sets that factor, for this tick.
+    /// Sets this module's part of that factor, for this tick. Those of passive modules multiply each other
+    /// and the stance's.
     pub fn set_speed_scale(&mut self, scale: f32) {
         self.notes.speed_scale = scale;
     }
@@ -263,7 +264,7 @@ impl Context<'_> {
     /// Publishes that. An air module does so when it observes. If several do, the one that would run
     /// in the air counts.
     pub fn set_gravity(&mut self, gravity: Gravity) {
-        self.notes.gravity_settings += 1;
+        self.notes.replaced_gravity.get_or_insert(self.board.gravity);
         self.board.gravity = gravity;
     }
 

@@ -39,8 +39,8 @@ pub trait Module:
     /// Input scripts that show off its jumps, which `measure` plays.
     const DEMOS: &'static [Demo] = &[];
 
-    /// Set this to `false` if it has no [`observe`](Self::observe) and a large state. That state then
-    /// takes no memory until the module first starts.
+    /// Set this to `false` if it has no [`observe`](Self::observe). That saves a call in each tick, and
+    /// its state takes no memory until it first starts.
     const OBSERVES: bool = true;
 
     /// What it remembers between ticks, running or not. Snapshots hold it.

@@ -175,6 +175,17 @@ impl ModuleInfo {
         Self { is_replaceable: true, ..self }
     }
 
+    /// What it says that cannot be meant. It completes "the module".
+    pub(crate) fn mistake(&self) -> Option<&'static str> {
+        let keeps_slot = self.is_committed || self.is_interrupt;
+        let mistakes = [
+            (self.name.trim().is_empty(), "has no name"),
+            (!self.starts_on_ground && !self.starts_in_air, "says both `only_on_ground` and `only_in_air`"),
+            (self.slot == Slot::Passive && keeps_slot, "is passive, so it has no slot to keep or to take"),
+        ];
+        mistakes.into_iter().find(|(is_made, _)| *is_made).map(|(_, mistake)| mistake)
+    }
+
     /// The name for people, such as "Ledge Grab".
     pub fn title(&self) -> String {
         self.name.to_title_case()

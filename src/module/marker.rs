@@ -4,7 +4,7 @@ use std::{any::TypeId, sync::Arc};
 
 use bevy::{
     prelude::*,
-    reflect::{ReflectMut, TypeInfo, Typed},
+    reflect::{ReflectMut, ReflectRef, TypeInfo, Typed},
 };
 
 use crate::{
@@ -119,6 +119,21 @@ impl Marker {
         match self.info {
             TypeInfo::Struct(info) => info.field_len() > 0,
             _ => true,
+        }
+    }
+
+    /// Those of its values that files cannot hold, if there are any.
+    pub(super) fn left_out(&self) -> Option<String> {
+        let value = (self.default)();
+        let is_held = |field| FieldInfo::new(self.name, field, None).is_some();
+        match value.reflect_ref() {
+            ReflectRef::Struct(fields) => {
+                Schema::of(fields).left_out.first().map(|field| format!("the field {}", field.name()))
+            }
+            ReflectRef::TupleStruct(wrapper) if wrapper.field_len() == 1 && is_held(wrapper.field(0)?) => {
+                None
+            }
+            _ => (!is_held(value.as_partial_reflect())).then(|| "the values".to_owned()),
         }
     }
 

@@ -258,6 +258,8 @@ impl ModuleRegistry {
             }
         }
         let left_out = schema.left_out.clone();
+        let twin =
+            modules.iter().map(|known| known.info.name).find(|known| find_spelling(name, &[known]).is_some());
         modules.push(RegisteredModule {
             info: const { &M::INFO },
             schema,
@@ -273,14 +275,24 @@ impl ModuleRegistry {
             warning: |settings| built::<M>(settings).warning(),
         });
         modules.sort_by_key(|module| module.info.name);
+        if let Some(twin) = twin {
+            self.complain(format!(
+                "the modules {name} and {twin} differ only in spelling, which files may confuse. Rename one"
+            ));
+        }
+        let buttons = self.get(name).map(|module| module.buttons(&defaults).collect::<Vec<_>>());
+        let has_unnamed_button = buttons.into_iter().flatten().any(|button| button.name().trim().is_empty());
+        for mistake in
+            M::INFO.mistake().into_iter().chain(has_unnamed_button.then_some("has a button with no name"))
+        {
+            self.complain(format!("the module {} {mistake}", std::any::type_name::<M>()));
+        }
         for field in left_out {
-            let complaint = format!(
+            self.complain(format!(
                 "{name}.{} is left out of presets and the inspector, which cannot hold a {}. Change its type, or mark it #[reflect(ignore)]",
                 field.name(),
                 field.type_path_table().short_path()
-            );
-            warn!("{complaint}");
-            Arc::make_mut(&mut self.complaints).push(complaint);
+            ));
         }
         self.add_markers(&declarations);
         Ok(Addition::New(declarations))
@@ -288,6 +300,9 @@ impl ModuleRegistry {
 
     pub(crate) fn add_markers(&mut self, declarations: &Declarations) {
         for marker in &declarations.markers {
+            if let Some(values) = marker.left_out() {
+                self.complain(format!("files cannot set {values} of the marker {:?}. Change the type, or mark it #[reflect(ignore)]", marker.name));
+            }
             if let Err(cause) = self.add_marker(*marker) {
                 self.refuse(format!("cannot add the marker {:?}: {cause}", marker.name));
             }
@@ -295,6 +310,9 @@ impl ModuleRegistry {
     }
 
     fn add_marker(&mut self, marker: Marker) -> Result<(), &'static str> {
+        if marker.name.trim().is_empty() {
+            return Err("it needs a name");
+        }
         if marker.is_key() && find_spelling(marker.name, &Marker::PIECE_KEYS).is_some() {
             return Err("a piece of a level already has a key of that name");
         }
@@ -307,6 +325,11 @@ impl ModuleRegistry {
             Some(_) => return Err("another marker already has that name"),
         }
         Ok(())
+    }
+
+    fn complain(&mut self, complaint: String) {
+        warn!("{complaint}");
+        Arc::make_mut(&mut self.complaints).push(complaint);
     }
 
     fn refuse(&mut self, complaint: String) {

@@ -33,6 +33,7 @@ pub(crate) struct Mover<'a> {
 }
 
 impl<'a> Mover<'a> {
+    #[inline(always)]
     pub fn new(body: &'a mut Body, report: &'a mut Report, space: Surroundings<'a>, dt: f64) -> Self {
         report.clear();
         let floor_cosine =
@@ -57,7 +58,12 @@ impl<'a> Mover<'a> {
         self.up = self.body.up.as_dvec3().normalize();
         self.origin = self.body.feet;
         let capsule = self.capsule();
-        let motion = self.body.world_velocity().as_dvec3() * self.dt;
+        let body = &*self.body;
+        // Only a slope turns the velocity, and finding how is slow.
+        let is_on_slope = body.footing.is_some_and(|footing| footing.surface != self.up);
+        let velocity =
+            if is_on_slope { body.world_velocity() } else { body.velocity + body.drift + body.carried };
+        let motion = velocity.as_dvec3() * self.dt;
         let below = self.step_height() + LOOK_AHEAD + 2.0 * motion.length().min(capsule.radius);
         let on_foot = LOOK_AHEAD + TOUCH + USUAL_ACCELERATION * self.dt * self.dt;
         let around = if self.body.footing.is_some() { on_foot.min(USUAL_PROBE) } else { USUAL_PROBE };

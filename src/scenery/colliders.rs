@@ -26,8 +26,8 @@ const TREE_ROUNDING: f64 = 0.01;
 pub(crate) struct Colliders<'w, 's> {
     pub(super) trees: Res<'w, ColliderTrees>,
     pub survey: Res<'w, Survey>,
-    colliders:
-        Query<'w, 's, (&'static Collider, &'static PoseHistory, &'static ColliderTreeProxyKey, Has<ChildOf>)>,
+    colliders: Query<'w, 's, (&'static Collider, &'static PoseHistory, &'static ColliderTreeProxyKey)>,
+    pub(super) parents: Query<'w, 's, &'static ChildOf>,
     characters: Query<'w, 's, (), With<IsCharacter>>,
 }
 
@@ -90,13 +90,14 @@ impl Colliders<'_, '_> {
         collider: Entity,
         wanted: impl Fn(&ColliderTreeProxy) -> bool,
     ) -> Option<Solid> {
-        let (_, _, key, _) = self.colliders.get(collider).ok()?;
+        let (_, _, key) = self.colliders.get(collider).ok()?;
         let proxy = self.trees.get_proxy(*key).filter(|proxy| proxy.collider == collider && wanted(proxy))?;
         self.describe(proxy, key.tree_type())
     }
 
+    #[inline(always)]
     pub(super) fn describe(&self, proxy: &ColliderTreeProxy, tree: ColliderTreeType) -> Option<Solid> {
-        let (_, pose, _, has_parent) = self.colliders.get(proxy.collider).ok()?;
+        let (_, pose, _) = self.colliders.get(proxy.collider).ok()?;
         let current = pose.current?;
         let body = proxy.body.unwrap_or(proxy.collider);
         let kind = match tree {
@@ -111,7 +112,6 @@ impl Colliders<'_, '_> {
             kind,
             layers: proxy.layers.memberships,
             is_sensor: proxy.is_sensor(),
-            has_parent,
             current,
             previous: pose.previous.unwrap_or(current),
         })

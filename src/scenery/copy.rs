@@ -71,8 +71,7 @@ impl SceneryCopy {
 
         let solids = colliders.iter().flat_map(|copied| [copied.solid.collider, copied.solid.body]);
         let indexed = watchlist.indexes.iter().flat_map(|(_, index)| &index.entries);
-        let mut pending: Vec<_> =
-            solids.chain(indexed.map(|(entity, _)| *entity)).chain(characters).collect();
+        let mut pending: Vec<_> = solids.chain(indexed.map(|entry| entry.entity)).chain(characters).collect();
         let mut seen = EntityHashSet::new();
         let mut components = HashMap::new();
         let mut parents = EntityHashMap::new();

@@ -14,7 +14,7 @@ use super::{
 };
 use crate::geometry::{Bounds, tolerance::TELEPORT_SPEED};
 
-/// A collider that follows a script, or that moved in the last tick and is taken to go on so.
+/// A collider or a body that follows a script, or that moved in the last tick and is taken to go on so.
 #[derive(Clone)]
 struct Platform {
     collider: Entity,
@@ -32,10 +32,15 @@ impl Platform {
     }
 
     fn pose(&self, from: f64, to: f64) -> Isometry {
+        self.carry(self.now, from, to)
+    }
+
+    /// Where something goes that is fixed to it.
+    fn carry(&self, pose: Isometry, from: f64, to: f64) -> Isometry {
         let spun = self.motion.running_time(to) - self.motion.running_time(from);
         let turn = DQuat::from_scaled_axis(self.motion.spin.as_dvec3() * spun);
-        let position = self.pivot + self.travel(from, to) + turn * (self.now.position() - self.pivot);
-        Isometry::new(position.as_vec3(), (turn * self.now.rotation()).as_quat())
+        let position = self.pivot + self.travel(from, to) + turn * (pose.position() - self.pivot);
+        Isometry::new(position.as_vec3(), (turn * pose.rotation()).as_quat())
     }
 }
 
@@ -67,6 +72,11 @@ impl Forecast {
         self.platforms.iter().filter(is_near).map(|platform| platform.collider)
     }
 
+    /// Where something that is fixed to a body or a collider is at a time.
+    pub(super) fn carry(&self, carrier: Entity, pose: Isometry, time: f64) -> Isometry {
+        self.platform(carrier).map_or(pose, |platform| platform.carry(pose, self.time, time))
+    }
+
     /// A solid in the tick that ends at `time`. What is no platform stands still.
     pub(super) fn place(&self, solid: Solid, time: f64, dt: f64) -> Solid {
         match self.platform(solid.collider) {
@@ -84,7 +94,8 @@ impl Forecast {
 #[derive(SystemParam)]
 pub(crate) struct MovingColliders<'w, 's> {
     clock: Option<Res<'w, LevelClock>>,
-    colliders: Query<'w, 's, (Entity, &'static Collider, &'static PoseHistory, Option<&'static ColliderOf>)>,
+    colliders:
+        Query<'w, 's, (Entity, Option<&'static Collider>, &'static PoseHistory, Option<&'static ColliderOf>)>,
     bodies:
         Query<'w, 's, (&'static PoseHistory, &'static RigidBody, Option<&'static Motion>, Has<IsCharacter>)>,
 }
@@ -95,15 +106,16 @@ impl MovingColliders<'_, '_> {
         forecast.time = self.clock.as_ref().map_or(0.0, |clock| clock.0);
         forecast.platforms.clear();
         forecast.platforms.extend(self.colliders.iter().filter_map(|(collider, shape, history, of)| {
-            let body = of.and_then(|of| self.bodies.get(of.body).ok());
+            let body = self.bodies.get(of.map_or(collider, |of| of.body)).ok();
             let (pivot, motion) = match body {
                 Some((_, kind, _, is_character)) if is_character || kind.is_dynamic() => None,
                 Some((body, _, Some(script), _)) => body.current.map(|pose| (pose.position(), *script)),
                 _ => body.and_then(|(body, ..)| steady(body, dt)).or_else(|| steady(history, dt)),
             }?;
             let now = history.current?;
-            let sphere = shape.shape_scaled().compute_local_bounding_sphere();
-            let radius = now.position().distance(pivot) + f64::from(sphere.center.length() + sphere.radius);
+            let sphere = shape.map(|shape| shape.shape_scaled().compute_local_bounding_sphere());
+            let extent = sphere.map_or(0.0, |sphere| sphere.center.length() + sphere.radius);
+            let radius = now.position().distance(pivot) + f64::from(extent);
             Some(Platform { collider, now, pivot, radius, motion })
         }));
         forecast.platforms.sort_unstable_by_key(|platform| platform.collider);

@@ -16,7 +16,7 @@ const USABLE_ROTATION: std::ops::Range<f32> = 0.25..2.25;
 ///
 /// Each has one. To roll back, save and restore it with the pose of every body that moves.
 // Characters read only this of each other, so the order in which they move never matters.
-#[derive(Component, Clone, Copy, Debug, Default)]
+#[derive(Component, Clone, Copy, Debug, Default, PartialEq)]
 pub struct PoseHistory {
     pub(super) current: Option<Isometry>,
     pub(super) previous: Option<Isometry>,
@@ -74,7 +74,8 @@ pub(crate) fn track_solids(
     }
     // A child's own `Position` trails its body by a step. Its past is its body's too, so that
     // rolling the body back is enough.
-    for (entity, mut history, of, offset) in &mut children {
+    for (entity, mut known, of, offset) in &mut children {
+        let mut history = *known;
         let Ok((_, body, ..)) = roots.get(of.body) else { continue };
         let offset = Isometry::new(offset.translation, offset.rotation.0);
         let last = history.current;
@@ -84,6 +85,7 @@ pub(crate) fn track_solids(
             Some(body) => history.advance(entity, previous, body.place(offset)),
             None => history.current = None,
         }
+        known.set_if_neq(history);
         if history.current != last {
             note_move(entity);
         }

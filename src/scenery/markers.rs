@@ -24,31 +24,55 @@ pub struct Marked<'a, S> {
     pub distance: f32,
 }
 
-/// The entities that have one type of marker, in order along the axis on which they are furthest apart.
+/// An entity with a marker.
+#[derive(Clone, Copy)]
+pub(super) struct Entry {
+    pub entity: Entity,
+    pub pose: Isometry,
+    /// The platform that it is fixed to, if it is on one.
+    pub platform: Option<Entity>,
+}
+
+/// The entities that have one type of marker.
 #[derive(Clone, Default)]
 pub(super) struct MarkerIndex {
     axis: usize,
-    pub entries: Vec<(Entity, Isometry)>,
+    /// Those on platforms, and then the others, in order along the axis on which they are furthest apart.
+    pub entries: Vec<Entry>,
 }
 
 impl MarkerIndex {
-    pub fn rebuild(&mut self, entries: impl Iterator<Item = (Entity, Isometry)>) {
+    pub fn rebuild(&mut self, entries: impl Iterator<Item = Entry>) {
         self.entries.clear();
-        self.entries.extend(entries.filter(|(_, pose)| pose.position.is_finite()));
-        let positions = self.entries.iter().map(|(_, pose)| pose.position);
+        self.entries.extend(entries.filter(|entry| entry.pose.position.is_finite()));
+        let positions = self.entries.iter().map(|entry| entry.pose.position);
         let extent = positions.clone().fold(Vec3::MIN, Vec3::max) - positions.fold(Vec3::MAX, Vec3::min);
         let axis = extent.max_position();
-        self.entries.sort_unstable_by(|(_, a), (_, b)| a.position[axis].total_cmp(&b.position[axis]));
+        self.entries.sort_unstable_by(|a, b| {
+            let by_place = a.pose.position[axis].total_cmp(&b.pose.position[axis]);
+            a.platform.is_none().cmp(&b.platform.is_none()).then(by_place)
+        });
         self.axis = axis;
     }
 
-    /// The entries within `range` of a point, in no useful order.
-    pub fn within(&self, center: Vec3, range: f32) -> impl Iterator<Item = &(Entity, Isometry)> {
-        let offset = move |pose: &Isometry| pose.position[self.axis] - center[self.axis];
-        let first = self.entries.partition_point(|(_, pose)| offset(pose) < -range);
-        self.entries[first..]
+    /// The entries within `range` of a point, in no useful order. `ride` says where a platform takes a pose.
+    pub fn within(
+        &self,
+        center: Vec3,
+        range: f32,
+        ride: impl Fn(Entity, Isometry) -> Isometry,
+    ) -> impl Iterator<Item = (Entity, Isometry)> {
+        let (riders, fixed) =
+            self.entries.split_at(self.entries.partition_point(|entry| entry.platform.is_some()));
+        let offset = move |entry: &Entry| entry.pose.position[self.axis] - center[self.axis];
+        let first = fixed.partition_point(|entry| offset(entry) < -range);
+        let near = fixed[first..].iter().take_while(move |entry| offset(entry) <= range);
+        riders
             .iter()
-            .take_while(move |(_, pose)| offset(pose) <= range)
+            .chain(near)
+            .map(move |entry| {
+                (entry.entity, entry.platform.map_or(entry.pose, |platform| ride(platform, entry.pose)))
+            })
             .filter(move |(_, pose)| pose.position.distance(center) <= range)
     }
 }

@@ -71,8 +71,6 @@ pub struct Solid {
     pub layers: LayerMask,
     /// Whether it is a sensor, which blocks nothing.
     pub is_sensor: bool,
-    /// Whether the collider has ancestors to look for markers on.
-    pub(super) has_parent: bool,
     pub(crate) current: Isometry,
     pub(super) previous: Isometry,
 }

@@ -24,6 +24,22 @@ pub(crate) enum Source<'a> {
     Copied(&'a SceneryCopy),
 }
 
+impl Source<'_> {
+    fn visit(
+        &self,
+        bounds: Bounds,
+        layers: LayerMask,
+        neighbours: &mut Neighbours,
+        wanted: impl Fn(&ColliderTreeProxy) -> bool,
+        visit: impl FnMut(Solid),
+    ) {
+        match self {
+            Self::Live { colliders, .. } => colliders.visit(bounds, layers, neighbours, wanted, visit),
+            Self::Copied(copy) => copy.visit(bounds, wanted, visit),
+        }
+    }
+}
+
 /// A tick other than the one that the source has just had.
 #[derive(Clone, Copy)]
 struct OtherTick<'a> {
@@ -63,20 +79,17 @@ impl<'a> Scenery<'a> {
         wanted: impl Fn(&ColliderTreeProxy) -> bool,
         mut visit: impl FnMut(Solid),
     ) {
-        let found = |solid: Solid| match self.other_tick {
-            None => visit(solid),
-            Some(tick) if tick.forecast.is_platform(solid.collider) => {}
-            Some(tick) => visit(tick.forecast.place(solid, tick.ends_at, tick.dt)),
+        let Some(tick) = self.other_tick else {
+            return self.source.visit(bounds, layers, neighbours, wanted, visit);
         };
-        match self.source {
-            Source::Live { colliders, .. } => colliders.visit(bounds, layers, neighbours, &wanted, found),
-            Source::Copied(copy) => copy.visit(bounds, &wanted, found),
-        }
+        self.source.visit(bounds, layers, neighbours, &wanted, |solid| {
+            if !tick.forecast.is_platform(solid.collider) {
+                visit(tick.forecast.place(solid, tick.ends_at, tick.dt));
+            }
+        });
         // Platforms have left their places in the trees.
-        if let Some(tick) = self.other_tick {
-            let platforms = tick.forecast.near(bounds, tick.ends_at);
-            platforms.filter_map(|collider| self.find(collider, &wanted)).for_each(visit);
-        }
+        let platforms = tick.forecast.near(bounds, tick.ends_at);
+        platforms.filter_map(|collider| self.find(collider, &wanted)).for_each(visit);
     }
 
     /// One collider, if it is still there and passes `wanted`.
@@ -108,23 +121,27 @@ impl<'a> Scenery<'a> {
 
     fn parent(&self, entity: Entity) -> Option<Entity> {
         match self.source {
-            Source::Live { .. } => self.component(entity).map(ChildOf::parent),
+            Source::Live { colliders, .. } => colliders.parents.get(entity).ok().map(ChildOf::parent),
             Source::Copied(copy) => copy.parents.get(&entity).copied(),
         }
     }
 
     /// A marker on a collider, on the nearest of its ancestors that has one, or on its body.
     pub fn marker<S: Surface>(&self, solid: &Solid) -> Option<&'a S> {
-        if let Source::Live { watchlist, .. } = self.source {
-            watchlist.notice::<S>();
-        }
-        let on_ancestor = || {
-            let parent = solid.has_parent.then(|| self.parent(solid.collider))?;
-            std::iter::successors(parent, |entity| self.parent(*entity))
-                .find_map(|entity| self.component(entity))
+        let bearers = match self.source {
+            Source::Live { watchlist, .. } => watchlist.bearers::<S>(),
+            Source::Copied(_) => None,
         };
-        let on_body = || (solid.body != solid.collider).then(|| self.component(solid.body))?;
-        self.component(solid.collider).or_else(on_ancestor).or_else(on_body)
+        if bearers.is_some_and(|bearers| bearers.is_empty()) {
+            return None;
+        }
+        let on = |entity| {
+            bearers.is_none_or(|bearers| bearers.contains(&entity)).then(|| self.component(entity))?
+        };
+        let on_ancestor =
+            || std::iter::successors(self.parent(solid.collider), |entity| self.parent(*entity)).find_map(on);
+        let on_body = || (solid.body != solid.collider).then(|| on(solid.body))?;
+        on(solid.collider).or_else(on_ancestor).or_else(on_body)
     }
 
     /// The entities with a marker that are within `range` of a point, the nearest first.
@@ -137,7 +154,11 @@ impl<'a> Scenery<'a> {
             warn_undeclared::<S>("finds", "`ctx.markers` finds nothing");
             return SmallVec::new();
         };
-        let found = index.within(center, range).filter_map(|&(entity, pose)| {
+        let ride = |carrier, pose| match self.other_tick {
+            Some(tick) => tick.forecast.carry(carrier, pose, tick.ends_at),
+            None => pose,
+        };
+        let found = index.within(center, range, ride).filter_map(|(entity, pose)| {
             Some(Marked {
                 entity,
                 marker: self.component(entity)?,

@@ -79,6 +79,7 @@ pub(crate) struct Surroundings<'a> {
 }
 
 impl<'a> Surroundings<'a> {
+    #[inline(always)]
     pub fn new(
         scenery: Scenery<'a>,
         nearby: &'a mut Nearby,

@@ -39,12 +39,7 @@ pub(crate) fn survey_scenery(
     changed: Query<
         (),
         (
-            Or<(
-                Changed<Collider>,
-                Changed<CollisionLayers>,
-                Changed<ColliderTreeProxyKey>,
-                Changed<ChildOf>,
-            )>,
+            Or<(Changed<Collider>, Changed<CollisionLayers>, Changed<ColliderTreeProxyKey>)>,
             With<Collider>,
             Without<IsCharacter>,
         ),
@@ -72,4 +67,16 @@ pub(crate) fn survey_scenery(
     if std::mem::replace(&mut survey.fingerprint, fingerprint) != fingerprint || !changed.is_empty() {
         survey.epoch += 1;
     }
+}
+
+/// A collider has the markers of its ancestors, so it changes when any of them changes its parent.
+pub(crate) fn note_reparenting<E: EntityEvent>(
+    change: On<E, ChildOf>,
+    children: Query<&Children>,
+    colliders: Query<(), With<Collider>>,
+    mut survey: ResMut<Survey>,
+) {
+    let mut branch =
+        std::iter::once(change.event_target()).chain(children.iter_descendants(change.event_target()));
+    survey.epoch += u64::from(branch.any(|entity| colliders.contains(entity)));
 }

@@ -7,6 +7,8 @@ use std::{
 
 use bevy::{
     ecs::{
+        entity::EntityHashSet,
+        entity_disabling::Disabled,
         query::QueryFilter,
         schedule::{ScheduleLabel, SingleThreadedExecutor},
         system::ScheduleSystem,
@@ -17,7 +19,8 @@ use bevy::{
 
 use super::{
     history::PoseHistory,
-    markers::MarkerIndex,
+    markers::{Entry, MarkerIndex},
+    motion::Motion,
     solid::{IsCharacter, Isometry},
 };
 
@@ -43,16 +46,23 @@ struct Watch;
 pub(crate) struct Watchlist {
     /// Goes up in each tick in which a marker is added, changed or removed, or an indexed one moves.
     pub epoch: u64,
-    markers: Vec<TypeId>,
+    /// The entities that have each marker. Most have none, and this says so sooner than the ECS.
+    markers: Vec<(TypeId, EntityHashSet)>,
     /// The components of a character itself that modules may read.
     pub(super) character_data: Vec<TypeId>,
     pub(super) copiers: Vec<(TypeId, Copier)>,
     pub(super) indexes: Vec<(TypeId, MarkerIndex)>,
-    /// A marker needs no declaration. These have been read in a tick, and are watched from the next.
+    has_systems: bool,
+    /// What to watch from the next tick: markers that have just been used, or read with no declaration.
     noticed: Mutex<Vec<fn(&mut World)>>,
 }
 
 impl Watchlist {
+    /// Whether [`watch_components`] has anything to do.
+    pub fn has_work(&self) -> bool {
+        self.has_systems || !self.noticed.lock().unwrap_or_else(PoisonError::into_inner).is_empty()
+    }
+
     /// Watches a marker, and has copies of the scenery hold it.
     pub fn add_marker<S: Component + Clone>(world: &mut World) {
         Self::watch_marker::<S>(world);
@@ -87,20 +97,22 @@ impl Watchlist {
         });
     }
 
-    /// Notes that a module has read a marker.
+    /// The entities that have a marker, or `None` if it is watched only from the next tick.
     #[inline]
-    pub(super) fn notice<S: Component>(&self) {
-        if !self.markers.contains(&TypeId::of::<S>()) {
+    pub(super) fn bearers<S: Component>(&self) -> Option<&EntityHashSet> {
+        let found = self.markers.iter().find(|(marker, _)| *marker == TypeId::of::<S>());
+        if found.is_none() {
             self.noticed.lock().unwrap_or_else(PoisonError::into_inner).push(Self::watch_marker::<S>);
         }
+        found.map(|(_, bearers)| bearers)
     }
 
     fn watch_marker<S: Component>(world: &mut World) {
         let mut watchlist = world.get_resource_or_init::<Self>();
-        if !watchlist.markers.contains(&TypeId::of::<S>()) {
-            watchlist.markers.push(TypeId::of::<S>());
+        if watchlist.markers.iter().all(|(marker, _)| *marker != TypeId::of::<S>()) {
+            watchlist.markers.push((TypeId::of::<S>(), default()));
             watchlist.copiers.push((TypeId::of::<S>(), refuse_copy::<S>));
-            add_system(world, note_changes::<S>);
+            watch_once_used::<S>(world, |world| add_system(world, note_changes::<S>));
         }
     }
 
@@ -133,7 +145,20 @@ fn refuse_copy<S: Component>(entity: &FilteredEntityRef) -> Option<Box<dyn Any +
     None
 }
 
+/// Most games use few of the markers, and a system for each would cost something in every tick.
+fn watch_once_used<S: Component>(world: &mut World, watch: fn(&mut World)) {
+    if world.query_filtered::<(), (With<S>, Allow<Disabled>)>().iter(world).next().is_some() {
+        return watch(world);
+    }
+    world.add_observer(move |_: On<Add, S>, mut watchlist: ResMut<Watchlist>, mut is_used: Local<bool>| {
+        if !std::mem::replace(&mut *is_used, true) {
+            watchlist.noticed.get_mut().unwrap_or_else(PoisonError::into_inner).push(watch);
+        }
+    });
+}
+
 fn add_system<M>(world: &mut World, system: impl IntoScheduleConfigs<ScheduleSystem, M>) {
+    world.resource_mut::<Watchlist>().has_systems = true;
     let mut schedules = world.get_resource_or_init::<Schedules>();
     schedules
         .entry(Watch)
@@ -143,37 +168,63 @@ fn add_system<M>(world: &mut World, system: impl IntoScheduleConfigs<ScheduleSys
 
 /// Counting finds removals even after frames without a tick, by which time their messages are gone.
 fn note_changes<S: Component>(
-    all: Query<(), With<S>>,
-    changed: Query<(), Changed<S>>,
+    marked: Query<(Entity, Ref<S>), Allow<Disabled>>,
     mut count: Local<usize>,
     mut watchlist: ResMut<Watchlist>,
 ) {
-    let before = std::mem::replace(&mut *count, all.count());
-    if before != *count || !changed.is_empty() {
-        watchlist.epoch += 1;
+    let is_recounted = std::mem::replace(&mut *count, marked.count()) != *count;
+    if !is_recounted && !marked.iter().any(|(_, marker)| marker.is_changed()) {
+        return;
+    }
+    watchlist.epoch += 1;
+    if (is_recounted || marked.iter().any(|(_, marker)| marker.is_added()))
+        && let Some((_, bearers)) =
+            watchlist.markers.iter_mut().find(|(marker, _)| *marker == TypeId::of::<S>())
+    {
+        bearers.clear();
+        bearers.extend(marked.iter().map(|(entity, _)| entity));
     }
 }
 
 fn update_index<S: Component>(
-    marked: Query<(Entity, &GlobalTransform, Option<&PoseHistory>), With<S>>,
-    moved: Query<(), (With<S>, Or<(Added<S>, Changed<GlobalTransform>, Changed<PoseHistory>)>)>,
+    marked: Query<(Entity, Ref<S>, Ref<GlobalTransform>)>,
+    solids: Query<(Ref<PoseHistory>, &GlobalTransform, Has<Motion>, Has<IsCharacter>)>,
+    parents: Query<&ChildOf>,
     mut count: Local<usize>,
     mut watchlist: ResMut<Watchlist>,
 ) {
-    let before = std::mem::replace(&mut *count, marked.count());
-    if before == *count && moved.is_empty() {
+    let Some((_, index)) = watchlist.indexes.iter_mut().find(|(indexed, _)| *indexed == TypeId::of::<S>())
+    else {
+        return;
+    };
+    let carrier_of = |entity| {
+        std::iter::once(entity)
+            .chain(parents.iter_ancestors(entity))
+            .find_map(|entity| Some((entity, solids.get(entity).ok()?)))
+    };
+    let has_changed = |(entity, marker, transform): (Entity, Ref<S>, Ref<GlobalTransform>)| {
+        marker.is_added()
+            || transform.is_changed()
+            || carrier_of(entity).is_some_and(|(_, (history, ..))| history.is_changed())
+    };
+    if std::mem::replace(&mut *count, marked.count()) == *count && !marked.iter().any(has_changed) {
         return;
     }
+    index.rebuild(marked.iter().map(|(entity, _, transform)| {
+        let pose_of = |transform: Transform| Isometry::new(transform.translation, transform.rotation);
+        let unmoved = Entry { entity, pose: pose_of(transform.compute_transform()), platform: None };
+        let Some((carrier, (history, frame, is_scripted, is_character))) = carrier_of(entity) else {
+            return unmoved;
+        };
+        let Some(now) = history.current else { return unmoved };
+        // A `GlobalTransform` is from before the physics step.
+        let unscaled = GlobalTransform::from(frame.compute_transform().with_scale(Vec3::ONE));
+        let pose =
+            if carrier == entity { now } else { now.place(pose_of(transform.reparented_to(&unscaled))) };
+        let moves = is_scripted || history.previous.is_some_and(|before| before != now);
+        Entry { entity, pose, platform: (moves && !is_character).then_some(carrier) }
+    }));
     watchlist.epoch += 1;
-    // A body's `GlobalTransform` is from before the physics step.
-    let entries = marked.iter().map(|(entity, transform, history)| {
-        let pose = history.and_then(|history| history.current);
-        (entity, pose.unwrap_or_else(|| Isometry::new(transform.translation(), transform.rotation())))
-    });
-    if let Some((_, index)) = watchlist.indexes.iter_mut().find(|(indexed, _)| *indexed == TypeId::of::<S>())
-    {
-        index.rebuild(entries);
-    }
 }
 
 /// Looks for changes in all that is watched.

@@ -25,7 +25,11 @@ fn write_transform(feet: Vec3) -> impl EntityCommand<Out = ()> {
 }
 
 /// Each list of commands, with the speed along X that it leaves the character with.
-const ORDERS: [(fn(&mut EntityCommands), f32); 10] = [
+const ORDERS: [(fn(&mut EntityCommands), f32); 14] = [
+    (|it| _ = it.queue(Teleport::to(Vec3::Y * 9.0)).queue(write_transform(HIGH)), 0.0),
+    (|it| _ = it.queue(write_transform(Vec3::Y * 9.0)).queue(Teleport::to(HIGH)), 0.0),
+    (|it| _ = it.queue(write_position(Vec3::Y * 9.0)).queue(write_transform(HIGH)), 0.0),
+    (|it| _ = it.queue(write_transform(HIGH)), 0.0),
     (|it| _ = it.queue(Teleport::to(HIGH)), 0.0),
     (|it| _ = it.queue(Teleport::to(HIGH).velocity(Vec3::X * 4.0)), 4.0),
     (|it| _ = it.queue(Knock(Vec3::X * 3.0)).queue(Teleport::to(HIGH)), 0.0),
@@ -151,9 +155,13 @@ fn a_request_presses_the_buttons_of_the_module_that_it_names_and_of_no_other() {
 
 #[test]
 fn a_request_that_cannot_be_met_says_why() {
-    let mut run = at_a_ladder().at(0.0, 0.0, 3.0).start();
+    let mut run = at_a_ladder().modules(&["Sprint", "Fly", "Knockback"]).at(0.0, 0.0, 3.0).start();
     run.seconds(0.1);
-    for (name, why) in [("Ladder", "no ladder within Reach"), ("Swim", "the character does not have it")] {
+    for (name, why) in [
+        ("Ladder", "no ladder within Reach"),
+        ("Sprint", "not moving"),
+        ("Swim", "the character does not have it"),
+    ] {
         run.queue(StartModule::named(name)).tick();
         let last = run.world().resource_mut::<Messages<CharacterMessage>>().drain().last().unwrap();
         assert!(
@@ -165,6 +173,9 @@ fn a_request_that_cannot_be_met_says_why() {
     let warnings = log::warnings();
     assert!(warnings[0].contains(r#"did you mean "Ladder""#) && warnings[1].contains("NaN"), "{warnings:?}");
     assert_eq!(run.tick().position, Vec3::Z * 3.0);
+    assert!(
+        run.queue(Knock(Vec3::X)).queue(StartModule::of::<Fly>()).tick().events.contains(&"start_refused")
+    );
 }
 
 #[test]
@@ -195,4 +206,29 @@ fn letting_go_changes_nothing_for_a_walker() {
         run.stick(AHEAD).seconds(0.1);
     }
     assert_eq!(told.queue(LetGo).seconds(0.2), plain.seconds(0.2));
+}
+
+#[test]
+fn a_velocity_that_is_written_unchanged_survives_a_teleport() {
+    let mut run = falling().start();
+    let velocity = run.stick(Vec3::X).after(0.5).velocity;
+    assert_arrives(run.stick(STILL).queue(write_velocity(velocity)).queue(Teleport::to(HIGH)), 5.0);
+}
+
+#[test]
+fn of_a_transform_and_a_position_the_later_write_counts_even_just_before_avians_writeback() {
+    use bevy_character_modules::CharacterSystems;
+    for is_transform_later in [false, true] {
+        let mut run = falling().start();
+        run.stick(AHEAD).seconds(0.5);
+        let [by_transform, by_position] = if is_transform_later { [HIGH, Vec3::Y] } else { [Vec3::Y, HIGH] };
+        let transform = move |mut it: Single<&mut Transform, With<Intent>>| it.translation = by_transform;
+        let position = move |mut it: Single<&mut Position, With<Intent>>| it.0 = by_position;
+        let writes =
+            if is_transform_later { (position, transform).chain() } else { (transform, position).chain() };
+        let writes =
+            writes.run_if(run_once).after(CharacterSystems::Effects).before(PhysicsSystems::Writeback);
+        run.stick(STILL).simulation.app().add_systems(FixedPostUpdate, writes);
+        assert_arrives(&mut run, 0.0);
+    }
 }

@@ -140,8 +140,13 @@ fn anchors(scene: Scene) -> Vec<(String, f32)> {
 #[test]
 fn a_level_places_a_games_marker_by_tag_or_with_values() {
     let piece = |name| block([0.0; 3], [1.0; 3]).with("name", name);
-    let pieces = [piece("a").tagged("Anchor"), piece("b").with("anchor", json!({"strength": 2})), piece("c")];
-    assert_eq!(anchors(Scene::void().and_all(pieces)), [("a".into(), 0.0), ("b".into(), 2.0)]);
+    let point = Piece::shape(json!("point"), Vec3::Y).with("name", "d").with("anchor", true);
+    let pieces =
+        [piece("a").tagged("Anchor"), piece("b").with("anchor", json!({"strength": 2})), piece("c"), point];
+    assert_eq!(
+        anchors(Scene::void().and_all(pieces)),
+        [("a".into(), 0.0), ("b".into(), 2.0), ("d".into(), 0.0)]
+    );
 
     let misspelt = Scene::void().and(piece("a").with("anchor", json!({"strenth": 2})));
     let problems = with_grapple().parse_scenario(&misspelt.to_json().to_string()).unwrap_err();
@@ -157,15 +162,21 @@ fn a_gltf_node_gets_it_from_a_suffix_or_a_property_and_never_from_a_word_of_its_
         {"mesh": 0, "name": "Old_Anchor.001"},
         {"mesh": 0, "name": "Hook-anchor.002"},
         {"mesh": 0, "name": "Ring", "extras": {"anchor": 1}},
+        {"name": "Tip-anchor"},
         {"mesh": 0, "name": "Spike", "extras": {"Anchor": {"strength": 3}}},
     ]);
-    site["scenes"] = json!([{"nodes": [0, 1, 2, 3, 4]}]);
+    site["scenes"] = json!([{"nodes": [0, 1, 2, 3, 4, 5]}]);
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("site.gltf");
     std::fs::write(&path, site.to_string()).unwrap();
     assert_eq!(
         anchors(Scene::level(path.to_str().unwrap())),
-        [("Hook-anchor.002".into(), 0.0), ("Ring".into(), 0.0), ("Spike".into(), 3.0)]
+        [
+            ("Hook-anchor.002".into(), 0.0),
+            ("Ring".into(), 0.0),
+            ("Spike".into(), 3.0),
+            ("Tip-anchor".into(), 0.0)
+        ]
     );
 }
 
@@ -274,4 +285,23 @@ fn a_name_of_the_first_release_cannot_be_taken_and_every_later_one_can() {
         assert_eq!(marker.is_replaceable, !first.contains(&marker.name), "{}", marker.name);
         assert!(!(marker.is_replaceable && marker.is_named_by_word), "{}", marker.name);
     }
+}
+
+#[test]
+fn a_declaration_that_cannot_be_meant_is_reported_at_registration() {
+    #[derive(Component, Reflect, Clone, Default)]
+    struct Path {
+        points: Vec<Vec3>,
+    }
+    impl Surface for Path {}
+
+    tunables!(Muddle, 9);
+    idle!(Muddle, ModuleInfo::state("dash", "Muddles.").only_in_air().only_on_ground(), |it| it
+        .button(IntentButton::new(""))
+        .marker(Marker::new::<Path>("path")));
+    game(|app| _ = app.add_module::<Muddle>());
+    let warnings = log::warnings();
+    let expected = ["dash and Dash", "says both", "a button with no name", "the field points"];
+    assert_eq!(warnings.len(), expected.len(), "{warnings:?}");
+    assert!(warnings.iter().zip(expected).all(|(warning, words)| warning.contains(words)), "{warnings:?}");
 }

@@ -153,6 +153,9 @@ fn a_marker_is_seen_on_another_character_and_on_any_ancestor_of_a_collider() {
     let collider = run.world().spawn((ChildOf(limb), Collider::sphere(0.3))).id();
     run.seconds(0.1);
     assert_eq!(report(&mut run).enemy, Some(collider));
+    let plain = run.world().spawn(Transform::from_xyz(0.0, 1.0, -1.5)).id();
+    run.world().entity_mut(limb).insert(ChildOf(plain));
+    assert_eq!(report(&mut run).enemy, None);
 }
 
 #[test]
@@ -253,4 +256,46 @@ fn a_change_to_a_markers_value_wakes_a_resting_character() {
     assert!(run.seconds(2.0).always_grounded());
     run.piece(0).get_mut::<Heat>().unwrap().0 = 90.0;
     assert_eq!(run.tick().view.flight, Some("hop"));
+}
+
+#[test]
+fn a_stepper_foresees_an_anchor_that_a_platform_brings_into_range() {
+    let mut run = start(Scene::floor());
+    let platform =
+        (RigidBody::Kinematic, LinearVelocity(Vec3::NEG_X * 10.0), Transform::from_xyz(40.0, 0.0, 0.0));
+    run.world().spawn((platform, children![(Anchor(1), Transform::from_xyz(0.1, 0.0, 0.0))]));
+    run.seconds(0.1);
+    let mut stepper = run.world().run_system_once(|stepper: Stepper| stepper.detach()).unwrap();
+    let mut ghost = run.snapshot();
+    for tick in 0..128 {
+        stepper.advance(&mut ghost, &mut default());
+        run.tick();
+        assert_eq!(ghost.state::<Lookout>(), Some(&run.state::<Lookout>()), "tick {tick}");
+    }
+    assert_eq!(run.state::<Lookout>().anchors, [1]);
+}
+
+#[test]
+fn a_passive_modules_speed_scale_multiplies_the_stances() {
+    tunables!(Tired, 0);
+    impl Module for Tired {
+        const INFO: ModuleInfo = ModuleInfo::passive("Tired", "Slows it.");
+        type State = ();
+        type Found = ();
+
+        fn can_start(&self, (): &(), _: &Context) -> Result<(), Reason> {
+            Ok(())
+        }
+
+        fn tick(&self, (): &mut (), ctx: &mut Context) -> Status {
+            ctx.set_speed_scale(0.2);
+            Status::Running
+        }
+    }
+
+    let scene = Scene::floor().modules(&["Tired", "Crouch", "Sprint"]);
+    let mut run = scene.start_in(&game(|app| _ = app.add_module::<Tired>()));
+    for (buttons, speed) in [(&[][..], 1.0), (&[CROUCH], 0.5), (&[SPRINT], 1.6)] {
+        near(run.stick(AHEAD).hold(buttons).after(0.5).view.speed, speed, 1e-3);
+    }
 }

@@ -80,17 +80,18 @@ fn print_tables(times: &Map<String, Value>, cases: &Map<String, Value>) {
         figure.map(|figure| format!("{figure:.digits$}")).unwrap_or_default()
     };
     println!(
-        "| {:32} |   Ours | Our systems |   Tnua |   Ahoy | Tnua / ours | Ahoy / ours |",
+        "| {:32} |   Ours | Our systems | Stepper |   Tnua |   Ahoy | Tnua / ours | Ahoy / ours |",
         "Milliseconds a tick"
     );
-    println!("|{:-<34}|-------:|------------:|-------:|-------:|------------:|------------:|", "");
+    println!("|{:-<34}|-------:|------------:|--------:|-------:|-------:|------------:|------------:|", "");
     for (name, row) in times {
-        let [ours, part, tnua, ahoy] = ["ours", "our_systems", "tnua", "ahoy"].map(|key| row[key].as_f64());
+        let [ours, part, stepper, tnua, ahoy] =
+            ["ours", "our_systems", "stepper", "tnua", "ahoy"].map(|key| row[key].as_f64());
         let [over_tnua, over_ahoy] =
             [tnua, ahoy].map(|peer| cell(peer.zip(ours).map(|(peer, ours)| peer / ours), 1));
-        let [ours, part, tnua, ahoy] = [ours, part, tnua, ahoy].map(|time| cell(time, 2));
+        let [ours, part, stepper, tnua, ahoy] = [ours, part, stepper, tnua, ahoy].map(|time| cell(time, 2));
         println!(
-            "| {name:32} | {ours:>6} | {part:>11} | {tnua:>6} | {ahoy:>6} | {over_tnua:>11} | {over_ahoy:>11} |"
+            "| {name:32} | {ours:>6} | {part:>11} | {stepper:>7} | {tnua:>6} | {ahoy:>6} | {over_tnua:>11} | {over_ahoy:>11} |"
         );
     }
     if cases.is_empty() {

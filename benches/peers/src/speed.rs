@@ -3,8 +3,8 @@
 use std::time::{Duration, Instant};
 
 use avian3d::prelude::*;
-use bevy::prelude::*;
-use bevy_character_modules::CharacterSystems;
+use bevy::{ecs::system::RunSystemOnce, prelude::*};
+use bevy_character_modules::{CharacterSystems, Intent, stepping::Stepper};
 use serde::{Deserialize, Serialize};
 
 use crate::{
@@ -26,6 +26,8 @@ pub struct Times {
     pub ahoy: Option<f64>,
     /// The part of `ours` that is spent in `CharacterSystems`.
     pub our_systems: f64,
+    /// A step of a snapshot of each of our characters.
+    pub stepper: f64,
 }
 
 const WHOLE: bool = true;
@@ -69,6 +71,17 @@ fn add_clocks(app: &mut App) {
     app.add_systems(RunFixedMainLoop, whole).add_systems(FixedPostUpdate, part);
 }
 
+/// Plays a snapshot of each character on with its present input, in milliseconds for a step of all.
+fn time_stepper(mut stepper: Stepper, characters: Query<(Entity, &Intent)>) -> f64 {
+    let ghost = |(character, intent): (Entity, &Intent)| Some((stepper.snapshot(character)?, intent.clone()));
+    let mut ghosts: Vec<_> = characters.iter().filter_map(ghost).collect();
+    let started = Instant::now();
+    for (ghost, intent) in &mut ghosts {
+        (0..ROUND_TICKS).for_each(|_| stepper.advance(ghost, intent));
+    }
+    started.elapsed().as_secs_f64() * 1e3 / f64::from(ROUND_TICKS)
+}
+
 struct Walker {
     entity: Entity,
     feet: Vec3,
@@ -82,6 +95,7 @@ struct Contestant {
     tick: u32,
     whole: Vec<f64>,
     part: Vec<f64>,
+    stepper: Vec<f64>,
 }
 
 impl Contestant {
@@ -93,7 +107,8 @@ impl Contestant {
         let walkers = starts
             .map(|feet| Walker { entity: game.spawn(feet, scene.contacts), feet, travelled: 0.0 })
             .collect();
-        let mut contestant = Self { scene, game, walkers, tick: 0, whole: Vec::new(), part: Vec::new() };
+        let mut contestant =
+            Self { scene, game, walkers, tick: 0, whole: Vec::new(), part: Vec::new(), stepper: Vec::new() };
         contestant.play(WARM_UP_TICKS);
         (contestant.whole, contestant.part) = default();
         contestant
@@ -162,11 +177,23 @@ pub fn time(scenes: &[Scene]) -> Result<Vec<Times>, String> {
         fields.iter_mut().flatten().for_each(|contestant| contestant.play(ROUND_TICKS));
     }
     fields.iter().flatten().try_for_each(Contestant::verify)?;
+    for Contestant { game, stepper, .. } in fields.iter_mut().flatten() {
+        if game.controller == Controller::Ours {
+            stepper.extend((0..3).flat_map(|_| game.app.world_mut().run_system_once(time_stepper)));
+        }
+    }
     let times = fields.into_iter().map(|field| {
         let mut times = Times::default();
-        for Contestant { game, whole, part, .. } in field {
+        for Contestant { game, whole, part, stepper, .. } in field {
             match game.controller {
-                Controller::Ours => (times.ours, times.our_systems) = (median(whole), median(part)),
+                Controller::Ours => {
+                    times = Times {
+                        ours: median(whole),
+                        our_systems: median(part),
+                        stepper: median(stepper),
+                        ..times
+                    }
+                }
                 Controller::Tnua => times.tnua = Some(median(whole)),
                 Controller::Ahoy => times.ahoy = Some(median(whole)),
             }

@@ -63,6 +63,12 @@ impl Painter {
             InspectorUi::new_no_short_circuit(&self.types, &mut Context::default())
                 .ui_for_reflect_with_options(value, ui, ui.id().with(field.name), options)
         };
+        // One under another, since a row has no room for three.
+        let draw_parts = |ui: &mut egui::Ui, parts: &mut [f32]| {
+            ui.vertical(|ui| {
+                parts.iter_mut().for_each(|part| _ = draw(ui, part, &number_options::<f32>(field)))
+            });
+        };
         // The range is applied here, to edits only: the inspector would clamp merely by drawing.
         match value {
             Setting::Number(number) => {
@@ -89,12 +95,8 @@ impl Painter {
             }
             Setting::Flag(flag) => drop(draw(ui, flag, &())),
             Setting::Text(text) => drop(draw(ui, text, &())),
-            Setting::Vector(vector) => {
-                vector.as_mut().iter_mut().for_each(|part| _ = draw(ui, part, &number_options::<f32>(field)))
-            }
-            Setting::Vector2(vector) => {
-                vector.as_mut().iter_mut().for_each(|part| _ = draw(ui, part, &number_options::<f32>(field)))
-            }
+            Setting::Vector(vector) => draw_parts(ui, vector.as_mut()),
+            Setting::Vector2(vector) => draw_parts(ui, vector.as_mut()),
             Setting::Button(button) => {
                 let combo = egui::ComboBox::from_id_salt(field.name).width(80.0);
                 combo.selected_text(button.name().to_title_case()).show_ui(ui, |ui| {

@@ -38,7 +38,11 @@ pub(super) fn plugin(app: &mut App) {
 pub(super) fn add_look(entity: &mut EntityWorldMut, piece: &Piece) {
     let Some(chequer) = entity.get_resource::<Chequer>().map(|chequer| chequer.0.clone()) else { return };
     entity.insert(Visibility::default());
-    let Shape::Solid(collider) = &piece.shape else { return };
+    let collider = match &piece.shape {
+        Shape::Solid(collider) => collider,
+        Shape::Point => &Collider::sphere(0.15),
+        Shape::Parts(_) => return,
+    };
     let has_rungs = piece.markers.iter().any(|placed| placed.marker.look == MarkerLook::Rungs);
     let Some(mesh) = (if has_rungs && collider.shape().as_cuboid().is_some() {
         rungs(collider)
