@@ -44,6 +44,7 @@ mod jumps {
 }
 pub(crate) mod other {
     pub mod fly;
+    pub mod footsteps;
     pub mod knockback;
     pub mod root_motion;
     pub mod swim;
@@ -59,13 +60,15 @@ pub use carriers::platform_ride::KeptVelocity;
 pub use ground::ground_move::{Facing, Steering};
 pub use stances::switch::ButtonMode;
 
-/// Exports and registers each module from its one line.
+/// Registers each module from its one line, and exports those of 0.1. A later one is exported by topic
+/// in `lib.rs`, since a new name here could clash with a game's own.
 macro_rules! register {
-    ($($family:ident::$file:ident::$module:ident,)*) => {
+    ($($family:ident::$file:ident::$module:ident,)* [later] $($later:path,)*) => {
         $(pub use $family::$file::$module;)*
 
         pub(crate) fn plugin(app: &mut App) {
             $(app.add_module::<$module>();)*
+            $(app.add_module::<$later>();)*
         }
     };
 }
@@ -102,4 +105,6 @@ register! {
     other::swim::Swim,
     stances::crouch::Crouch,
     stances::sprint::Sprint,
+    [later]
+    other::footsteps::Footsteps,
 }

@@ -1,12 +1,18 @@
 //! A character: its state, the step that advances it, and the systems around that step.
 
 mod commands;
+mod drawing;
 mod easing;
 mod effects;
+mod hitboxes;
 mod inbox;
 mod outcome;
+mod parts;
+mod pausing;
+mod pooling;
 mod publish;
 mod pushes;
+mod ragdoll;
 mod registration;
 mod rest;
 mod schedule;
@@ -17,8 +23,11 @@ mod step;
 mod stepper;
 mod sync;
 mod tick;
+mod unsupported;
 
 pub use commands::{CharacterCommand, LetGo, Nudge, StartModule, Teleport, Tell};
+#[cfg(feature = "camera")]
+pub(crate) use drawing::TickProgress;
 pub use registration::{AddModule, Declare};
 pub use schedule::CharacterSystems;
 pub(crate) use schedule::{build, finish};

@@ -9,5 +9,5 @@ mod shape;
 pub(crate) mod tolerance;
 
 pub(crate) use cast::{Piece, Planes, Strike};
-pub(crate) use flatten::{Flattener, contains};
+pub(crate) use flatten::{Flattener, contains, is_hollow};
 pub(crate) use shape::{Bounds, Capsule, Nearest};

@@ -63,7 +63,7 @@
 //! |---|---|
 //! | steer it | [`Intent`]; [`KeyboardPlugin`] and [`KeyboardControls`]; or the feature `bevy_enhanced_input` |
 //! | animate it | [`CharacterView`] |
-//! | react to it | [`CharacterMessage`] |
+//! | react to it | [`CharacterMessage`], [`contacts`], [`loading`] |
 //! | move, throw or freeze it | [`Teleport`], [`Knock`], [`Suspended`], [`commands`] |
 //! | turn its gravity | [`CharacterUp`] |
 //! | mark the level | [`Climbable`], [`LadderSurface`], [`Water`], [`NoGrab`], [`Conveyor`] |
@@ -229,4 +229,19 @@ pub mod parts {
 /// Playing a character on without touching it: for AI, aim lines and searches.
 pub mod stepping {
     pub use crate::character::{DetachedStepper, Stepper};
+}
+
+/// What a character stands on and touches, and what it passes through.
+pub mod contacts {
+    pub use crate::{
+        module::{ContactChange, ContactMessage},
+        modules::other::footsteps::{Footstep, Footsteps},
+        motor::Ground,
+        scenery::PassThrough,
+    };
+}
+
+/// Knowing when a character has its preset.
+pub mod loading {
+    pub use crate::preset::{PresetApplied, PresetStatus};
 }

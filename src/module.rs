@@ -1,6 +1,7 @@
 //! The contract of an ability, all that it is handed, and the registry. It names no built-in module.
 
 mod board;
+mod contacts;
 mod context;
 mod contract;
 mod declarations;
@@ -23,6 +24,7 @@ mod state;
 
 pub(crate) use board::{Board, Notes, Running};
 pub use board::{Hold, Landing, Moment, WallHit};
+pub use contacts::{ContactChange, ContactMessage};
 pub use context::Context;
 pub use contract::{Module, Status};
 pub use declarations::Declarations;

@@ -3,6 +3,7 @@
 mod air;
 mod body;
 mod components;
+mod contacts;
 mod ground;
 mod mover;
 mod overlap;
@@ -14,5 +15,6 @@ pub use body::Ground;
 pub(crate) use body::{Body, Report, Touch, TouchKind};
 pub(crate) use components::ColliderSize;
 pub use components::{CharacterMotor, CharacterUp, Suspended};
+pub(crate) use contacts::Touching;
 pub(crate) use mover::Mover;
 pub(crate) use place::Arrival;

@@ -7,7 +7,7 @@ mod figure;
 mod input;
 
 #[cfg(feature = "camera")]
-pub use camera::{CharacterCamera, CharacterCameraPlugin, Perspective};
+pub use camera::{CameraLayers, CharacterCamera, CharacterCameraPlugin, Perspective};
 #[cfg(feature = "figure")]
 pub use figure::{Figure, FigurePlugin};
 #[cfg(feature = "bevy_enhanced_input")]

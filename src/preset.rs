@@ -6,12 +6,13 @@ pub(crate) mod built_in;
 mod layer;
 mod lineage;
 mod loader;
+mod retry;
 mod warnings;
 #[cfg(any(feature = "cli", test))]
 mod write;
 
-pub use apply::CharacterPreset;
 pub(crate) use apply::switch;
+pub use apply::{CharacterPreset, PresetApplied, PresetStatus};
 pub use asset::Preset;
 pub(crate) use lineage::Resolved;
 pub(crate) use loader::{build, finish};

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 /// Is thrown by a `Knock` from the game, or by a `LaunchPad` that it stands on or is inside.
 ///
 /// It is an interrupt, so it tears the character off a ledge or a ladder. A knock takes control
-/// away for Stun Time; a launch pad takes none.
+/// away for Stun Time; a launch pad takes none. Coming down on a pad is no hard landing.
 #[derive(Component, Reflect, Clone, Debug, PartialEq)]
 #[reflect(Component, Default)]
 pub struct Knockback {
@@ -82,14 +82,7 @@ impl Module for Knockback {
         if ctx.knock().is_some() {
             return Ok(None);
         }
-        let underfoot = ctx.ground().and_then(|ground| ctx.solid(ground.collider));
-        let around = ctx
-            .is_near(0.0, |solid| solid.is_sensor)
-            .then(|| ctx.inside::<LaunchPad>(ctx.at_height(0.05)))
-            .flatten();
-        let throw = |pad: Solid| Some(pad.rotation() * ctx.surface::<LaunchPad>(&pad)?.0);
-        let velocity =
-            [underfoot, around].into_iter().flatten().find_map(throw).ok_or("no knock, and no launch pad")?;
+        let velocity = pad_velocity(ctx).ok_or("no knock, and no launch pad")?;
         require(ctx.since(memory.launched_at) > PAD_DELAY, "has just been launched")?;
         has_settled(ctx)?;
         Ok(Some(velocity))
@@ -121,4 +114,19 @@ impl Module for Knockback {
         brake(ctx, if ctx.is_grounded() { self.braking } else { 0.0 });
         Status::Running
     }
+
+    fn softens_landing(&self, _: &Memory, ctx: &Context) -> bool {
+        pad_velocity(ctx).is_some()
+    }
+}
+
+/// The throw of a launch pad that the character stands on or is inside.
+fn pad_velocity(ctx: &Context) -> Option<Vec3> {
+    let underfoot = ctx.ground().and_then(|ground| ctx.solid(ground.collider));
+    let around = ctx
+        .is_near(0.0, |solid| solid.is_sensor)
+        .then(|| ctx.inside::<LaunchPad>(ctx.at_height(0.05)))
+        .flatten();
+    let throw = |pad: Solid| Some(pad.rotation() * ctx.surface::<LaunchPad>(&pad)?.0);
+    [underfoot, around].into_iter().flatten().find_map(throw)
 }

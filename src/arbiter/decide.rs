@@ -266,6 +266,13 @@ impl<'a> Arbiter<'a> {
         }
     }
 
+    /// Whether any working module takes the force out of this tick's landing.
+    pub fn softens_landing(&self, ctx: &Context) -> bool {
+        ctx.is_drawing.set(false);
+        let mut modules = self.plan.roster.entries.iter().zip(&self.plan.states);
+        modules.any(|(entry, state)| entry.works() && entry.module.softens_landing(state, ctx))
+    }
+
     /// Has the watched module draw what its numbers mean.
     pub fn draw(&self, ctx: &Context) {
         if let Some(index) = self.watched {

@@ -46,6 +46,7 @@ pub(crate) trait AnyModule: Any + Send + Sync {
     fn tick(&self, state: &mut State, ctx: &mut Context) -> Status;
     fn let_go(&self, state: &mut State, ctx: &mut Context);
     fn exit(&self, state: &mut State, ctx: &mut Context);
+    fn softens_landing(&self, state: &State, ctx: &Context) -> bool;
     fn draw(&self, state: &State, ctx: &Context);
 }
 
@@ -105,6 +106,10 @@ impl<M: Module> AnyModule for Tuned<M> {
 
     fn exit(&self, state: &mut State, ctx: &mut Context) {
         state.write(|state| self.tunables.exit(state, ctx));
+    }
+
+    fn softens_landing(&self, state: &State, ctx: &Context) -> bool {
+        self.tunables.softens_landing(self.read(state), ctx)
     }
 
     fn draw(&self, state: &State, ctx: &Context) {

@@ -8,11 +8,13 @@ use super::{
     easing::{Drawn, parent_of},
     inbox::Command,
     publish::{Kinematics, Outside, Published, is_usable},
+    ragdoll::Released,
     state::CharacterState,
 };
 use crate::{
     file::{find_spelling, suggestion},
     module::{Knock, Module, ModuleRegistry},
+    motor::Suspended,
 };
 
 /// A command for a character: queue it on the entity, or on a
@@ -49,18 +51,27 @@ impl Recipient<'_> {
 /// `action` completes "it cannot".
 fn apply(command: impl Post, action: &str, entity: &mut EntityWorldMut) {
     let character = entity.id();
+    let is_released = entity.contains::<Released>();
+    let is_suspended = entity.contains::<Suspended>();
     let parent = parent_of(entity);
     let registry = entity.get_resource::<ModuleRegistry>().cloned();
-    if let Ok(mut drawn) = entity.get_components_mut::<Drawn>() {
+    if !is_released && let Ok(mut drawn) = entity.get_components_mut::<Drawn>() {
         drawn.follow_edits(|| parent);
     }
     let Ok((mut outside, mut state)) = entity.get_components_mut::<(Outside, &mut CharacterState)>() else {
         return warn!("{character} cannot {action}: it has no CharacterMotor");
     };
+    if is_released {
+        state.inbox.clear();
+        outside.forget_edits();
+    }
     let seen = &mut outside.collect(&mut state);
     Recipient { state: &mut state, published: &mut outside.published, seen, registry: registry.as_ref() }
         .take(command, character);
     outside.write(*seen);
+    if is_suspended {
+        state.inbox.keep_only_pose();
+    }
 }
 
 /// Lets each command be queued on an entity.

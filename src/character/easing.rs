@@ -1,7 +1,7 @@
-//! Drawing a character between two ticks.
+//! Keeping a character's `Transform` apart from its true pose, so that it can be drawn between ticks.
 //!
 //! avian's interpolation takes any write to a `Transform` for a new position, so a game that only
-//! turns its character would teleport it back by part of a tick. This keeps the two apart.
+//! turns its character would teleport it back by part of a tick. This tells the game's edits from ours.
 
 use avian3d::prelude::*;
 use bevy::{
@@ -9,69 +9,80 @@ use bevy::{
     prelude::*,
 };
 
-use crate::motor::Suspended;
+use crate::{
+    motor::Suspended,
+    scenery::{IsCharacter, Isometry},
+};
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-struct Placement {
-    translation: Vec3,
-    rotation: Quat,
-}
-
-impl Placement {
-    fn of(transform: &Transform) -> Self {
-        Self { translation: transform.translation, rotation: transform.rotation }
-    }
-
-    fn write(self, transform: &mut Mut<Transform>) {
-        if Self::of(transform) != self {
-            transform.translation = self.translation;
-            transform.rotation = self.rotation;
-        }
-    }
-}
+/// A `Transform` that comes with a new parent is no teleport if it is this near to where the character
+/// is, in metres. Bevy works it out from the last frame.
+const REPARENTED_IN_PLACE: f32 = 0.25;
 
 #[derive(Clone, Copy, Debug)]
-struct Span {
-    start: Placement,
-    end: Placement,
-    /// What we last wrote. Whatever differs from it is the game's edit.
-    drawn: Placement,
+pub(super) struct Span {
+    /// Where the last tick started and ended, in world space.
+    pub start: Isometry,
+    pub end: Isometry,
+    /// What we last wrote, in the parent's frame. Whatever differs from it is the game's edit.
+    drawn: Isometry,
 }
 
 impl Span {
-    /// `wanted`, but for what the game has edited.
-    fn unless_edited(&self, transform: &Transform, wanted: Placement) -> Placement {
-        Placement {
-            translation: if transform.translation == self.drawn.translation {
-                wanted.translation
-            } else {
-                transform.translation
-            },
-            rotation: if transform.rotation == self.drawn.rotation {
-                wanted.rotation
-            } else {
-                transform.rotation
-            },
-        }
+    /// A part of the way through the last tick.
+    pub fn at(&self, part: f32) -> Isometry {
+        Isometry::new(
+            self.start.position.lerp(self.end.position, part),
+            self.start.quat().slerp(self.end.quat(), part),
+        )
+    }
+
+    /// Draws the character at a pose in world space, but for what the game has edited.
+    pub fn draw(&mut self, pose: Isometry, parent: Option<GlobalTransform>, transform: &mut Mut<Transform>) {
+        let wanted = local(pose, parent);
+        let is_moved = transform.translation != self.drawn.position;
+        let is_turned = transform.rotation != self.drawn.quat();
+        let position = if is_moved { transform.translation } else { wanted.position };
+        write(Isometry::new(position, if is_turned { transform.rotation } else { wanted.quat() }), transform);
+        self.drawn = wanted;
+    }
+}
+
+fn local(pose: Isometry, parent: Option<GlobalTransform>) -> Isometry {
+    let world =
+        || GlobalTransform::from(Transform::from_translation(pose.position).with_rotation(pose.quat()));
+    parent.map_or(pose, |parent| Isometry::of(&world().reparented_to(&parent)))
+}
+
+fn write(pose: Isometry, transform: &mut Mut<Transform>) {
+    if Isometry::of(transform) != pose {
+        transform.translation = pose.position;
+        transform.rotation = pose.quat();
     }
 }
 
 #[derive(Component, Clone, Copy, Debug, Default)]
-pub(super) struct Easing(Option<Span>);
+pub(super) struct Easing {
+    /// None until the end of its first tick.
+    pub span: Option<Span>,
+    /// Whether it has gained, changed or lost its parent since the last tick.
+    is_reparented: bool,
+}
 
 impl Easing {
-    fn at(transform: &Transform) -> Self {
-        let placement = Placement::of(transform);
-        Self(Some(Span { start: placement, end: placement, drawn: placement }))
-    }
-
     /// The translation and the rotation of a transform, each if the game has written it.
     pub fn edits(&self, transform: &Transform) -> (Option<Vec3>, Option<Quat>) {
-        let Some(Span { drawn, .. }) = self.0 else { return (None, None) };
+        let Some(Span { drawn, .. }) = self.span else { return (None, None) };
         (
-            Some(transform.translation).filter(|translation| *translation != drawn.translation),
-            Some(transform.rotation).filter(|rotation| *rotation != drawn.rotation),
+            Some(transform.translation).filter(|translation| *translation != drawn.position),
+            Some(transform.rotation).filter(|rotation| *rotation != drawn.quat()),
         )
+    }
+
+    /// Draws nothing on the way to where this tick ends.
+    pub fn cut(&mut self, end: Isometry) {
+        if let Some(span) = &mut self.span {
+            span.start = end;
+        }
     }
 }
 
@@ -83,6 +94,7 @@ pub(super) struct Drawn {
     easing: &'static mut Easing,
     position: &'static mut Position,
     rotation: &'static mut Rotation,
+    is_suspended: Has<Suspended>,
 }
 
 impl DrawnItem<'_, '_> {
@@ -93,17 +105,25 @@ impl DrawnItem<'_, '_> {
         if translation.is_none() && rotation.is_none() {
             return;
         }
-        let Some(span) = &mut self.easing.0 else { return };
-        if !self.transform.is_finite() {
-            warn_once!("a character's Transform was set to {:?}; putting it back", self.transform);
-            span.drawn = span.end;
-            return span.end.write(&mut self.transform);
+        let Easing { span: Some(span), is_reparented } = &mut *self.easing else { return };
+        let parent = parent();
+        let edited = *self.transform;
+        let world = parent.map_or(edited, |parent| parent.mul_transform(edited).compute_transform());
+        let tolerance = REPARENTED_IN_PLACE + 2.0 * span.start.position.distance(span.end.position);
+        let is_in_place = std::mem::take(is_reparented)
+            && !self.is_suspended
+            && world.translation.distance(span.end.position) < tolerance;
+        if !edited.is_finite() {
+            warn_once!("a character's Transform was set to {edited:?}; putting it back");
         }
-        let local = *self.transform;
-        let world = parent().map_or(local, |parent| parent.mul_transform(local).compute_transform());
-        for placement in [&mut span.start, &mut span.end, &mut span.drawn] {
-            placement.translation = translation.unwrap_or(placement.translation);
-            placement.rotation = rotation.unwrap_or(placement.rotation);
+        if is_in_place || !edited.is_finite() {
+            span.drawn = local(span.end, parent);
+            return write(span.drawn, &mut self.transform);
+        }
+        span.drawn = Isometry::of(&edited);
+        for pose in [&mut span.start, &mut span.end] {
+            let position = translation.map_or(pose.position, |_| world.translation);
+            *pose = Isometry::new(position, rotation.map_or(pose.quat(), |_| world.rotation));
         }
         // Ticks wrap round, so their difference tells which is the later.
         let lead = self.position.last_changed().get().wrapping_sub(self.transform.last_changed().get());
@@ -117,10 +137,10 @@ impl DrawnItem<'_, '_> {
 
     /// Draws the character where avian has it, with nothing drawn between.
     pub fn snap(&mut self, parent: Option<GlobalTransform>) {
-        let world = Transform::from_translation(self.position.0).with_rotation(self.rotation.0);
-        let local = parent.map_or(world, |parent| GlobalTransform::from(world).reparented_to(&parent));
-        Placement::of(&local).write(&mut self.transform);
-        *self.easing = Easing::at(&local);
+        let end = Isometry::new(self.position.0, self.rotation.0);
+        let drawn = local(end, parent);
+        write(drawn, &mut self.transform);
+        self.easing.span = Some(Span { start: end, end, drawn });
     }
 }
 
@@ -129,13 +149,19 @@ pub(super) fn parent_of(entity: &EntityWorldMut) -> Option<GlobalTransform> {
     entity.world().get(entity.get::<ChildOf>()?.parent()).copied()
 }
 
+pub(super) fn note_parent<E: EntityEvent>(change: On<E, ChildOf>, mut characters: Query<&mut Easing>) {
+    if let Ok(mut easing) = characters.get_mut(change.event_target()) {
+        easing.is_reparented = true;
+    }
+}
+
 /// When the game's edits were last looked for.
 #[derive(Resource, Default)]
 pub(super) struct LastFollowed(Tick);
 
 /// Runs before each part of a tick that would write over an edit.
 pub(super) fn follow_transform_edits(
-    mut characters: Query<(Drawn, Option<&ChildOf>), Changed<Transform>>,
+    mut characters: Query<(Drawn, Option<&ChildOf>), (Changed<Transform>, With<IsCharacter>)>,
     parents: Query<&GlobalTransform>,
     mut last: ResMut<LastFollowed>,
     ticks: SystemChangeTick,
@@ -148,40 +174,46 @@ pub(super) fn follow_transform_edits(
     }
 }
 
+/// A character lives in world space. avian leaves a pose alone that has been written since its last
+/// step, and would otherwise take a move of the parent for a teleport.
+pub(super) fn ignore_parents(
+    mut characters: Query<
+        (&Easing, &mut Position, &mut Rotation),
+        (With<ChildOf>, With<IsCharacter>, Without<Suspended>),
+    >,
+) {
+    for (_, mut position, mut rotation) in characters.iter_mut().filter(|(easing, ..)| easing.span.is_some())
+    {
+        position.set_changed();
+        rotation.set_changed();
+    }
+}
+
 /// Puts the true pose back before a tick.
-pub(super) fn start_tick(mut characters: Query<(&mut Transform, &mut Easing)>) {
-    for (mut transform, mut easing) in &mut characters {
-        if let Some(span) = &mut easing.0 {
-            span.unless_edited(&transform, span.end).write(&mut transform);
+pub(super) fn start_tick(
+    mut characters: Query<(&mut Transform, &mut Easing, Option<&ChildOf>, Has<Suspended>), With<IsCharacter>>,
+    parents: Query<&GlobalTransform>,
+) {
+    for (mut transform, mut easing, of, is_suspended) in &mut characters {
+        // A suspended character goes with its parent.
+        if let Some(span) = easing.span.as_mut().filter(|_| !is_suspended || of.is_none()) {
+            span.draw(span.end, of.and_then(|of| parents.get(of.parent()).ok().copied()), &mut transform);
             span.start = span.end;
-            span.drawn = span.end;
         }
     }
 }
 
 /// Remembers where the tick ended, as soon as avian has written that.
-pub(super) fn end_tick(mut characters: Query<(&Transform, &mut Easing, Has<Suspended>)>) {
-    for (transform, mut easing, suspended) in &mut characters {
-        let end = Placement::of(transform);
-        let start = easing.0.filter(|_| !suspended).map_or(end, |span| span.start);
-        easing.0 = Some(Span { start, end, drawn: end });
-    }
-}
-
-/// Draws each character as far through its last tick as the clock is toward the next.
-pub(super) fn draw_between_ticks(
-    time: Res<Time<Fixed>>,
-    mut characters: Query<(&mut Transform, &mut Easing)>,
+pub(super) fn end_tick(
+    mut characters: Query<
+        ((&Transform, &Position, &Rotation), &mut Easing, Has<ChildOf>, Has<Suspended>),
+        With<IsCharacter>,
+    >,
 ) {
-    let part = time.overstep_fraction();
-    for (mut transform, mut easing) in &mut characters {
-        if let Some(span) = easing.0.as_mut().filter(|span| span.start != span.end) {
-            let between = Placement {
-                translation: span.start.translation.lerp(span.end.translation, part),
-                rotation: span.start.rotation.slerp(span.end.rotation, part),
-            };
-            span.unless_edited(&transform, between).write(&mut transform);
-            span.drawn = between;
-        }
+    for ((transform, position, rotation), mut easing, has_parent, is_suspended) in &mut characters {
+        let drawn = Isometry::of(transform);
+        let end = if has_parent { Isometry::new(position.0, rotation.0) } else { drawn };
+        let start = easing.span.filter(|_| !is_suspended).map_or(end, |span| span.start);
+        *easing = Easing { span: Some(Span { start, end, drawn }), is_reparented: false };
     }
 }

@@ -5,7 +5,7 @@ use bevy::{prelude::*, utils::Parallel};
 
 use super::{publish::Outside, pushes::Props, state::CharacterState, step::Outbox};
 use crate::{
-    module::{CharacterEvent, CharacterMessage, Emissions},
+    module::{CharacterEvent, CharacterMessage, CharacterView, ContactChange, ContactMessage, Emissions},
     motor::Touch,
     scenery::Nearby,
 };
@@ -15,6 +15,7 @@ pub(super) enum Effect {
     Touch(Touch),
     Resize,
     Event(CharacterEvent),
+    Contact(ContactChange),
 }
 
 /// One thread's buffers, on cache lines of their own: they lie side by side, and are written all the time.
@@ -28,6 +29,16 @@ pub(super) struct Workspace {
 }
 
 impl Workspace {
+    /// Keeps what has changed between two views of a character.
+    #[inline]
+    pub fn post_contacts(&mut self, character: Entity, before: &CharacterView, after: &CharacterView) {
+        let ground = |view: &CharacterView| view.ground.map(|ground| ground.collider);
+        if before.touching() != after.touching() || ground(before) != ground(after) {
+            let changes = ContactChange::between(before, after).enumerate();
+            self.effects.extend(changes.map(|(place, change)| (character, place, Effect::Contact(change))));
+        }
+    }
+
     /// Keeps the effects of the tick that a character has just had.
     pub fn post(&mut self, character: Entity, is_resized: bool) {
         let Outbox { report, events, .. } = &mut self.outbox;
@@ -52,7 +63,7 @@ pub(super) fn apply(
     mut workspaces: ResMut<Workspaces>,
     mut characters: Query<(&mut CharacterState, Outside, Option<&mut Collider>)>,
     mut props: Props,
-    mut messages: MessageWriter<CharacterMessage>,
+    (mut messages, mut contacts): (MessageWriter<CharacterMessage>, MessageWriter<ContactMessage>),
     mut effects: Local<Vec<(Entity, usize, Effect)>>,
     mut has_emissions: ResMut<HasEmissions>,
 ) {
@@ -62,6 +73,7 @@ pub(super) fn apply(
     for (character, _, effect) in effects.drain(..) {
         match (effect, characters.get_mut(character)) {
             (Effect::Event(event), _) => _ = messages.write(CharacterMessage { character, event }),
+            (Effect::Contact(change), _) => _ = contacts.write(ContactMessage { character, change }),
             (Effect::Touch(touch), Ok((mut state, mut outside, _))) => {
                 props.exchange(&mut state.body, touch);
                 let velocity = outside.published.publish_velocity(&state.body, state.body.own_velocity());

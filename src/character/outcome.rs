@@ -18,7 +18,7 @@ const STEP_ROUNDING: f32 = 1e-5;
 const SAME_WALL: f32 = 0.9;
 
 /// Turns the motor's report into what modules remember and the game is told.
-pub(super) fn note(ctx: &mut Context, ran: [Option<Running>; 3]) {
+pub(super) fn note(ctx: &mut Context, ran: [Option<Running>; 3], is_landing_soft: bool) {
     let is_grounded = ctx.is_grounded();
     let board = &mut *ctx.board;
     let events = &mut *ctx.events;
@@ -27,9 +27,18 @@ pub(super) fn note(ctx: &mut Context, ran: [Option<Running>; 3]) {
     if let Some(impact) = report.landed {
         let speed = -impact.velocity.dot(ctx.mover.body.up);
         board.landing = Landing { at: board.now, flight: board.flight.name, speed };
-        events.push(CharacterEvent::Landed { collider: impact.collider, speed });
+        let [speed, height] = if is_landing_soft { [0.0; 2] } else { [speed, board.fallen] };
+        events.push(CharacterEvent::Landed {
+            collider: impact.collider,
+            speed,
+            height,
+            flight: board.flight.name,
+        });
     }
     board.end_tick(is_grounded);
+    if ctx.notes.carried_turn != 0.0 {
+        board.carried_angle = (board.carried_angle + ctx.notes.carried_turn.to_degrees()) % 360.0;
+    }
     let hit = report.hit.map(|impact| WallHit {
         at: board.now,
         collider: impact.collider,
@@ -94,5 +103,9 @@ pub(super) fn view(ctx: &Context, facing_before: Vec3, emitted_before: usize) ->
         tightness: ctx.emissions.since(emitted_before).next_back().map_or(0.0, |last: &Tightness| last.0),
         stepped: ctx.mover.report.stepped,
         displaced: ctx.mover.report.displaced,
+        ground: body.ground(),
+        carried_turn: ctx.notes.carried_turn.to_degrees(),
+        carried_angle: board.carried_angle,
+        touching: ctx.mover.touching(board.hold.map(|hold| hold.collider)),
     }
 }

@@ -174,6 +174,12 @@ impl OutsideItem<'_, '_> {
         self.published.bypass_change_detection().velocity_tick = self.velocity.last_changed();
     }
 
+    /// Takes the components as they are, with no edit in them.
+    pub fn forget_edits(&mut self) {
+        let velocity_tick = self.velocity.last_changed();
+        *self.published = Published { velocity: self.velocity.0, velocity_tick, ..default() };
+    }
+
     /// Puts the game's edits in the inbox. The state is not touched if there are none.
     pub fn collect(&mut self, state: &mut Mut<CharacterState>) -> Kinematics {
         let mut seen = self.read();

@@ -20,6 +20,8 @@ impl AddModule for App {
         let Addition::New(declarations) = addition else { return self };
         declarations.set_up(self.world_mut());
         self.register_type::<M>()
+            .register_type_data::<M, ReflectComponent>()
+            .register_type_data::<M, ReflectDefault>()
             .add_observer(sync::retire::<M>)
             .add_observer(sync::notice_motor::<M>)
             .add_observer(sync::mark_stray::<M>)

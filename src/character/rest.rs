@@ -5,13 +5,13 @@ use bevy::prelude::*;
 use crate::module::Intent;
 
 /// Longer than any timing window of a restful module, in seconds.
-const SETTLING_TIME: f64 = 0.5;
+const SETTLING_TIME: f32 = 0.5;
 
 /// A cache: a character does the same with or without it.
 #[derive(Component, Default)]
 pub(super) struct Rest {
     /// The seconds for which nothing has happened.
-    quiet_for: f64,
+    quiet_for: f32,
     /// The scenery's epoch at the last whole step.
     epoch: u64,
     look: Vec3,
@@ -25,7 +25,7 @@ impl Rest {
 
     /// Notes a whole step that was quiet.
     pub fn settle(&mut self, intent: &Intent, epoch: u64, dt: f64) {
-        *self = Self { quiet_for: self.quiet_for + dt, epoch, look: intent.look };
+        *self = Self { quiet_for: self.quiet_for + dt as f32, epoch, look: intent.look };
     }
 
     pub fn wake(&mut self) {

@@ -1,28 +1,33 @@
 //! Where the systems around the step run.
 
 use avian3d::{
-    collider_tree::ColliderTreeSystems, collision::narrow_phase::CollisionEventSystems,
-    physics_transform::PhysicsTransformSystems, prelude::*,
+    collider_tree::{ColliderTreeSystems, update_moved_collider_aabbs},
+    collision::narrow_phase::CollisionEventSystems,
+    interpolation::TransformEasingSystems,
+    physics_transform::PhysicsTransformSystems,
+    prelude::*,
 };
 use bevy::{
+    app::AnimationSystems,
     ecs::schedule::{InternedScheduleLabel, ScheduleLabel, SingleThreadedExecutor},
     prelude::*,
 };
 
 use super::{
-    easing, effects, publish, registration::Declare, rest::Rest, setup, state::CharacterState, sync, tick,
+    drawing, easing, effects, hitboxes, parts, pausing, pooling, publish, ragdoll, registration::Declare,
+    setup, sync, tick, unsupported,
 };
 use crate::{
-    module::{CharacterMessage, CharacterView, Intent, Tightness},
-    motor::CharacterMotor,
-    scenery::{self, IsCharacter, Neighbours, PoseHistory, Survey, Watchlist},
+    module::{CharacterMessage, ContactMessage, Tightness},
+    scenery::{self, Passes, Survey, Tweened, Watchlist},
 };
 
-/// The parts of a character's tick, in this order, between avian's step and its writeback.
+/// The parts of a character's tick, in this order, between avian's step and its writeback. The last
+/// is no part of the tick.
 #[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum CharacterSystems {
-    /// Applies presets.
+    /// Applies presets. It runs in `PreUpdate` too, for a game that is paused.
     Presets,
     /// Takes up changed tunables and modules.
     Sync,
@@ -30,6 +35,9 @@ pub enum CharacterSystems {
     Simulate,
     /// Pushes dynamic bodies, resizes colliders and sends messages.
     Effects,
+    /// In `PostUpdate`, between animation and the propagation of transforms: draws the characters that
+    /// have a parent, or ride something that is moved in each frame. Move a camera after it.
+    Draw,
 }
 
 /// What gives the game's collision observers the true velocities, in a step that has collision events.
@@ -37,33 +45,42 @@ pub enum CharacterSystems {
 struct AroundObservers;
 
 pub(crate) fn build(app: &mut App, schedule: InternedScheduleLabel) {
-    use CharacterSystems::*;
-
     app.init_resource::<tick::PhysicsStep>()
         .init_resource::<Survey>()
         .init_resource::<Watchlist>()
+        .init_resource::<Tweened>()
+        .init_resource::<Passes>()
         .init_resource::<effects::Workspaces>()
         .init_resource::<effects::HasEmissions>()
         .init_resource::<easing::LastFollowed>()
+        .init_resource::<drawing::TickProgress>()
         .add_message::<CharacterMessage>()
+        .add_message::<ContactMessage>()
         .declare(|declarations| _ = declarations.emits::<Tightness>())
-        .add_systems(sync::AdoptModules, sync::warn_of_strays)
+        .add_systems(sync::AdoptModules, (sync::warn_of_strays, unsupported::warn_of_teleports))
         .edit_schedule(sync::AdoptModules, |schedule| {
             _ = schedule.set_executor(SingleThreadedExecutor::new())
-        });
-    app.register_required_components::<Collider, PoseHistory>()
-        .register_required_components::<RigidBody, PoseHistory>()
-        .register_required_components::<CharacterMotor, IsCharacter>()
-        .register_required_components::<CharacterMotor, Intent>()
-        .register_required_components::<CharacterMotor, CharacterState>()
-        .register_required_components::<CharacterMotor, CharacterView>()
-        .register_required_components::<CharacterMotor, publish::Published>()
-        .register_required_components::<CharacterMotor, easing::Easing>()
-        .register_required_components::<CharacterMotor, Neighbours>()
-        .register_required_components::<CharacterMotor, Rest>()
-        .add_observer(unmark)
+        })
+        .add_observer(pooling::note_enabled)
+        .add_observer(easing::note_parent::<Insert>)
+        .add_observer(easing::note_parent::<Remove>)
         .add_observer(scenery::note_reparenting::<Insert>)
         .add_observer(scenery::note_reparenting::<Remove>);
+    parts::register(app);
+    add_tick(app, schedule);
+    app.configure_sets(
+        PostUpdate,
+        CharacterSystems::Draw.after(AnimationSystems).before(TransformSystems::Propagate),
+    )
+    .add_systems(PostUpdate, drawing::draw_on_moved_frames.in_set(CharacterSystems::Draw));
+    // Only the fixed clock tells how far a frame is between two ticks.
+    if [FixedPreUpdate.intern(), FixedUpdate.intern(), FixedPostUpdate.intern()].contains(&schedule) {
+        add_frame(app);
+    }
+}
+
+fn add_tick(app: &mut App, schedule: InternedScheduleLabel) {
+    use CharacterSystems::*;
 
     let order =
         (Presets, Sync, Simulate.run_if(tick::physics_stepped), Effects.run_if(tick::physics_stepped));
@@ -71,51 +88,58 @@ pub(crate) fn build(app: &mut App, schedule: InternedScheduleLabel) {
         schedule,
         order.chain().after(PhysicsSystems::StepSimulation).before(PhysicsSystems::Writeback),
     );
-    let look_around = (
+    let before_step = (
+        easing::follow_transform_edits,
+        easing::ignore_parents,
+        unsupported::warn_of_physics,
+        scenery::list_passes,
+        setup::check_setup,
+        ragdoll::release_bodies,
+        ragdoll::reclaim_bodies,
+    );
+    let simulate = (
+        easing::follow_transform_edits,
         scenery::track_solids,
         scenery::survey_scenery,
         scenery::watch_components.run_if(|watchlist: Res<Watchlist>| watchlist.has_work()),
-    )
-        .chain();
-    app.add_systems(
-        schedule,
-        (
-            (setup::check_setup, easing::follow_transform_edits)
-                .chain()
-                .in_set(PhysicsSystems::First)
-                .ambiguous_with_all(),
-            (sync::adopt_modules, sync::adopt_motor, sync::resolve_plans).chain().in_set(Sync),
-            (easing::follow_transform_edits, look_around, tick::simulate).chain().in_set(Simulate),
-            (
-                effects::apply,
-                effects::deliver.run_if(resource_equals(effects::HasEmissions(true))),
-                tick::forget_step,
-            )
-                .chain()
-                .in_set(Effects),
-        ),
+        tick::simulate,
+    );
+    let effects = (
+        effects::apply,
+        effects::deliver.run_if(resource_equals(effects::HasEmissions(true))),
+        (hitboxes::place_child_colliders, update_moved_collider_aabbs::<Collider>)
+            .chain()
+            .run_if(hitboxes::any_moved),
     );
     let around_writeback = (
         easing::follow_transform_edits.before(PhysicsTransformSystems::PositionToTransform),
         easing::end_tick.after(PhysicsTransformSystems::PositionToTransform),
     );
-    app.add_systems(schedule, around_writeback.in_set(PhysicsSystems::Writeback).ambiguous_with_all());
-    // Only the fixed clock tells how far a frame is between two ticks.
-    if [FixedPreUpdate.intern(), FixedUpdate.intern(), FixedPostUpdate.intern()].contains(&schedule) {
-        app.add_systems(FixedFirst, easing::start_tick).add_systems(
-            RunFixedMainLoop,
-            easing::draw_between_ticks.in_set(RunFixedMainLoopSystems::AfterFixedMainLoop),
-        );
-    }
+    app.add_systems(
+        schedule,
+        (
+            before_step.chain_ignore_deferred().in_set(PhysicsSystems::First).ambiguous_with_all(),
+            (sync::adopt_modules, sync::adopt_motor, sync::resolve_plans).chain().in_set(Sync),
+            simulate.chain().in_set(Simulate),
+            effects.chain().in_set(Effects),
+            // In no set of avian's, so that it counts the ticks in which a game has switched those off.
+            tick::forget_step.after(Effects),
+            around_writeback.in_set(PhysicsSystems::Writeback).ambiguous_with_all(),
+        ),
+    );
 }
 
-/// Without its motor, an entity is no character until it gets another.
-fn unmark(removal: On<Remove, CharacterMotor>, mut commands: Commands) {
-    commands.entity(removal.entity).queue_silenced(|mut entity: EntityWorldMut| {
-        if !entity.contains::<CharacterMotor>() {
-            entity.remove::<IsCharacter>();
-        }
-    });
+/// What runs once a frame, around Bevy's fixed loop.
+fn add_frame(app: &mut App) {
+    let after_ticks = (
+        drawing::draw_between_ticks,
+        scenery::note_ticks_ended.after(TransformEasingSystems::Ease),
+        // Twice, since the press that closes a menu may come before or after the pause ends.
+        pausing::drop_presses.run_if(pausing::is_paused),
+    );
+    app.add_systems(FixedFirst, easing::start_tick)
+        .add_systems(RunFixedMainLoop, after_ticks.in_set(RunFixedMainLoopSystems::AfterFixedMainLoop))
+        .add_systems(Last, (scenery::sample_tweened, pausing::drop_presses.run_if(pausing::is_paused)));
 }
 
 /// Hooks into avian's own schedule, which exists only once its plugins are built.
@@ -137,6 +161,10 @@ pub(crate) fn finish(app: &mut App, schedule: InternedScheduleLabel) {
     let before_pairs = scenery::skip_pair_search
         .after(ColliderTreeSystems::UpdateAabbs)
         .before(BroadPhaseSystems::CollectCollisions);
+    let before_solver = scenery::open_contacts
+        .run_if(|passes: Res<Passes>| !passes.is_empty())
+        .after(PhysicsStepSystems::NarrowPhase)
+        .before(PhysicsStepSystems::Solver);
     let around_observers = (
         publish::show_to_game.before(CollisionEventSystems),
         publish::show_to_solver.after(CollisionEventSystems),
@@ -148,6 +176,7 @@ pub(crate) fn finish(app: &mut App, schedule: InternedScheduleLabel) {
     )
     .add_systems(
         PhysicsSchedule,
-        (before_step, before_pairs, around_observers.in_set(AroundObservers)).ambiguous_with_all(),
+        (before_step, before_pairs, before_solver, around_observers.in_set(AroundObservers))
+            .ambiguous_with_all(),
     );
 }

@@ -196,6 +196,7 @@ impl CharacterSnapshot {
         self.published.place_if_new(&self.seen, &mut self.state);
         self.seen_by_others.record(self.character, Isometry::new(self.seen.position, self.seen.rotation));
         self.state.turn_up(self.up);
+        intent.count_presses_once(&mut self.state.board.last_packed);
 
         let Scratch { nearby, neighbours, outbox } = scratch;
         outbox.events.clear();
@@ -203,7 +204,7 @@ impl CharacterSnapshot {
         let surroundings = Surroundings::new(scenery, nearby, neighbours, self.character, self.layers);
         self.view = step(&mut self.state, intent, surroundings, dt, outbox, Inspection::default()).view;
         self.seen = self.published.publish(&self.state.body, self.view.velocity);
-        intent.forget_presses();
+        intent.clear_presses();
         self.intent.clone_from(intent);
     }
 

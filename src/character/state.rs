@@ -1,6 +1,9 @@
 //! All that a character remembers, and the game's access to its modules' part of that.
 
-use bevy::{ecs::system::SystemParam, prelude::*};
+use bevy::{
+    ecs::{entity_disabling::Disabled, system::SystemParam},
+    prelude::*,
+};
 
 use super::inbox::{Command, Inbox};
 use crate::{
@@ -61,7 +64,7 @@ impl CharacterState {
 /// ```
 #[derive(SystemParam)]
 pub struct ModuleStates<'w, 's> {
-    characters: Query<'w, 's, &'static mut CharacterState>,
+    characters: Query<'w, 's, &'static mut CharacterState, Allow<Disabled>>,
 }
 
 impl ModuleStates<'_, '_> {

@@ -99,7 +99,8 @@ pub(super) fn step<'a>(
     ctx.mover.finish();
     ctx.mover.note_props();
 
-    outcome::note(ctx, ran);
+    let is_landing_soft = ctx.mover.report.landed.is_some() && arbiter.softens_landing(ctx);
+    outcome::note(ctx, ran, is_landing_soft);
     if let Some(sketch) = sketch {
         arbiter.draw(ctx);
         sketch.strokes = ctx.strokes.take();
@@ -154,7 +155,7 @@ fn obey(inbox: &Inbox, arbiter: &mut Arbiter, ctx: &mut Context) {
 fn read_input(ctx: &mut Context) {
     let intent = ctx.intent;
     let is_usable = intent.movement.length_squared().is_finite() && intent.look.length_squared().is_finite();
-    if !is_usable && !std::mem::replace(&mut ctx.board.warned_of_intent, true) {
+    if !is_usable && !std::mem::replace(&mut ctx.mover.body.warned_of_intent, true) {
         warn!(
             "character {} was told to move along {} and look along {}; ignoring that",
             ctx.character(),

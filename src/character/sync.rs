@@ -2,7 +2,10 @@
 
 use std::{any::Any, collections::VecDeque, sync::Arc};
 
-use bevy::{ecs::schedule::ScheduleLabel, prelude::*};
+use bevy::{
+    ecs::{entity_disabling::Disabled, schedule::ScheduleLabel},
+    prelude::*,
+};
 
 use super::state::CharacterState;
 use crate::{
@@ -41,7 +44,7 @@ impl<T> Recent<T> {
 /// Takes up a module that is new or has changed.
 pub(super) fn adopt<M: Module>(
     registry: Res<ModuleRegistry>,
-    mut characters: Query<(Entity, &M, &mut CharacterState), Changed<M>>,
+    mut characters: Query<(Entity, &M, &mut CharacterState), (Changed<M>, Allow<Disabled>)>,
     mut recent: Local<Recent<Tuned<M>>>,
 ) {
     for (character, component, state) in &mut characters {
@@ -74,14 +77,20 @@ pub(super) fn adopt<M: Module>(
 }
 
 /// Has a module that was there before the motor taken up too.
-pub(super) fn notice_motor<M: Module>(motor: On<Add, CharacterState>, mut modules: Query<&mut M>) {
+pub(super) fn notice_motor<M: Module>(
+    motor: On<Add, CharacterState>,
+    mut modules: Query<&mut M, Allow<Disabled>>,
+) {
     if let Ok(mut module) = modules.get_mut(motor.entity) {
         module.set_changed();
     }
 }
 
 /// Notes that a module's component is gone.
-pub(super) fn retire<M: Module>(removal: On<Remove, M>, mut characters: Query<&mut CharacterState>) {
+pub(super) fn retire<M: Module>(
+    removal: On<Remove, M>,
+    mut characters: Query<&mut CharacterState, Allow<Disabled>>,
+) {
     let Ok(state) = characters.get_mut(removal.entity) else { return };
     let CharacterState { plan, board, .. } = state.into_inner();
     let is_its_own = |entry: &&Entry| (&*entry.module as &dyn Any).is::<Tuned<M>>();
@@ -96,7 +105,7 @@ pub(super) struct Stray;
 
 pub(super) fn mark_stray<M: Module>(
     module: On<Add, M>,
-    characters: Query<(), With<CharacterState>>,
+    characters: Query<(), (With<CharacterState>, Allow<Disabled>)>,
     mut commands: Commands,
 ) {
     if !characters.contains(module.entity) {
@@ -118,7 +127,7 @@ pub(super) fn adopt_modules(world: &mut World) {
 }
 
 pub(super) fn resolve_plans(
-    mut characters: Query<(Entity, &mut CharacterState), Changed<CharacterState>>,
+    mut characters: Query<(Entity, &mut CharacterState), (Changed<CharacterState>, Allow<Disabled>)>,
     mut recent: Local<Recent<Roster>>,
 ) {
     for (character, state) in characters.iter_mut().filter(|(_, state)| state.plan.is_stale) {
@@ -131,11 +140,18 @@ pub(super) fn resolve_plans(
 /// Takes up the motor's tunables when they have changed.
 pub(super) fn adopt_motor(
     registry: Res<ModuleRegistry>,
-    mut characters: Query<(Entity, &CharacterMotor, &mut CharacterState), Changed<CharacterMotor>>,
+    mut characters: Query<
+        (Entity, &CharacterMotor, &mut CharacterState),
+        (Changed<CharacterMotor>, Allow<Disabled>),
+    >,
 ) {
     for (character, motor, mut state) in &mut characters {
         let mut motor = motor.clone();
-        if let Some(complaint) = registry.motor().clamp_to_range(&mut motor)
+        let complaint = registry.motor().clamp_to_range(&mut motor).or_else(|| {
+            let width = 2.0 * motor.radius;
+            (motor.height < width).then(|| format!("height is {}, but a body is never shorter than it is wide; using {width}. Lower its radius too", motor.height))
+        });
+        if let Some(complaint) = complaint
             && !std::mem::replace(&mut state.body.warned, true)
         {
             warn!("character {character}: CharacterMotor.{complaint}");

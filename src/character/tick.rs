@@ -21,7 +21,7 @@ use crate::{
     arbiter::Verdicts,
     module::{CharacterView, Intent, Sketch},
     motor::{CharacterUp, Suspended},
-    scenery::{Colliders, IsCharacter, Neighbours, Scenery, Source, Surroundings, Watchlist},
+    scenery::{Colliders, IsCharacter, Isometry, Neighbours, Scenery, Source, Surroundings, Watchlist},
 };
 
 /// The steps that avian takes. Its clock cannot tell: avian takes one more step after it is paused,
@@ -32,22 +32,26 @@ pub(super) struct PhysicsStep {
     pub dt: f64,
     /// Whether characters have yet to follow it.
     is_due: bool,
+    /// The ticks in a row that have had none.
+    pub missed: u32,
 }
 
 impl Default for PhysicsStep {
     fn default() -> Self {
-        Self { dt: Time::<Fixed>::default().timestep().as_secs_f64(), is_due: false }
+        Self { dt: Time::<Fixed>::default().timestep().as_secs_f64(), is_due: false, missed: 0 }
     }
 }
 
 pub(super) fn note_step(time: Res<Time>, mut step: ResMut<PhysicsStep>) {
     if !time.delta().is_zero() {
-        *step = PhysicsStep { dt: time.delta_secs_f64(), is_due: true };
+        *step = PhysicsStep { dt: time.delta_secs_f64(), is_due: true, missed: 0 };
     }
 }
 
 pub(super) fn forget_step(mut step: ResMut<PhysicsStep>) {
-    step.is_due = false;
+    if !std::mem::take(&mut step.is_due) {
+        step.missed = step.missed.saturating_add(1);
+    }
 }
 
 pub(super) fn physics_stepped(step: Res<PhysicsStep>) -> bool {
@@ -111,6 +115,10 @@ pub(super) fn simulate(
         || workspaces.borrow_local_mut(),
         |workspace, mut character| {
             character.outside.hand_over(&mut character.state, character.is_suspended, false);
+            let last_packed = &mut character.state.bypass_change_detection().board.last_packed;
+            if last_packed.is_some() || character.intent.is_unpacked() {
+                character.intent.count_presses_once(last_packed);
+            }
             if character.is_suspended {
                 character.state.inbox.keep_only_pose();
                 character.rest.wake();
@@ -120,7 +128,7 @@ pub(super) fn simulate(
                 character.step(step.dt, &scenery, workspace);
             }
             if !character.intent.pressed().is_empty() {
-                character.intent.forget_presses();
+                character.intent.clear_presses();
             }
         },
     );
@@ -171,8 +179,9 @@ impl CharacterItem<'_, '_> {
         let published = self.outside.published.publish(&state.body, outcome.view.velocity);
         self.outside.write(published);
         if workspace.outbox.report.teleported {
-            *self.easing = default();
+            self.easing.cut(Isometry::new(published.position, published.rotation));
         }
+        workspace.post_contacts(self.entity, &self.view, &outcome.view);
         workspace.post(self.entity, size != state.body.collider_size());
         let has_changed = self.view.set_if_neq(outcome.view);
         if outcome.is_quiet && !has_changed && !was_disturbed && self.intent.is_idle() {

@@ -156,19 +156,36 @@ impl Flattener<'_> {
     }
 }
 
+/// Whether a shape is only a surface.
+pub(crate) fn is_hollow(shape: &SharedShape) -> bool {
+    matches!(
+        shape.as_typed_shape(),
+        TypedShape::TriMesh(_) | TypedShape::HeightField(_) | TypedShape::Polyline(_)
+    )
+}
+
 /// Whether a point, in a shape's own frame, is inside it. Meshes are hollow.
 pub(crate) fn contains(shape: &SharedShape, point: Vec3) -> bool {
     match shape.as_typed_shape() {
-        TypedShape::TriMesh(_) | TypedShape::HeightField(_) | TypedShape::Polyline(_) => false,
-        // parry's own test misses points on a hull's planes of symmetry.
-        TypedShape::ConvexPolyhedron(hull) => hull.faces().iter().all(|face| {
-            let corner = hull.vertices_adj_to_face()[face.first_vertex_or_edge as usize];
-            face.normal.dot(point - hull.points()[corner as usize]) <= 0.0
-        }),
+        _ if is_hollow(shape) => false,
+        TypedShape::ConvexPolyhedron(hull) => hull_contains(hull, point),
+        TypedShape::RoundConvexPolyhedron(round) if hull_contains(&round.inner_shape, point) => true,
         TypedShape::Compound(compound) => compound
             .shapes()
             .iter()
             .any(|(pose, part)| contains(part, pose.rotation.inverse() * (point - pose.translation))),
         _ => shape.contains_local_point(point),
     }
+}
+
+/// parry's own test misses points on a hull's planes of symmetry, and its normals are wrong once the
+/// hull is scaled unevenly. So each face's normal is taken from its corners.
+fn hull_contains(hull: &ConvexPolyhedron, point: Vec3) -> bool {
+    hull.faces().iter().all(|face| {
+        let ring = &hull.vertices_adj_to_face()[face.first_vertex_or_edge as usize..];
+        let corner = |i: usize| hull.points()[ring[i] as usize].as_dvec3();
+        let fan = (2..face.num_vertices_or_edges as usize)
+            .map(|i| (corner(i - 1) - corner(0)).cross(corner(i) - corner(0)));
+        fan.sum::<DVec3>().dot(point.as_dvec3() - corner(0)) <= 0.0
+    })
 }

@@ -31,7 +31,7 @@ impl<'de> Deserialize<'de> for Moment {
 }
 
 /// The spot that a climber hangs on. A carrier moves it with its collider.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Reflect, Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Hold {
     /// What it is: `"ledge"`, `"wall"`, `"ladder"`, or a game's own.
@@ -125,7 +125,6 @@ pub(crate) struct Board {
     pub now: Moment,
     /// The last press of each button, until it is consumed.
     pub presses: SmallVec<[(IntentButton, Moment); 2]>,
-    pub warned_of_intent: bool,
     pub running: [Option<Running>; 3],
     pub passives: Vec<Running>,
     pub gravity: Gravity,
@@ -133,6 +132,12 @@ pub(crate) struct Board {
     pub flight_start: Moment,
     /// Height gained since the flight began.
     pub risen: f32,
+    /// Height lost since it last rose, floated, hung or stood.
+    pub fallen: f32,
+    /// How far carriers have turned it in all, in degrees.
+    pub carried_angle: f32,
+    /// The presses of the last tick, if its input was packed.
+    pub last_packed: Option<u32>,
     pub grounded_at: Moment,
     pub landing: Landing,
     /// The first hit of the latest contact.
@@ -152,13 +157,15 @@ impl Default for Board {
         Self {
             now: Moment(0.0),
             presses: default(),
-            warned_of_intent: false,
             running: [None; 3],
             passives: Vec::new(),
             gravity: default(),
             flight: Flight::FALL,
             flight_start: default(),
             risen: 0.0,
+            fallen: 0.0,
+            carried_angle: 0.0,
+            last_packed: None,
             grounded_at: default(),
             landing: default(),
             wall_hit: None,
@@ -194,6 +201,7 @@ impl Board {
     pub fn end_tick(&mut self, is_grounded: bool) {
         if is_grounded || self.hold.is_some() {
             self.start_flight(Flight::FALL);
+            self.fallen = 0.0;
         }
     }
 
@@ -211,6 +219,7 @@ impl Board {
     /// Drops all that was about the place that the character has left.
     pub fn forget_place(&mut self) {
         self.start_flight(Flight::FALL);
+        self.fallen = 0.0;
         self.hold = None;
         self.wall_hit = None;
         self.blocked_by = None;

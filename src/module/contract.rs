@@ -74,6 +74,12 @@ pub trait Module:
     /// It has ended: by itself, outranked, disabled, removed or by a teleport.
     fn exit(&self, state: &mut Self::State, ctx: &mut Context) {}
 
+    /// The character has just landed, whether this module runs or not. If any module says yes, the game
+    /// is told of a landing with no speed and no height.
+    fn softens_landing(&self, state: &Self::State, ctx: &Context) -> bool {
+        false
+    }
+
     /// Draws what its numbers mean, while it is selected in the editor. Probes draw themselves.
     fn draw(&self, state: &Self::State, ctx: &Context) {}
 

@@ -60,7 +60,6 @@ impl Declarations {
 
     /// It has this marker, which level files and glTF files can then place by name.
     pub fn marker(&mut self, marker: Marker) -> &mut Self {
-        self.setups.push(marker.watch);
         self.markers.push(marker);
         self
     }
@@ -129,6 +128,7 @@ impl Declarations {
 
     /// Makes a world ready for all that is declared.
     pub(crate) fn set_up(&self, world: &mut World) {
+        self.markers.iter().for_each(|marker| marker.set_up(world));
         self.setups.iter().for_each(|set_up| set_up(world));
     }
 }

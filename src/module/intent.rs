@@ -10,8 +10,10 @@ type Buttons = SmallVec<[IntentButton; 2]>;
 
 /// What a character is asked to do. Players, AI and the network all write this, from any schedule.
 ///
-/// A press between two ticks is kept, however short, and is seen by exactly one.
-#[derive(Component, Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+/// A press between two ticks is kept, however short, and is seen by exactly one. One that is made
+/// while the game is paused is dropped.
+#[derive(Component, Reflect, Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[reflect(Component, Default)]
 #[serde(default)]
 pub struct Intent {
     /// Where to go, in world space. Its length, up to 1, is how fast.
@@ -23,6 +25,32 @@ pub struct Intent {
     pub root_velocity: Option<Vec3>,
     pub(super) held: Buttons,
     pub(super) pressed: Buttons,
+    #[serde(skip)]
+    #[reflect(ignore, clone)]
+    pub(super) stamp: Stamp,
+}
+
+/// What an intent knows of the last [`PackedIntent`](super::PackedIntent) that it was packed to or unpacked from.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Stamp(pub Option<Box<Packing>>);
+
+/// It is no part of what is asked.
+impl PartialEq for Stamp {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(super) enum Packing {
+    Sent {
+        presses: u32,
+    },
+    /// With the button of the latest press, in this packet or an earlier one.
+    Received {
+        presses: u32,
+        latest: Option<IntentButton>,
+    },
 }
 
 impl Intent {
@@ -73,11 +101,12 @@ impl Intent {
 
     /// Whether it asks for nothing but, perhaps, a look.
     pub(crate) fn is_idle(&self) -> bool {
-        let Self { movement, look: _, root_velocity, held, pressed } = self;
+        let Self { movement, look: _, root_velocity, held, pressed, stamp: _ } = self;
         *movement == Vec3::ZERO && root_velocity.is_none() && held.is_empty() && pressed.is_empty()
     }
 
-    pub(crate) fn forget_presses(&mut self) {
+    /// Drops the presses that no tick has seen yet. What is held stays held.
+    pub fn clear_presses(&mut self) {
         self.pressed.clear();
     }
 }

@@ -4,7 +4,7 @@ use std::{any::TypeId, sync::Arc};
 
 use bevy::{
     prelude::*,
-    reflect::{ReflectMut, ReflectRef, TypeInfo, Typed},
+    reflect::{GetTypeRegistration, ReflectMut, ReflectRef, TypeInfo, Typed},
 };
 
 use crate::{
@@ -46,7 +46,7 @@ pub struct Marker {
     info: &'static TypeInfo,
     default: fn() -> Box<dyn Reflect>,
     insert: fn(&mut EntityWorldMut, &dyn Reflect),
-    pub(super) watch: fn(&mut World),
+    set_up: fn(&mut World, &Self),
 }
 
 impl Marker {
@@ -55,11 +55,15 @@ impl Marker {
         ["shape", "name", "at", "turn", "tags", "motion", "mass", "remove_at", "color"];
 
     /// The component `S`, under a name such as `"fuel"`.
-    pub fn new<S: Surface + Reflect + Typed + Default + Clone>(name: &'static str) -> Self {
+    pub fn new<S: Surface + Reflect + Typed + GetTypeRegistration + Default + Clone>(
+        name: &'static str,
+    ) -> Self {
         Self::of_component::<S>(name)
     }
 
-    pub(super) fn of_component<C: Component + Reflect + Typed + Default + Clone>(name: &'static str) -> Self {
+    pub(super) fn of_component<C: Component + Reflect + Typed + GetTypeRegistration + Default + Clone>(
+        name: &'static str,
+    ) -> Self {
         Self {
             name,
             color: None,
@@ -74,7 +78,18 @@ impl Marker {
                     entity.insert(value.clone());
                 }
             },
-            watch: Watchlist::add_marker::<C>,
+            set_up: |world, marker| {
+                Watchlist::add_marker::<C>(world);
+                if marker.is_volume {
+                    Watchlist::add_volume::<C>(world);
+                }
+                if let Some(types) = world.get_resource::<AppTypeRegistry>() {
+                    let mut types = types.write();
+                    types.register::<C>();
+                    types.register_type_data::<C, ReflectComponent>();
+                    types.register_type_data::<C, ReflectDefault>();
+                }
+            },
         }
     }
 
@@ -103,6 +118,11 @@ impl Marker {
     /// built-in that is newer than 0.1 says so.
     pub fn replaceable(self) -> Self {
         Self { is_replaceable: true, ..self }
+    }
+
+    /// Has a world watch it, and reflect it for scenes and inspectors.
+    pub(super) fn set_up(&self, world: &mut World) {
+        (self.set_up)(world, self);
     }
 
     pub(super) fn component(&self) -> TypeId {

@@ -112,12 +112,15 @@ impl Context<'_> {
         let mean = mean + self.mover.body.drift;
         self.notes.attempted_speed += mean.length();
         self.mover.fly(mean.as_dvec3() * self.mover.dt, surfs);
-        self.board.risen += (self.mover.body.feet - start).as_vec3().dot(self.up());
+        let rise = (self.mover.body.feet - start).as_vec3().dot(self.up());
+        self.board.risen += rise;
+        self.board.fallen = if mean.dot(self.up()) > 0.0 { 0.0 } else { self.board.fallen - rise.min(0.0) };
     }
 
     /// Moves at a velocity for one tick, off the ground, with no gravity and no landing.
     pub fn float(&mut self, velocity: Vec3) {
         self.mover.take_off();
+        self.board.fallen = 0.0;
         self.set_velocity(velocity);
         self.notes.attempted_speed += self.velocity().length();
         self.mover.sail(self.velocity().as_dvec3() * self.mover.dt);

@@ -3,14 +3,30 @@
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::Intent;
+use super::intent::{Intent, Packing, Stamp};
 use crate::field::IntentButton;
 
 const SCALE: f32 = i16::MAX as f32;
 
+/// The word of the presses has a bit for each button, and between those it tells of the latest press:
+/// its serial number, from 1 to 7, and the place of its button. Every later packet repeats these two.
+const BUTTONS: u32 = 0xffff_00ff;
+const SERIAL_SHIFT: u32 = 8;
+const SERIALS: u32 = 7;
+const PLACE_SHIFT: u32 = 11;
+const PLACES: u32 = 31;
+
+fn serial(presses: u32) -> u32 {
+    presses >> SERIAL_SHIFT & SERIALS
+}
+
 /// An [`Intent`] in 20 bytes that are `Copy` and `Eq`, as rollback libraries want it.
 ///
 /// Vectors are rounded, so the sender must play the unpacked intent too. Root motion is left out.
+///
+/// A character takes each press once: not again from a packet that prediction repeats, and still if
+/// its packet was skipped. Of the presses in skipped packets, it gets the latest. For that, the
+/// sender keeps one `Intent` from frame to frame.
 ///
 /// ```
 /// # use {bevy::prelude::*, bevy_character_modules::{prelude::*, PackedIntent}};
@@ -36,13 +52,24 @@ impl PackedIntent {
             bits(own_buttons).filter(|(_, button)| buttons.contains(button)).map(|(bit, _)| bit).sum()
         };
         let round = |vector: Vec3| (vector * SCALE).round().as_i16vec3().to_array();
+        let before = match intent.stamp.0.as_deref() {
+            Some(Packing::Sent { presses } | Packing::Received { presses, .. }) => *presses,
+            None => 0,
+        };
+        let presses = match mask(intent.pressed()) {
+            0 => before & !BUTTONS,
+            new => {
+                new | (serial(before) % SERIALS + 1) << SERIAL_SHIFT | u32::trailing_zeros(new) << PLACE_SHIFT
+            }
+        };
+        intent.stamp = Stamp((presses != 0).then(|| Box::new(Packing::Sent { presses })));
         let packed = Self {
             movement: round(intent.movement.clamp_length_max(1.0)),
             look: round(intent.look.normalize_or_zero()),
             held: mask(intent.held()),
-            pressed: mask(intent.pressed()),
+            pressed: presses,
         };
-        intent.forget_presses();
+        intent.clear_presses();
         packed
     }
 
@@ -52,7 +79,10 @@ impl PackedIntent {
             bits(own_buttons).filter(|(bit, _)| mask & bit != 0).map(|(_, button)| button).collect()
         };
         let vector = |parts: [i16; 3]| Vec3::from(parts.map(f32::from)) / SCALE;
+        let place = 1 << (self.pressed >> PLACE_SHIFT & PLACES);
+        let latest = bits(own_buttons).find(|(bit, _)| *bit == place).map(|(_, button)| button);
         Intent {
+            stamp: Stamp(Some(Box::new(Packing::Received { presses: self.pressed, latest }))),
             movement: vector(self.movement),
             look: vector(self.look),
             root_velocity: None,
@@ -62,9 +92,32 @@ impl PackedIntent {
     }
 }
 
+impl Intent {
+    /// Whether it comes from a packet that no tick has seen.
+    pub(crate) fn is_unpacked(&self) -> bool {
+        matches!(self.stamp.0.as_deref(), Some(Packing::Received { .. }))
+    }
+
+    /// Drops the presses of a packet that repeats the `last`, and makes up for one that was skipped.
+    pub(crate) fn count_presses_once(&mut self, last: &mut Option<u32>) {
+        let Some(&Packing::Received { presses, latest }) = self.stamp.0.as_deref() else {
+            return *last = None;
+        };
+        self.stamp.0 = None;
+        let Some(before) = last.replace(presses) else { return };
+        if presses & BUTTONS != 0 {
+            if presses == before {
+                self.clear_presses();
+            }
+        } else if let Some(button) = latest.filter(|_| ![0, serial(before)].contains(&serial(presses))) {
+            self.tap(button);
+        }
+    }
+}
+
 /// A game's own buttons take the bits from 16 up.
 fn bits(own_buttons: &[IntentButton]) -> impl Iterator<Item = (u32, IntentButton)> {
-    (0..16)
+    (0..SERIAL_SHIFT)
         .zip(IntentButton::STANDARD)
         .chain((16..32).zip(own_buttons.iter().copied()))
         .map(|(place, button)| (1 << place, button))

@@ -3,6 +3,7 @@
 use bevy::prelude::*;
 
 use super::{Hold, Reason, Slot};
+use crate::motor::{Ground, Touching};
 
 /// Something happened to a character. Read these with a `MessageReader`.
 #[derive(Message, Clone, Copy, Debug, PartialEq)]
@@ -39,8 +40,12 @@ pub enum CharacterEvent {
     Landed {
         /// What it landed on.
         collider: Entity,
-        /// How fast it came down.
+        /// How fast it came down. Zero on a launch pad, or wherever a module softens the landing.
         speed: f32,
+        /// How far it fell since it last rose, hung or swam. Zero whenever the landing is softened.
+        height: f32,
+        /// The name of the flight that it ended.
+        flight: &'static str,
     },
     /// It was moved up or down a step. One stair may take several ticks.
     #[non_exhaustive]
@@ -99,21 +104,28 @@ impl CharacterEvent {
 
 /// A character as of its last tick: all that animation, cameras and sound need.
 ///
-/// Every character has one. It is rewritten each tick, and writing it changes nothing.
-#[derive(Component, Clone, Debug, Default, PartialEq)]
+/// Every character has one. It is rewritten each tick, and writing it changes nothing. A scene
+/// leaves out its names and its entities.
+#[derive(Component, Reflect, Clone, Debug, Default, PartialEq)]
+#[reflect(Component, Default)]
 #[non_exhaustive]
 pub struct CharacterView {
     /// The module that runs in the Movement slot, such as `"LedgeGrab"`.
+    #[reflect(skip_serializing)]
     pub state: Option<&'static str>,
     /// The module that runs in the Stance slot.
+    #[reflect(skip_serializing)]
     pub stance: Option<&'static str>,
     /// The module that runs in the Carry slot.
+    #[reflect(skip_serializing)]
     pub carrier: Option<&'static str>,
     /// The part of the state that it is in, such as `"hang"` or `"pull_up"`. Empty if it has no parts.
+    #[reflect(skip_serializing)]
     pub phase: &'static str,
     /// How far through that phase it is, from 0 to 1, if the phase has a set length.
     pub progress: f32,
     /// The name of the flight, while it is in the air and holds nothing.
+    #[reflect(skip_serializing)]
     pub flight: Option<&'static str>,
     /// Seconds since that flight began.
     pub flight_time: f32,
@@ -135,6 +147,7 @@ pub struct CharacterView {
     /// Its up.
     pub up: Vec3,
     /// What its hands are on, for IK.
+    #[reflect(skip_serializing)]
     pub hold: Option<Hold>,
     /// The body's height now.
     pub height: f32,
@@ -150,4 +163,20 @@ pub struct CharacterView {
     pub stepped: f32,
     /// How far it was moved in the last tick by anything but its velocity, its carrier and steps.
     pub displaced: f32,
+    /// What it stands on.
+    #[reflect(skip_serializing)]
+    pub ground: Option<Ground>,
+    /// How far its carrier turned it in the last tick, in degrees. Left is positive.
+    pub carried_turn: f32,
+    /// The sum of all such turns, within one full turn, for a camera that turns with it.
+    pub carried_angle: f32,
+    #[reflect(skip_serializing)]
+    pub(crate) touching: Touching,
+}
+
+impl CharacterView {
+    /// The colliders that it touches: its ground, its hold, walls, sensors and other characters.
+    pub fn touching(&self) -> &[Entity] {
+        &self.touching
+    }
 }

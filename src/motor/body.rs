@@ -10,7 +10,7 @@ use crate::{
 };
 
 /// What a character stands on.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Reflect, Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Ground {
     /// The collider underfoot.
@@ -60,7 +60,9 @@ pub(crate) struct Body {
     pub embedded_in: SmallVec<[Entity; 2]>,
     /// Whether it has been put in the world yet.
     pub is_placed: bool,
+    /// Whether the log has been told of an unusable velocity, and of an unusable intent.
     pub warned: bool,
+    pub warned_of_intent: bool,
 }
 
 impl Default for Body {
@@ -82,6 +84,7 @@ impl Default for Body {
             embedded_in: SmallVec::new(),
             is_placed: false,
             warned: false,
+            warned_of_intent: false,
             motor,
         }
     }

@@ -12,7 +12,7 @@ use crate::field::Field;
 /// none, it stands still.
 #[derive(Component, Reflect, Clone, Debug, PartialEq)]
 #[reflect(Component, Default)]
-#[require(Transform, CharacterUp, CustomPositionIntegration)]
+#[require(Transform, CharacterUp, CustomPositionIntegration, NoTransformEasing)]
 #[require(RigidBody::Kinematic, Collider = ColliderSize::default().collider())]
 pub struct CharacterMotor {
     /// From the feet to the top of the head, standing. Never less than the body is wide.
@@ -68,9 +68,10 @@ impl Default for CharacterUp {
 
 /// While this is on a character, nothing moves it and its `Transform` is the game's: for cutscenes.
 ///
-/// Presses, knocks and other commands meanwhile are dropped, but for a teleport.
-/// Left where it was, it goes on as it was; moved, it arrives
-/// as from a teleport.
+/// Presses, knocks and other commands meanwhile are dropped, but for a teleport. Left where it was, it
+/// goes on as it was; moved, it arrives as from a teleport.
+///
+/// With `RigidBody::Dynamic` too it is a ragdoll, until this is removed.
 #[derive(Component, Reflect, Clone, Copy, Debug, Default)]
 #[reflect(Component, Default)]
 pub struct Suspended;

@@ -179,10 +179,14 @@ impl<'a> Mover<'a> {
     /// Moves with a solid, as if fixed to it. Returns how it turned, or `None` if it teleported.
     pub fn carry(&mut self, carrier: &Solid) -> Option<DQuat> {
         // The centre of the lower sphere keeps its distance from a floor that tilts.
-        let travel = carrier.travel(self.capsule().a, self.dt)?;
+        let center = self.capsule().a;
+        let travel = carrier.travel(center, self.dt)?;
+        let velocity = self.space.scenery.tweened_velocity(carrier, center + travel, self.dt);
+        let correction = velocity.map_or(DVec3::ZERO, |velocity| travel - velocity * self.dt);
         let moved =
             self.slide(travel, |solid| solid.body != carrier.body && solid.kind != SolidKind::Character);
-        self.body.carried += (moved / self.dt).as_vec3();
+        self.body.carried += ((moved - correction) / self.dt).as_vec3();
+        self.report.displaced += correction.length() as f32;
         Some(carrier.turn())
     }
 

@@ -1,12 +1,17 @@
 //! One camera for third person, first person and over the shoulder.
 
 use avian3d::prelude::*;
-use bevy::{input::mouse::AccumulatedMouseMotion, prelude::*};
+use bevy::{
+    ecs::system::SystemParam, input::mouse::AccumulatedMouseMotion, prelude::*,
+    transform::helper::TransformHelper,
+};
 
 use super::input::keyboard::ViewDirection;
 use crate::{
+    character::{CharacterSystems, TickProgress},
     module::{CharacterEvent, CharacterMessage, CharacterView},
     motor::CharacterMotor,
+    scenery::PassThrough,
 };
 
 /// The camera keeps this far from walls, in metres. It covers a near plane of 0.1.
@@ -24,8 +29,15 @@ pub struct CharacterCameraPlugin;
 
 impl Plugin for CharacterCameraPlugin {
     fn build(&self, app: &mut App) {
-        app.add_systems(Update, look_with_mouse)
-            .add_systems(PostUpdate, follow.before(TransformSystems::Propagate));
+        app.register_type::<CharacterCamera>()
+            .register_type::<CameraLayers>()
+            .register_type::<ViewDirection>()
+            .init_resource::<TickProgress>()
+            .add_systems(Update, look_with_mouse)
+            .add_systems(
+                PostUpdate,
+                follow.after(CharacterSystems::Draw).before(TransformSystems::Propagate),
+            );
     }
 }
 
@@ -46,7 +58,8 @@ pub enum Perspective {
 #[reflect(Component, Default)]
 #[require(Transform, Rig)]
 pub struct CharacterCamera {
-    /// The character. It has no parent, or none that is moved or turned.
+    /// The character.
+    #[entities]
     pub target: Entity,
     /// From where it is seen.
     pub perspective: Perspective,
@@ -101,6 +114,13 @@ impl CharacterCamera {
     }
 }
 
+/// Beside a [`CharacterCamera`]: the collision layers that it stays out of.
+///
+/// Without this, it stays out of whatever blocks its character.
+#[derive(Component, Reflect, Clone, Copy, Debug, PartialEq)]
+#[reflect(Component)]
+pub struct CameraLayers(pub LayerMask);
+
 /// What the camera eases from frame to frame.
 #[derive(Component, Default)]
 struct Rig {
@@ -116,6 +136,8 @@ struct Rig {
     bob: f32,
     dip: f32,
     dip_to_come: f32,
+    /// How far carriers had turned the character by the last frame, in degrees, and which character.
+    carried_angle: Option<(Entity, f32)>,
 }
 
 /// Is on a character whose own input turns its camera.
@@ -134,20 +156,63 @@ fn look_with_mouse(
     }
 }
 
+/// What may be in a camera's way.
+#[derive(SystemParam)]
+struct Obstacles<'w, 's> {
+    colliders: Query<
+        'w,
+        's,
+        (&'static CollisionLayers, Option<&'static ColliderOf>),
+        (Without<Sensor>, Without<CharacterView>),
+    >,
+    characters: Query<
+        'w,
+        's,
+        (Option<&'static CharacterMotor>, &'static CollisionLayers, Option<&'static PassThrough>),
+    >,
+}
+
+impl Obstacles<'_, '_> {
+    fn blocks(&self, collider: Entity, target: Entity, own: Option<&CameraLayers>) -> bool {
+        let Ok((layers, of)) = self.colliders.get(collider) else { return false };
+        let body = of.map_or(collider, |of| of.body);
+        let is_on = |mask: LayerMask| layers.memberships.0 & mask.0 != 0;
+        let blocks_character = || {
+            let Ok((motor, own_layers, passed)) = self.characters.get(target) else { return true };
+            let mask = motor.map(|motor| motor.solid_layers).filter(|mask| *mask != LayerMask::NONE);
+            let is_passed =
+                passed.is_some_and(|passed| passed.0.contains(&collider) || passed.0.contains(&body));
+            !is_passed && mask.map_or_else(|| own_layers.interacts_with(*layers), is_on)
+        };
+        body != target && own.map_or_else(blocks_character, |own| is_on(own.0))
+    }
+}
+
 fn follow(
-    (time, fixed): (Res<Time>, Res<Time<Fixed>>),
+    (time, progress): (Res<Time>, Res<TickProgress>),
     mut messages: MessageReader<CharacterMessage>,
-    mut cameras: Query<(&CharacterCamera, &mut Rig, &mut Transform), Without<CharacterMotor>>,
-    mut characters: Query<(&Transform, &CharacterView, Option<&mut ViewDirection>), With<CharacterMotor>>,
-    (space, see_through): (SpatialQuery, Query<(), Or<(With<Sensor>, With<CharacterMotor>)>>),
-    bodies: Query<&ColliderOf>,
+    mut cameras: Query<
+        (Entity, &mut CharacterCamera, &mut Rig, Option<&CameraLayers>),
+        Without<CharacterView>,
+    >,
+    mut characters: Query<(&CharacterView, Option<&mut ViewDirection>)>,
+    mut transforms: ParamSet<(TransformHelper, Query<&mut Transform>)>,
+    (space, obstacles): (SpatialQuery, Obstacles),
 ) {
     let messages: Vec<_> = messages.read().collect();
-    for (camera, mut rig, mut transform) in &mut cameras {
-        let Ok((body, view, direction)) = characters.get_mut(camera.target) else { continue };
+    for (entity, mut camera, mut rig, layers) in &mut cameras {
+        let Ok((view, direction)) = characters.get_mut(camera.target) else { continue };
+        let Ok(feet) = transforms.p0().compute_global_transform(camera.target).map(|body| body.translation())
+        else {
+            continue;
+        };
         let Some(up) = view.up.try_normalize() else { continue };
         for message in messages.iter().filter(|message| message.character == camera.target) {
-            rig.note(message.event, camera);
+            rig.note(message.event, &camera);
+        }
+        let carried_turn = rig.carried_turn(camera.target, view, progress.0);
+        if camera.perspective == Perspective::FirstPerson && carried_turn != 0.0 {
+            camera.turn(Vec2::NEG_X * carried_turn);
         }
         rig.upright = (Quat::from_rotation_arc(rig.upright * Vec3::Y, up) * rig.upright).normalize();
         let rotation = rig.upright
@@ -157,11 +222,9 @@ fn follow(
         }
 
         // The drawn body has made only a part of the last tick's step.
-        let not_drawn = view.stepped * (1.0 - fixed.overstep_fraction());
-        let height = rig.ease(camera, view, time.delta_secs()) + not_drawn;
-        let blocks = |collider| {
-            !see_through.contains(collider) && !bodies.get(collider).is_ok_and(|of| of.body == camera.target)
-        };
+        let not_drawn = view.stepped * (1.0 - progress.0);
+        let height = rig.ease(&camera, view, time.delta_secs()) + not_drawn;
+        let blocks = |collider| obstacles.blocks(collider, camera.target, layers);
         let clear = |from: Vec3, way: Vec3, radius: f32| {
             let Ok((direction, length)) = Dir3::new_and_length(way) else { return from };
             let config =
@@ -179,8 +242,8 @@ fn follow(
         };
         // From inside the body, so that an eye which lags a crouch stays under the roof.
         let radius = CLEARANCE.min(0.9 * view.radius);
-        let center = body.translation + up * view.height / 2.0;
-        let eye = clear(center, body.translation + up * height - center, 0.6 * radius);
+        let center = feet + up * view.height / 2.0;
+        let eye = clear(center, feet + up * height - center, 0.6 * radius);
         let translation = match camera.perspective {
             Perspective::FirstPerson => eye,
             Perspective::ThirdPerson => {
@@ -196,11 +259,21 @@ fn follow(
                 shoulder + back * rig.boom
             }
         };
-        transform.set_if_neq(Transform { translation, rotation, ..*transform });
+        if let Ok(mut transform) = transforms.p1().get_mut(entity) {
+            transform.set_if_neq(Transform { translation, rotation, ..*transform });
+        }
     }
 }
 
 impl Rig {
+    /// How far a carrier has turned the character since the last frame, as it is drawn.
+    fn carried_turn(&mut self, character: Entity, view: &CharacterView, progress: f32) -> f32 {
+        let angle = view.carried_angle - view.carried_turn * (1.0 - progress);
+        let before = self.carried_angle.replace((character, angle)).filter(|(known, _)| *known == character);
+        let turn = before.map_or(0.0, |(_, before)| angle - before);
+        turn - 360.0 * (turn / 360.0).round()
+    }
+
     fn note(&mut self, event: CharacterEvent, camera: &CharacterCamera) {
         match event {
             CharacterEvent::Stepped { height } => self.step_lag += height,
@@ -216,8 +289,13 @@ impl Rig {
     fn ease(&mut self, camera: &CharacterCamera, view: &CharacterView, dt: f32) -> f32 {
         let rate = 1.0 / camera.ease_time.max(1e-3);
         if self.eye_height.is_none() {
-            *self =
-                Self { upright: self.upright, boom: camera.distance, tightness: view.tightness, ..default() };
+            *self = Self {
+                upright: self.upright,
+                carried_angle: self.carried_angle,
+                boom: camera.distance,
+                tightness: view.tightness,
+                ..default()
+            };
         }
         let eye_height = self.eye_height.get_or_insert(view.eye_height);
         eye_height.smooth_nudge(&view.eye_height, rate, dt);

@@ -14,7 +14,7 @@ pub struct FigurePlugin;
 
 impl Plugin for FigurePlugin {
     fn build(&self, app: &mut App) {
-        app.add_systems(Update, (build, pose).chain());
+        app.register_type::<Figure>().add_systems(Update, (build, pose).chain());
     }
 }
 

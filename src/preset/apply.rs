@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use bevy::{
+    ecs::{change_detection::Tick, entity_disabling::Disabled, lifecycle::HookContext, world::DeferredWorld},
     platform::collections::{HashMap, HashSet},
     prelude::*,
 };
@@ -17,8 +18,45 @@ use crate::{module::ModuleRegistry, motor::CharacterMotor};
 /// When the file is reloaded, values that were changed on this character are kept.
 #[derive(Component, Reflect, Clone, Debug, Default)]
 #[reflect(Component, Default)]
-#[require(CharacterMotor)]
+#[require(CharacterMotor, PresetStatus)]
+#[component(on_insert = note_new_handle)]
 pub struct CharacterPreset(pub Handle<Preset>);
+
+/// Whether a character has the preset that its [`CharacterPreset`] names. It follows even while the
+/// game is paused, so a loading screen can wait for it.
+#[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[reflect(Component, Default)]
+#[non_exhaustive]
+pub enum PresetStatus {
+    /// The asset has yet to load.
+    #[default]
+    Loading,
+    /// The character has it, or one that [`Preset::apply_to`] has given it since.
+    Applied,
+    /// The asset cannot be loaded. It is applied if the file is mended.
+    Failed,
+}
+
+/// A character has been given its asset, or a new version of it. Observe it, or read it as a message.
+#[derive(EntityEvent, Message, Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct PresetApplied {
+    /// The character.
+    pub entity: Entity,
+}
+
+fn note_new_handle(mut world: DeferredWorld, context: HookContext) {
+    let handle = world.get::<CharacterPreset>(context.entity).map(|preset| preset.0.id());
+    let is_applied = world.get_mut::<Applied>(context.entity).is_some_and(|mut applied| {
+        if let Origin::InPlaceOfAsset(_) = applied.origin {
+            applied.origin = Origin::Code;
+        }
+        Some(applied.origin) == handle.map(Origin::Asset)
+    });
+    if let Some(mut status) = world.get_mut::<PresetStatus>(context.entity).filter(|_| !is_applied) {
+        *status = PresetStatus::Loading;
+    }
+}
 
 /// The preset that a character was last given.
 #[derive(Component, Clone)]
@@ -27,11 +65,20 @@ pub(super) struct Applied {
     /// The modules that the character would not have without a preset.
     /// None if that is all of this preset's.
     brought: Option<Box<[&'static str]>>,
-    asset: Option<AssetId<Preset>>,
+    origin: Origin,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Origin {
+    Code,
+    Asset(AssetId<Preset>),
+    /// With when `CharacterPreset` had last changed by then.
+    InPlaceOfAsset(Tick),
 }
 
 impl Preset {
     /// Makes an entity this character at once, as a switch of [`CharacterPreset`] does, with no asset.
+    /// If it has a `CharacterPreset` too, this stays until that is written again.
     pub fn apply_to(&self, character: &mut EntityWorldMut) {
         switch(character, Arc::new(self.clone()));
     }
@@ -83,11 +130,12 @@ impl Preset {
 /// Gives a character another preset.
 pub(crate) fn switch(character: &mut EntityWorldMut, preset: Arc<Preset>) {
     apply(character, preset, false);
-}
-
-/// Gives a character a new version of its preset, and keeps what was edited on it.
-fn reload(character: &mut EntityWorldMut, preset: Arc<Preset>) {
-    apply(character, preset, true);
+    let changed_at = character.get_ref::<CharacterPreset>().map(|handle| handle.last_changed());
+    if let Ok((mut applied, mut status)) = character.get_components_mut::<(&mut Applied, &mut PresetStatus)>()
+    {
+        applied.origin = changed_at.map_or(Origin::Code, Origin::InPlaceOfAsset);
+        *status = PresetStatus::Applied;
+    }
 }
 
 fn apply(character: &mut EntityWorldMut, preset: Arc<Preset>, keeps_edits: bool) {
@@ -104,48 +152,73 @@ fn apply(character: &mut EntityWorldMut, preset: Arc<Preset>, keeps_edits: bool)
     brought.retain(|name| wanted.modules.contains_key(name) && now.modules.contains_key(name));
     brought.extend(wanted.modules.keys().filter(|name| !now.modules.contains_key(*name)));
     let brought = (!brought.iter().eq(preset.modules.keys())).then(|| brought.into());
-    character.insert(Applied { preset, brought, asset: None });
+    character.insert(Applied { preset, brought, origin: Origin::Code });
+}
+
+/// The assets as characters share them, and those that have been warned of.
+#[derive(Resource, Default)]
+pub(super) struct KnownAssets {
+    shared: HashMap<AssetId<Preset>, Arc<Preset>>,
+    failed: HashSet<AssetId<Preset>>,
 }
 
 /// Applies each character's asset when it has loaded, been replaced or changed.
 pub(super) fn follow_assets(
     mut commands: Commands,
     (assets, server): (Res<Assets<Preset>>, Res<AssetServer>),
-    characters: Query<(Entity, &CharacterPreset, Option<&Applied>)>,
-    mut shared: Local<HashMap<AssetId<Preset>, Arc<Preset>>>,
-    mut failed: Local<HashSet<AssetId<Preset>>>,
+    mut characters: Query<
+        (Entity, Ref<CharacterPreset>, Option<&Applied>, &mut PresetStatus),
+        (With<CharacterMotor>, Allow<Disabled>),
+    >,
+    known: ResMut<KnownAssets>,
 ) {
+    let KnownAssets { shared, failed } = known.into_inner();
     if assets.is_changed() {
         shared.retain(|id, known| assets.get(*id) == Some(known));
     }
     // A crowd has few presets, so the last one that was found current saves most lookups.
     let mut current = None;
-    for (character, handle, applied) in &characters {
+    for (character, handle, applied, mut status) in &mut characters {
+        if applied.is_some_and(|applied| applied.origin == Origin::InPlaceOfAsset(handle.last_changed())) {
+            continue;
+        }
         let id = handle.0.id();
-        let applied = applied.filter(|applied| applied.asset == Some(id));
+        let applied = applied.filter(|applied| applied.origin == Origin::Asset(id));
         let version = applied.map(|applied| Arc::as_ptr(&applied.preset));
-        if version.is_some() && version == current {
-            continue;
-        }
-        let Some(asset) = assets.get(id) else {
-            if let Some(path) = handle.0.path().filter(|_| server.load_state(id).is_failed())
-                && failed.insert(id)
-            {
-                warn!("character {character} goes without its preset until {path} can be loaded");
+        if version.is_none() || version != current {
+            let Some(asset) = assets.get(id) else {
+                let has_failed = server.load_state(id).is_failed();
+                status.set_if_neq(if has_failed { PresetStatus::Failed } else { PresetStatus::Loading });
+                if let Some(path) = handle.0.path().filter(|_| has_failed && failed.insert(id)) {
+                    warn!("character {character} goes without its preset until {path} can be loaded");
+                }
+                continue;
+            };
+            let preset = shared.entry(id).or_insert_with(|| Arc::new(asset.clone()));
+            current = Some(Arc::as_ptr(preset));
+            if version != current {
+                commands.entity(character).queue_silenced(apply_asset(preset.clone(), id, applied.is_some()));
             }
-            continue;
-        };
-        let preset = shared.entry(id).or_insert_with(|| Arc::new(asset.clone()));
-        current = Some(Arc::as_ptr(preset));
-        if version == current {
-            continue;
         }
-        let (preset, apply) = (preset.clone(), if applied.is_some() { reload } else { switch });
-        commands.entity(character).queue_silenced(move |mut character: EntityWorldMut| {
-            apply(&mut character, preset);
-            if let Some(mut applied) = character.get_mut::<Applied>() {
-                applied.asset = Some(id);
-            }
+        status.set_if_neq(PresetStatus::Applied);
+    }
+}
+
+/// A new version of the asset that a character has keeps what was edited on it.
+fn apply_asset(
+    preset: Arc<Preset>,
+    asset: AssetId<Preset>,
+    is_new_version: bool,
+) -> impl EntityCommand<Out = ()> {
+    move |mut character: EntityWorldMut| {
+        apply(&mut character, preset, is_new_version);
+        if let Some(mut applied) = character.get_mut::<Applied>() {
+            applied.origin = Origin::Asset(asset);
+        }
+        let event = PresetApplied { entity: character.id() };
+        character.world_scope(|world| {
+            world.write_message(event);
+            world.trigger(event);
         });
     }
 }

@@ -37,7 +37,8 @@ pub(crate) fn names() -> Vec<&'static str> {
     ALL.iter().map(|preset| preset.name).collect()
 }
 
+/// By its name, in any spelling, or by its asset path.
 pub(crate) fn find(written: &str) -> Option<&'static BuiltIn> {
-    let name = crate::file::find_spelling(written, &names())?;
-    ALL.iter().find(|preset| preset.name == name)
+    let name = crate::file::find_spelling(written, &names());
+    ALL.iter().find(|preset| Some(preset.name) == name || preset.asset_path == written)
 }

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use bevy::{
     asset::{
-        AssetLoader, AssetPath, LoadContext,
+        AssetLoader, AssetPath, AssetTrackingSystems, LoadContext,
         io::{Reader, VecReader, embedded::EmbeddedAssetRegistry},
     },
     ecs::schedule::InternedScheduleLabel,
@@ -13,7 +13,11 @@ use bevy::{
 use bevy_common_assets::{json::JsonAssetPlugin, ron::RonAssetPlugin};
 use serde::Deserialize;
 
-use super::{Preset, apply, built_in, lineage::Lineage};
+use super::{
+    Preset, apply, built_in,
+    lineage::Lineage,
+    retry::{self, Base, Failures, Watched, WatchedLoader},
+};
 use crate::{
     character::CharacterSystems,
     file::{self, Findings, Format, Node, Problem, Problems, Severity, Value},
@@ -33,6 +37,9 @@ struct RonPresetFile(Value);
 struct JsonPresetFile(Value);
 
 pub(crate) fn build(app: &mut App, schedule: InternedScheduleLabel) {
+    app.register_type::<apply::CharacterPreset>()
+        .register_type::<apply::PresetStatus>()
+        .add_message::<apply::PresetApplied>();
     if !app.world().contains_resource::<AssetServer>() {
         app.add_observer(|_: On<Add, apply::CharacterPreset>| {
             error_once!("presets need Bevy's `AssetPlugin`, added before `CharacterModulesPlugin`");
@@ -44,8 +51,18 @@ pub(crate) fn build(app: &mut App, schedule: InternedScheduleLabel) {
         JsonAssetPlugin::<JsonPresetFile>::new(&EXTENSIONS[1..]),
     ))
     .init_asset::<Preset>()
+    .init_asset::<Watched>()
+    .register_asset_loader(WatchedLoader)
+    .init_resource::<Failures>()
+    .init_resource::<apply::KnownAssets>()
     .preregister_asset_loader::<PresetLoader>(&EXTENSIONS)
-    .add_systems(schedule, apply::follow_assets.in_set(CharacterSystems::Presets));
+    .add_systems(schedule, apply::follow_assets.in_set(CharacterSystems::Presets))
+    .add_systems(
+        PreUpdate,
+        (retry::retry_when_mended, apply::follow_assets)
+            .in_set(CharacterSystems::Presets)
+            .after(AssetTrackingSystems),
+    );
     if let Some(embedded) = app.world().get_resource::<EmbeddedAssetRegistry>() {
         for preset in built_in::ALL {
             embedded.insert_asset(
@@ -61,13 +78,15 @@ pub(crate) fn build(app: &mut App, schedule: InternedScheduleLabel) {
 pub(crate) fn finish(app: &mut App) {
     if app.world().contains_resource::<Assets<Preset>>() {
         let registry = app.world().resource::<ModuleRegistry>().clone();
-        app.register_asset_loader(PresetLoader { registry });
+        let failures = app.world().resource::<Failures>().clone();
+        app.register_asset_loader(PresetLoader { registry, failures });
     }
 }
 
 #[derive(TypePath)]
 struct PresetLoader {
     registry: ModuleRegistry,
+    failures: Failures,
 }
 
 impl AssetLoader for PresetLoader {
@@ -81,6 +100,27 @@ impl AssetLoader for PresetLoader {
         (): &(),
         context: &mut LoadContext<'_>,
     ) -> Result<Preset, Problems> {
+        let mut bases = Vec::new();
+        let loaded = self.load_lineage(reader, context, &mut bases).await;
+        if loaded.is_err() && !bases.is_empty() {
+            self.failures.note(context.path().clone_owned(), bases);
+        }
+        loaded
+    }
+
+    fn extensions(&self) -> &[&str] {
+        &EXTENSIONS
+    }
+}
+
+impl PresetLoader {
+    /// `bases` gains each base that is tried.
+    async fn load_lineage(
+        &self,
+        reader: &mut dyn Reader,
+        context: &mut LoadContext<'_>,
+        bases: &mut Vec<Base>,
+    ) -> Result<Preset, Problems> {
         let mut path = context.path().clone_owned();
         let mut bytes = Vec::new();
         reader.read_to_end(&mut bytes).await.map_err(|cause| Problem::error(&path, cause))?;
@@ -93,31 +133,26 @@ impl AssetLoader for PresetLoader {
                 Reading::Whole(preset) => return Ok(preset),
                 Reading::Needs(base) => base,
             };
-            path = path.resolve_embed(&AssetPath::from_path(Path::new(&base)));
+            // Only one that names its source is parsed, since a file's name may have a `#`.
+            path = match AssetPath::try_parse(&base).ok().filter(|_| base.contains("://")) {
+                Some(elsewhere) => elsewhere.into_owned(),
+                None => path.resolve_embed(&AssetPath::from_path(Path::new(&base))),
+            };
             let name = path.to_string();
             // A file that depends on itself overflows the stack at the next reload.
             if let Some(again) = files.iter().find(|(known, _)| *known == name).cloned() {
                 files.push(again);
                 continue;
             }
-            match context.read_asset_bytes(path.clone()).await {
+            let read = context.read_asset_bytes(path.clone()).await;
+            bases.push(Base { path: path.clone(), bytes: read.as_ref().ok().cloned() });
+            match read {
                 Ok(bytes) => files.push((name, parse(&path, &bytes, context).await?)),
                 Err(cause) => missing = Some(format!("the base {name} is missing: {cause}")),
             }
         }
     }
 
-    fn extensions(&self) -> &[&str] {
-        &EXTENSIONS
-    }
-}
-
-enum Reading {
-    Whole(Preset),
-    Needs(String),
-}
-
-impl PresetLoader {
     fn read(&self, files: &[(String, Value)], missing: Option<String>) -> Result<Reading, Problems> {
         let findings = Findings::default();
         let mut lineage = Lineage::new(&self.registry, &findings);
@@ -135,6 +170,11 @@ impl PresetLoader {
         warnings.iter().for_each(|warning| warn!("{warning}"));
         Ok(Reading::Whole(resolved.preset))
     }
+}
+
+enum Reading {
+    Whole(Preset),
+    Needs(String),
 }
 
 /// Cleans the bytes and hands them to bevy_common_assets.

@@ -10,8 +10,10 @@ use bevy::{ecs::system::SystemParam, prelude::*};
 use super::{
     history::PoseHistory,
     neighbours::Neighbours,
+    passes::Passes,
     solid::{IsCharacter, Solid, SolidKind},
     survey::Survey,
+    tweened::Tweened,
 };
 use crate::geometry::Bounds;
 
@@ -26,6 +28,8 @@ const TREE_ROUNDING: f64 = 0.01;
 pub(crate) struct Colliders<'w, 's> {
     pub(super) trees: Res<'w, ColliderTrees>,
     pub survey: Res<'w, Survey>,
+    pub(super) tweened: Res<'w, Tweened>,
+    pub(super) passes: Res<'w, Passes>,
     colliders: Query<'w, 's, (&'static Collider, &'static PoseHistory, &'static ColliderTreeProxyKey)>,
     pub(super) parents: Query<'w, 's, &'static ChildOf>,
     characters: Query<'w, 's, (), With<IsCharacter>>,

@@ -20,7 +20,9 @@ use bevy::{
 use super::{
     colliders::{Colliders, search_box},
     markers::MarkerIndex,
+    passes::Passes,
     solid::{Isometry, Solid},
+    tweened::Tweened,
     watchlist::{Entities, Watchlist},
 };
 use crate::geometry::Bounds;
@@ -45,6 +47,8 @@ pub(crate) struct SceneryCopy {
     pub(super) parents: EntityHashMap<Entity>,
     pub(super) indexes: Vec<(TypeId, MarkerIndex)>,
     pub(super) character_data: Vec<TypeId>,
+    pub(super) tweened: Tweened,
+    pub(super) passes: Passes,
 }
 
 impl SceneryCopy {
@@ -94,6 +98,8 @@ impl SceneryCopy {
             colliders,
             components: components.into(),
             parents,
+            tweened: live.tweened.clone(),
+            passes: live.passes.clone(),
             indexes: watchlist.indexes.clone(),
             character_data: watchlist.character_data.clone(),
         }

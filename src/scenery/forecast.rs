@@ -11,6 +11,7 @@ use super::{
     history::PoseHistory,
     motion::{LevelClock, Motion},
     solid::{IsCharacter, Isometry, Solid},
+    tweened::Tweened,
 };
 use crate::geometry::{Bounds, tolerance::TELEPORT_SPEED};
 
@@ -93,6 +94,7 @@ impl Forecast {
 /// What a [`Forecast`] is made from.
 #[derive(SystemParam)]
 pub(crate) struct MovingColliders<'w, 's> {
+    tweened: Res<'w, Tweened>,
     clock: Option<Res<'w, LevelClock>>,
     colliders:
         Query<'w, 's, (Entity, Option<&'static Collider>, &'static PoseHistory, Option<&'static ColliderOf>)>,
@@ -106,11 +108,15 @@ impl MovingColliders<'_, '_> {
         forecast.time = self.clock.as_ref().map_or(0.0, |clock| clock.0);
         forecast.platforms.clear();
         forecast.platforms.extend(self.colliders.iter().filter_map(|(collider, shape, history, of)| {
-            let body = self.bodies.get(of.map_or(collider, |of| of.body)).ok();
+            let owner = of.map_or(collider, |of| of.body);
+            let tweened = || [collider, owner].into_iter().find_map(|entity| self.tweened.motion(entity, dt));
+            let body = self.bodies.get(owner).ok();
             let (pivot, motion) = match body {
                 Some((_, kind, _, is_character)) if is_character || kind.is_dynamic() => None,
                 Some((body, _, Some(script), _)) => body.current.map(|pose| (pose.position(), *script)),
-                _ => body.and_then(|(body, ..)| steady(body, dt)).or_else(|| steady(history, dt)),
+                _ => tweened()
+                    .or_else(|| body.and_then(|(body, ..)| steady(body, dt)))
+                    .or_else(|| steady(history, dt)),
             }?;
             let now = history.current?;
             let sphere = shape.map(|shape| shape.shape_scaled().compute_local_bounding_sphere());
@@ -124,17 +130,10 @@ impl MovingColliders<'_, '_> {
 
 /// The pivot and the motion of what moved in the last tick, unless it teleported.
 fn steady(history: &PoseHistory, dt: f64) -> Option<(DVec3, Motion)> {
-    /// It counts as having moved for this many seconds already, so that it can be followed back too.
-    const HEAD_START: f64 = 1e5;
     let (now, before) = history.current.zip(history.previous).filter(|(now, before)| now != before)?;
     let velocity = (now.position() - before.position()) / dt;
     let turn = now.rotation() * before.rotation().inverse();
     let spin = (if turn.w < 0.0 { -turn } else { turn }).to_scaled_axis() / dt;
-    let motion = Motion {
-        velocity: velocity.as_vec3(),
-        spin: spin.as_vec3(),
-        start: -HEAD_START,
-        reverse_every: None,
-    };
+    let motion = Motion::steady(velocity.as_vec3(), spin.as_vec3());
     (velocity.length() <= TELEPORT_SPEED).then_some((now.position(), motion))
 }

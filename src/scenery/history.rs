@@ -6,6 +6,7 @@ use bevy::{ecs::system::SystemChangeTick, prelude::*};
 use super::{
     solid::{IsCharacter, Isometry},
     survey::{Survey, is_fixed},
+    tweened::Tweened,
 };
 use crate::geometry::tolerance::MAX_COORDINATE;
 
@@ -29,6 +30,11 @@ impl PoseHistory {
     /// Notes the pose that a tick has found.
     pub(crate) fn record(&mut self, entity: Entity, pose: Isometry) {
         self.advance(entity, self.current, pose);
+    }
+
+    /// Where it was a tick ago, and where it is.
+    pub(crate) fn poses(&self) -> Option<[Isometry; 2]> {
+        self.current.map(|current| [self.previous.unwrap_or(current), current])
     }
 
     fn advance(&mut self, entity: Entity, previous: Option<Isometry>, pose: Isometry) {
@@ -55,8 +61,10 @@ pub(crate) fn track_solids(
     mut children: Query<(Entity, &mut PoseHistory, Ref<ColliderOf>, &ColliderTransform), Without<RigidBody>>,
     keys: Query<&ColliderTreeProxyKey>,
     mut survey: ResMut<Survey>,
+    (mut tweened, time): (ResMut<Tweened>, Res<Time>),
     ticks: SystemChangeTick,
 ) {
+    tweened.advance(time.delta_secs_f64());
     let mut note_move = |entity| survey.epoch += u64::from(keys.get(entity).is_ok_and(is_fixed));
     for (entity, mut history, position, rotation, is_character) in &mut roots {
         let moved_last_tick = history.last_changed() == ticks.last_run();
@@ -64,6 +72,7 @@ pub(crate) fn track_solids(
             continue;
         }
         let pose = Isometry::new(position.0, rotation.0);
+        let pose = if is_character { pose } else { tweened.pose(entity, pose).unwrap_or(pose) };
         let last = history.current;
         if last != Some(pose) || history.previous != last {
             history.record(entity, pose);
@@ -76,14 +85,15 @@ pub(crate) fn track_solids(
     // rolling the body back is enough.
     for (entity, mut known, of, offset) in &mut children {
         let mut history = *known;
-        let Ok((_, body, ..)) = roots.get(of.body) else { continue };
+        let Ok((_, body, position, rotation, _)) = roots.get(of.body) else { continue };
         let offset = Isometry::new(offset.translation, offset.rotation.0);
         let last = history.current;
         let last_offset = history.offset.replace(offset).filter(|_| !of.is_changed());
         let previous = body.previous.zip(last_offset).map(|(body, offset)| body.place(offset)).or(last);
-        match body.current {
-            Some(body) => history.advance(entity, previous, body.place(offset)),
-            None => history.current = None,
+        match (tweened.pose(entity, Isometry::new(position.0, rotation.0).place(offset)), body.current) {
+            (Some(pose), _) => history.record(entity, pose),
+            (None, Some(body)) => history.advance(entity, previous, body.place(offset)),
+            (None, None) => history.current = None,
         }
         known.set_if_neq(history);
         if history.current != last {

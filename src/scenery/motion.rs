@@ -17,6 +17,11 @@ pub(crate) struct Motion {
 }
 
 impl Motion {
+    /// One that has gone on for so long already that it can be followed back too.
+    pub fn steady(velocity: Vec3, spin: Vec3) -> Self {
+        Self { velocity, spin, start: -1e5, reverse_every: None }
+    }
+
     /// How long it has moved.
     pub(super) fn running_time(&self, now: f64) -> f64 {
         (now - self.start).max(0.0)

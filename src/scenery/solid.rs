@@ -25,6 +25,16 @@ impl Isometry {
         Self { position, rotation: rotation.to_array() }
     }
 
+    /// The pose of a transform, without its scale.
+    pub fn of(transform: &Transform) -> Self {
+        Self::new(transform.translation, transform.rotation)
+    }
+
+    /// A point in this one's frame.
+    pub fn locate(&self, point: Vec3) -> Vec3 {
+        self.quat().inverse() * (point - self.position)
+    }
+
     pub fn quat(&self) -> Quat {
         Quat::from_array(self.rotation)
     }

@@ -3,7 +3,7 @@
 use std::any::{TypeId, type_name};
 
 use avian3d::{collider_tree::ColliderTreeProxy, parry::shape::SharedShape, prelude::*};
-use bevy::prelude::*;
+use bevy::{math::DVec3, prelude::*};
 use smallvec::SmallVec;
 
 use super::{
@@ -12,7 +12,9 @@ use super::{
     forecast::Forecast,
     markers::{Marked, Surface},
     neighbours::Neighbours,
+    passes::Passes,
     solid::Solid,
+    tweened::Tweened,
     watchlist::{Entities, Watchlist, warn_once_for},
 };
 use crate::geometry::Bounds;
@@ -24,7 +26,14 @@ pub(crate) enum Source<'a> {
     Copied(&'a SceneryCopy),
 }
 
-impl Source<'_> {
+impl<'a> Source<'a> {
+    fn tweened(&self) -> &'a Tweened {
+        match self {
+            Self::Live { colliders, .. } => &colliders.tweened,
+            Self::Copied(copy) => &copy.tweened,
+        }
+    }
+
     fn visit(
         &self,
         bounds: Bounds,
@@ -33,6 +42,7 @@ impl Source<'_> {
         wanted: impl Fn(&ColliderTreeProxy) -> bool,
         visit: impl FnMut(Solid),
     ) {
+        let bounds = bounds.grown(self.tweened().lead);
         match self {
             Self::Live { colliders, .. } => colliders.visit(bounds, layers, neighbours, wanted, visit),
             Self::Copied(copy) => copy.visit(bounds, wanted, visit),
@@ -103,6 +113,22 @@ impl<'a> Scenery<'a> {
             Source::Copied(copy) => copy.find(collider, wanted),
         }?;
         Some(self.other_tick.map_or(solid, |tick| tick.forecast.place(solid, tick.ends_at, tick.dt)))
+    }
+
+    pub(super) fn passes(&self) -> &'a Passes {
+        match self.source {
+            Source::Live { colliders, .. } => &colliders.passes,
+            Source::Copied(copy) => &copy.passes,
+        }
+    }
+
+    /// The velocity of a point of a solid that frames move. Its poses do not tell: each frame corrects them.
+    pub fn tweened_velocity(&self, solid: &Solid, point: DVec3, dt: f64) -> Option<DVec3> {
+        let tweened =
+            Some(self.source.tweened()).filter(|tweened| !tweened.is_empty() && self.other_tick.is_none())?;
+        let (pivot, motion) =
+            [solid.collider, solid.body].into_iter().find_map(|entity| tweened.motion(entity, dt))?;
+        Some(motion.velocity.as_dvec3() + motion.spin.as_dvec3().cross(point - pivot))
     }
 
     pub(super) fn shape(&self, solid: &Solid) -> Option<&'a SharedShape> {

@@ -149,7 +149,9 @@ impl<'a> Surroundings<'a> {
         } else {
             by_mask || (by_layers && proxy.is_sensor())
         };
-        seen && proxy.body != Some(self.character) && proxy.collider != self.character
+        seen && proxy.body != Some(self.character)
+            && proxy.collider != self.character
+            && !self.scenery.passes().allow(self.character, proxy.collider, proxy.body)
     }
 
     /// A collider, if it still exists for this character.

@@ -24,6 +24,8 @@ pub(crate) struct Survey {
     pub(super) kinematic_layers: u32,
     /// How many ticks have run.
     pub ticks: u64,
+    /// Whether a collider has changed its ancestors since the passes were listed.
+    pub(super) is_reparented: bool,
     fingerprint: u64,
 }
 
@@ -78,5 +80,8 @@ pub(crate) fn note_reparenting<E: EntityEvent>(
 ) {
     let mut branch =
         std::iter::once(change.event_target()).chain(children.iter_descendants(change.event_target()));
-    survey.epoch += u64::from(branch.any(|entity| colliders.contains(entity)));
+    if branch.any(|entity| colliders.contains(entity)) {
+        survey.epoch += 1;
+        survey.is_reparented = true;
+    }
 }

@@ -5,6 +5,7 @@ use std::{
     sync::{Mutex, PoisonError},
 };
 
+use avian3d::prelude::Collider;
 use bevy::{
     ecs::{
         entity::EntityHashSet,
@@ -22,7 +23,9 @@ use super::{
     markers::{Entry, MarkerIndex},
     motion::Motion,
     solid::{IsCharacter, Isometry},
+    survey::Survey,
 };
+use crate::geometry::is_hollow;
 
 /// Read access to the components of any entity, whichever of them the reader has had to leave out.
 pub(crate) trait Entities: Sync {
@@ -52,6 +55,7 @@ pub(crate) struct Watchlist {
     pub(super) character_data: Vec<TypeId>,
     pub(super) copiers: Vec<(TypeId, Copier)>,
     pub(super) indexes: Vec<(TypeId, MarkerIndex)>,
+    volumes: Vec<TypeId>,
     has_systems: bool,
     /// What to watch from the next tick: markers that have just been used, or read with no declaration.
     noticed: Mutex<Vec<fn(&mut World)>>,
@@ -67,6 +71,15 @@ impl Watchlist {
     pub fn add_marker<S: Component + Clone>(world: &mut World) {
         Self::watch_marker::<S>(world);
         world.resource_mut::<Self>().copy::<S>();
+    }
+
+    /// Warns if a marker for something that a character can be inside is on a hollow collider.
+    pub fn add_volume<S: Component>(world: &mut World) {
+        let volumes = &mut world.get_resource_or_init::<Self>().into_inner().volumes;
+        if !volumes.contains(&TypeId::of::<S>()) {
+            volumes.push(TypeId::of::<S>());
+            watch_once_used::<S>(world, |world| add_system(world, warn_of_hollow::<S>));
+        }
     }
 
     /// As [`Self::add_marker`], and keeps an index of where it is.
@@ -186,6 +199,29 @@ fn note_changes<S: Component>(
     }
 }
 
+fn warn_of_hollow<S: Component>(
+    marked: Query<Entity, With<S>>,
+    children: Query<&Children>,
+    colliders: Query<&Collider>,
+    (survey, watchlist): (Res<Survey>, Res<Watchlist>),
+    (mut epochs, mut has_warned): (Local<[u64; 2]>, Local<bool>),
+) {
+    if *has_warned || std::mem::replace(&mut *epochs, [survey.epoch, watchlist.epoch]) == *epochs {
+        return;
+    }
+    let mut branches =
+        marked.iter().flat_map(|root| std::iter::once(root).chain(children.iter_descendants(root)));
+    if let Some(entity) =
+        branches.find(|&entity| colliders.get(entity).is_ok_and(|collider| is_hollow(collider.shape())))
+    {
+        *has_warned = true;
+        warn!(
+            "{} is on {entity}, whose collider is a mesh and has no inside: give it a cuboid or a convex hull",
+            ShortName::of::<S>()
+        );
+    }
+}
+
 fn update_index<S: Component>(
     marked: Query<(Entity, Ref<S>, Ref<GlobalTransform>)>,
     solids: Query<(Ref<PoseHistory>, &GlobalTransform, Has<Motion>, Has<IsCharacter>)>,
@@ -211,16 +247,18 @@ fn update_index<S: Component>(
         return;
     }
     index.rebuild(marked.iter().map(|(entity, _, transform)| {
-        let pose_of = |transform: Transform| Isometry::new(transform.translation, transform.rotation);
-        let unmoved = Entry { entity, pose: pose_of(transform.compute_transform()), platform: None };
+        let unmoved = Entry { entity, pose: Isometry::of(&transform.compute_transform()), platform: None };
         let Some((carrier, (history, frame, is_scripted, is_character))) = carrier_of(entity) else {
             return unmoved;
         };
         let Some(now) = history.current else { return unmoved };
         // A `GlobalTransform` is from before the physics step.
         let unscaled = GlobalTransform::from(frame.compute_transform().with_scale(Vec3::ONE));
-        let pose =
-            if carrier == entity { now } else { now.place(pose_of(transform.reparented_to(&unscaled))) };
+        let pose = if carrier == entity {
+            now
+        } else {
+            now.place(Isometry::of(&transform.reparented_to(&unscaled)))
+        };
         let moves = is_scripted || history.previous.is_some_and(|before| before != now);
         Entry { entity, pose, platform: (moves && !is_character).then_some(carrier) }
     }));

@@ -121,7 +121,7 @@ impl Trials {
         let mut speeds = vec![0.0];
         while speeds.len() < self.ticks(PATIENCE) && !self.has_levelled(&speeds) {
             speeds.push(self.step(&intent).view().speed);
-            intent.forget_presses();
+            intent.clear_presses();
         }
         let (top_speed, from) = (self.now.view().speed, self.now.position());
         // It reached top speed some way into a tick, at the rate of the tick before.
@@ -159,7 +159,7 @@ impl Trials {
                 AHEAD * if cue.stick == Stick::Back { -1.0 } else { f32::from(cue.stick == Stick::Forward) },
                 &[cue.press, cue.keep].concat(),
             );
-            intent.forget_presses();
+            intent.clear_presses();
             cue.press.iter().for_each(|&button| intent.tap(button));
             if cue.until == Until::Wall {
                 let wall =
@@ -198,7 +198,7 @@ impl Trials {
                 intent: intent.clone(),
                 after: self.step(intent).clone(),
             });
-            intent.forget_presses();
+            intent.clear_presses();
             speeds.push(self.now.view().speed);
             let is_over = match until {
                 Until::Seconds(seconds) => tick >= self.ticks(seconds),
@@ -312,7 +312,7 @@ impl Trials {
             let mut intent = input(AHEAD, &[IntentButton::CROUCH]);
             (0..self.ticks(3.0)).any(|_| {
                 let is_under = self.step(&intent).position().x > radius + 0.1;
-                intent.forget_presses();
+                intent.clear_presses();
                 is_under
             })
         });

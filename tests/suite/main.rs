@@ -19,6 +19,19 @@ mod gauntlet {
     mod shapes;
     mod walls;
 }
+mod habits {
+    mod bodies;
+    mod contacts;
+    mod game;
+    mod input;
+    mod loading;
+    mod physics;
+    mod platforms;
+    mod reflection;
+    mod unsupported;
+    #[cfg(feature = "camera")]
+    mod views;
+}
 mod harness;
 mod modules {
     mod base;

@@ -157,7 +157,7 @@ fn play(
     };
     controls.0.write_buttons(keys, on_pad, live);
     if time.is_paused() {
-        live.forget_presses();
+        live.clear_presses();
     } else if (live.movement != Vec3::ZERO || !live.pressed().is_empty()) && recorder.is_rewound() {
         recorder.take_over();
     }

@@ -226,7 +226,7 @@ fn feed(world: &mut World) {
                 track.input[found].1.apply(&mut character);
             }
         }
-        recorder.live.forget_presses();
+        recorder.live.clear_presses();
     });
 }
 

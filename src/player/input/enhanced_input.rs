@@ -12,10 +12,16 @@
 //! For bindings of your own, spawn the actions [`Steer`], [`Look`] and [`HoldButton`] in the
 //! context [`CharacterInput`]. Several of a kind add up.
 
-use bevy::{ecs::spawn::SpawnWith, prelude::*};
+use bevy::{
+    ecs::{spawn::SpawnWith, system::SystemParam},
+    prelude::*,
+};
 use bevy_enhanced_input::prelude::*;
 
-use super::keyboard::{IsTyping, KeyboardControls, ViewDirection};
+use super::{
+    control::{Steered, hand_back},
+    keyboard::{IsTyping, KeyboardControls, ViewDirection},
+};
 use crate::{
     field::IntentButton,
     module::Intent,
@@ -45,13 +51,23 @@ impl Plugin for CharacterInputPlugin {
             app.add_plugins(EnhancedInputPlugin);
         }
         app.add_input_context::<CharacterInput>()
+            .register_type::<CharacterInput>()
+            .register_type::<ViewDirection>()
+            .add_observer(hand_back::<CharacterInput>)
+            .add_observer(hand_back_when_inactive)
+            .add_observer(|removal: On<Remove, CharacterInput>, mut commands: Commands| {
+                commands.entity(removal.entity).try_remove::<TurnsItsCamera>();
+            })
             .add_systems(PreUpdate, read_actions.after(EnhancedInputSystems::Apply));
     }
 }
 
 /// The input context of a played character.
-#[derive(Component, Clone, Copy, Debug, Default)]
-#[require(ViewDirection, TurnsItsCamera)]
+///
+/// Deactivate it or remove it, and the character's [`Intent`] is let go of and is then the game's.
+#[derive(Component, Reflect, Clone, Copy, Debug, Default)]
+#[reflect(Component, Default)]
+#[require(ViewDirection, TurnsItsCamera, Steered)]
 pub struct CharacterInput;
 
 /// Moves: x to the right of the view, and y along it.
@@ -136,19 +152,88 @@ impl InputBindings {
     }
 }
 
+fn hand_back_when_inactive(
+    change: On<Insert, ContextActivity<CharacterInput>>,
+    mut characters: Query<(&ContextActivity<CharacterInput>, &mut Steered, &mut Intent)>,
+) {
+    if let Ok((activity, mut steered, mut intent)) = characters.get_mut(change.entity)
+        && !**activity
+    {
+        steered.hand_back(&mut intent);
+    }
+}
+
+type IsUnconditional =
+    (Without<Hold>, Without<HoldAndRelease>, Without<Chord>, Without<BlockBy>, Without<Cooldown>);
+
+/// The presses of this frame. bevy_enhanced_input reads only what is down at the end of it.
+#[derive(SystemParam)]
+struct Presses<'w, 's> {
+    sources: Res<'w, ActionSources>,
+    keys: Option<Res<'w, ButtonInput<KeyCode>>>,
+    mouse: Option<Res<'w, ButtonInput<MouseButton>>>,
+    pads: Query<'w, 's, (Entity, &'static Gamepad)>,
+    actions: Query<
+        'w,
+        's,
+        (&'static IntentButton, &'static Bindings),
+        (With<Action<HoldButton>>, IsUnconditional),
+    >,
+    bindings: Query<'w, 's, &'static Binding, IsUnconditional>,
+}
+
+impl Presses<'_, '_> {
+    /// Adds those that the actions have missed: down and up again, or up and down again.
+    fn add_missed(&self, actions: &[Entity], device: GamepadDevice, intent: &mut Intent) {
+        for (&button, bindings) in self.actions.iter_many(actions) {
+            let is_missed = |is_new: bool, is_down: bool| is_new && (!is_down || intent.is_held(button));
+            let is_tapped = |binding: &Binding| match *binding {
+                _ if !binding.mod_keys().is_empty() => false,
+                Binding::Keyboard { key, .. } if self.sources.keyboard => self
+                    .keys
+                    .as_ref()
+                    .is_some_and(|keys| is_missed(keys.just_pressed(key), keys.pressed(key))),
+                Binding::MouseButton { button, .. } if self.sources.mouse_buttons => self
+                    .mouse
+                    .as_ref()
+                    .is_some_and(|mouse| is_missed(mouse.just_pressed(button), mouse.pressed(button))),
+                Binding::GamepadButton(button) if self.sources.gamepad_button => {
+                    self.pads.iter().any(|(entity, pad)| {
+                        [GamepadDevice::Any, entity.into()].contains(&device)
+                            && is_missed(pad.just_pressed(button), pad.pressed(button))
+                    })
+                }
+                _ => false,
+            };
+            if self.bindings.iter_many(bindings).any(is_tapped) {
+                intent.tap(button);
+            }
+        }
+    }
+}
+
 fn read_actions(
     typing: Option<Res<IsTyping>>,
-    mut characters: Query<(Entity, &Actions<CharacterInput>, &ViewDirection, &CharacterUp, &mut Intent)>,
+    mut characters: Query<
+        (Entity, &Actions<CharacterInput>, &ViewDirection, &CharacterUp, &mut Intent, &mut Steered),
+        With<CharacterInput>,
+    >,
+    contexts: Query<(&ContextActivity<CharacterInput>, Option<&GamepadDevice>)>,
     (sticks, looks): (Query<&Action<Steer>>, Query<&Action<Look>>),
-    buttons: Query<(&Action<HoldButton>, &IntentButton)>,
+    (buttons, presses): (Query<(&Action<HoldButton>, &IntentButton)>, Presses),
     mut cameras: Query<&mut CharacterCamera>,
 ) {
-    for (character, actions, view, up, mut intent) in &mut characters {
+    for (character, actions, view, up, mut intent, mut steered) in &mut characters {
+        let Some((_, device)) = contexts.get(character).ok().filter(|(activity, _)| ***activity) else {
+            continue;
+        };
         let actions = if typing.as_ref().is_some_and(|typing| typing.0) { &[][..] } else { &actions[..] };
         let stick: Vec2 = sticks.iter_many(actions).map(|stick| **stick).sum();
         view.write(stick.clamp_length_max(1.0), up.0, &mut intent);
+        presses.add_missed(actions, device.copied().unwrap_or_default(), &mut intent);
         let held = buttons.iter_many(actions).filter(|(action, _)| ***action).map(|(_, button)| *button);
         intent.hold_only(&held.collect::<Vec<_>>());
+        steered.note(&intent);
         let turn: Vec2 = looks.iter_many(actions).map(|look| **look).sum();
         for mut camera in cameras.iter_mut().filter(|camera| camera.target == character && turn != Vec2::ZERO)
         {

@@ -3,6 +3,7 @@
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use super::control::{Steered, hand_back};
 use crate::{
     field::IntentButton,
     module::{Intent, ModuleRegistry},
@@ -15,6 +16,9 @@ pub struct KeyboardPlugin;
 
 impl Plugin for KeyboardPlugin {
     fn build(&self, app: &mut App) {
+        app.register_type::<KeyboardControls>()
+            .register_type::<ViewDirection>()
+            .add_observer(hand_back::<KeyboardControls>);
         app.add_systems(RunFixedMainLoop, read_keys.in_set(RunFixedMainLoopSystems::BeforeFixedMainLoop));
     }
 }
@@ -22,9 +26,10 @@ impl Plugin for KeyboardPlugin {
 /// Writes this character's [`Intent`] from the keyboard. It needs [`KeyboardPlugin`].
 ///
 /// By default: WASD moves, Space jumps, C crouches, left Shift sprints, E dashes, F attacks and G flies.
-#[derive(Component, Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Component, Reflect, Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[reflect(Component, Default)]
 #[serde(default)]
-#[require(ViewDirection)]
+#[require(ViewDirection, Steered)]
 pub struct KeyboardControls {
     /// Moves along the [`ViewDirection`].
     pub forward: KeyCode,
@@ -113,7 +118,8 @@ impl KeyboardControls {
 
 /// Where the player of this character looks, which is forward to its controls. It is -Z until
 /// a camera writes it, as a `CharacterCamera` does.
-#[derive(Component, Clone, Copy, Debug, PartialEq)]
+#[derive(Component, Reflect, Clone, Copy, Debug, PartialEq)]
+#[reflect(Component, Default)]
 pub struct ViewDirection(pub Dir3);
 
 impl Default for ViewDirection {
@@ -138,12 +144,13 @@ pub(crate) struct IsTyping(pub bool);
 fn read_keys(
     keys: Option<Res<ButtonInput<KeyCode>>>,
     typing: Option<Res<IsTyping>>,
-    mut characters: Query<(&KeyboardControls, &ViewDirection, &CharacterUp, &mut Intent)>,
+    mut characters: Query<(&KeyboardControls, &ViewDirection, &CharacterUp, &mut Intent, &mut Steered)>,
 ) {
     let none = ButtonInput::default();
     let keys = keys.as_deref().filter(|_| typing.is_none_or(|typing| !typing.0)).unwrap_or(&none);
-    for (controls, view, up, mut intent) in &mut characters {
+    for (controls, view, up, mut intent, mut steered) in &mut characters {
         view.write(controls.stick(keys), up.0, &mut intent);
         controls.write_buttons(keys, |_| false, &mut intent);
+        steered.note(&intent);
     }
 }
