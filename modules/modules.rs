@@ -23,8 +23,12 @@ pub(crate) mod climbing {
     pub mod ledge;
     pub mod ledge_grab;
     pub mod ledge_shimmy;
+    pub mod ledge_way;
+    pub mod lip_grab;
     pub mod mantle;
+    pub mod rails;
     pub mod route;
+    pub mod search;
 }
 pub(crate) mod ground {
     pub mod crouch_slide;
@@ -43,6 +47,7 @@ mod jumps {
     pub mod wall_jump;
 }
 pub(crate) mod other {
+    mod bank;
     pub mod fly;
     pub mod footsteps;
     pub mod knockback;
@@ -106,5 +111,6 @@ register! {
     stances::crouch::Crouch,
     stances::sprint::Sprint,
     [later]
+    climbing::lip_grab::LipGrab,
     other::footsteps::Footsteps,
 }

@@ -25,6 +25,8 @@ mod sync;
 mod tick;
 mod unsupported;
 
+#[cfg(feature = "camera")]
+pub(crate) use commands::TeleportedFacing;
 pub use commands::{CharacterCommand, LetGo, Nudge, StartModule, Teleport, Tell};
 #[cfg(feature = "camera")]
 pub(crate) use drawing::TickProgress;

@@ -67,6 +67,7 @@
 //! | move, throw or freeze it | [`Teleport`], [`Knock`], [`Suspended`], [`commands`] |
 //! | turn its gravity | [`CharacterUp`] |
 //! | mark the level | [`Climbable`], [`LadderSurface`], [`Water`], [`NoGrab`], [`Conveyor`] |
+//! | catch floating platforms | [`traversal`] |
 //! | ask why an ability did not fire | [`Verdicts`] |
 //! | rewind it, or roll it back | [`CharacterSnapshot`], [`PackedIntent`], [`CharacterModulesPlugin::in_schedule`] |
 //! | see where an input would take it | [`stepping`] |
@@ -122,8 +123,8 @@ pub use modules::{
     carriers::platform_ride::Conveyor,
     climbing::{
         climb_wall::Climbable,
-        ladder::LadderSurface,
-        ledge::{Grabbable, NoGrab},
+        rails::LadderSurface,
+        search::{Grabbable, NoGrab},
     },
     ground::slope_slide::Slippery,
     other::{knockback::LaunchPad, swim::Water},
@@ -239,6 +240,11 @@ pub mod contacts {
         motor::Ground,
         scenery::PassThrough,
     };
+}
+
+/// Abilities for getting about a level, beside those in [`modules`].
+pub mod traversal {
+    pub use crate::modules::climbing::lip_grab::LipGrab;
 }
 
 /// Knowing when a character has its preset.

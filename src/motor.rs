@@ -4,11 +4,13 @@ mod air;
 mod body;
 mod components;
 mod contacts;
+mod drift;
 mod ground;
 mod mover;
 mod overlap;
 mod place;
 mod props;
+mod wade;
 mod walk;
 
 pub use body::Ground;

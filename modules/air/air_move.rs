@@ -114,13 +114,17 @@ impl Module for AirMove {
         if ctx.is_grounded() {
             return Status::Done;
         }
-        let time = ctx.air_control() * ctx.dt();
-        self.facing.turn(ctx, self.turn_rate * ctx.air_control());
+        // Thrust turns with the body, which may turn far in a long tick.
+        let part = ctx.air_control() / f32::from(ctx.substeps());
         let velocity = ctx.horizontal_velocity();
-        let mut steered = match self.control {
-            AirControl::Direct => self.steer(velocity, ctx.stick(), time),
-            AirControl::Thrust => self.thrust(velocity, time, ctx),
-        };
+        let mut steered = velocity;
+        for _ in 0..ctx.substeps() {
+            self.facing.turn(ctx, self.turn_rate * part);
+            steered = match self.control {
+                AirControl::Direct => self.steer(steered, ctx.stick(), part * ctx.dt()),
+                AirControl::Thrust => self.thrust(steered, part * ctx.dt(), ctx),
+            };
+        }
         let free_speed = self.speed.max(ctx.flight().free_speed);
         if steered.length() > free_speed {
             steered =

@@ -1,11 +1,12 @@
 use bevy::prelude::*;
-use bevy_character_modules::{authoring::*, declaring::*, parts::*};
+use bevy_character_modules::{authoring::*, declaring::*, modules::Knockback, parts::*};
 use serde::{Deserialize, Serialize};
 
 /// Darts a short way, level, on dash.
 ///
 /// It goes where the stick points, or else ahead, with no gravity. The count in the air is refilled
-/// by the ground or by a hold.
+/// by the ground, a hold or water. A body that is going faster already keeps its speed, and one that a launch
+/// pad has thrown goes on rising.
 #[derive(Component, Reflect, Clone, Debug, PartialEq)]
 #[reflect(Component, Default)]
 pub struct Dash {
@@ -51,6 +52,8 @@ pub struct Memory {
     uses: AirUses,
     ended_at: Moment,
     direction: Vec3,
+    /// The speed that it had that way, if that was more than the dash's.
+    brought: f32,
 }
 
 impl Memory {
@@ -104,7 +107,7 @@ impl Module for Dash {
 
     fn can_start(&self, memory: &Memory, ctx: &Context) -> Result<(), Reason> {
         require(ctx.pressed(IntentButton::DASH), "dash was not pressed")?;
-        require(ctx.since(memory.ended_at) >= self.cooldown, "within Cooldown")?;
+        require(ctx.has_passed(self.cooldown, memory.ended_at), "within Cooldown")?;
         if ctx.is_grounded() {
             require(self.on_ground, "on the ground")
         } else {
@@ -116,10 +119,17 @@ impl Module for Dash {
         ctx.consume(IntentButton::DASH);
         ctx.announce("dashed");
         memory.direction = ctx.stick_direction().unwrap_or(ctx.facing());
+        let speed = ctx.velocity().dot(memory.direction);
+        memory.brought = if speed > self.speed { speed } else { 0.0 };
         ctx.face(memory.direction);
         if !ctx.is_grounded() {
             memory.uses.0 += 1;
-            ctx.launch(Flight::new(Self::FLIGHT), Vec3::ZERO);
+        }
+        if !ctx.is_grounded() && thrown_rise(ctx) == Vec3::ZERO {
+            ctx.launch(
+                Flight::new(Self::FLIGHT).free_speed(ctx.flight().free_speed.min(memory.brought)),
+                Vec3::ZERO,
+            );
         }
     }
 
@@ -129,11 +139,15 @@ impl Module for Dash {
             return Status::Done;
         }
         // The last tick is part dash and part what follows, so that the way is the same at any rate.
-        let velocity = memory.direction * self.exit_speed.min(self.speed).lerp(self.speed, left.min(1.0));
+        let velocity = memory.direction
+            * self.exit_speed.min(self.speed).lerp(self.speed, left.min(1.0)).max(memory.brought);
         ctx.set_phase(Self::DASHING, ctx.state_time() / self.time);
-        ctx.set_velocity(velocity);
+        let rise = thrown_rise(ctx);
+        ctx.set_velocity(velocity + rise);
         if ctx.is_grounded() {
             ctx.walk(velocity)
+        } else if rise != Vec3::ZERO {
+            ctx.fly(velocity)
         } else {
             ctx.coast(velocity)
         }
@@ -142,11 +156,20 @@ impl Module for Dash {
 
     fn exit(&self, memory: &mut Memory, ctx: &mut Context) {
         memory.ended_at = ctx.now();
-        ctx.set_velocity(ctx.velocity().clamp_length_max(self.exit_speed));
+        let rise = thrown_rise(ctx);
+        ctx.set_velocity(
+            (ctx.velocity() - rise).clamp_length_max(self.exit_speed.max(memory.brought)) + rise,
+        );
     }
 
     fn draw(&self, _: &Memory, ctx: &Context) {
         let from = ctx.at_height(ctx.height() / 2.0);
         ctx.draw(from, from + ctx.facing() * self.speed * self.time, "Speed x Time");
     }
+}
+
+/// What is left of a launch pad's throw upward.
+fn thrown_rise(ctx: &Context) -> Vec3 {
+    let is_thrown = !ctx.is_grounded() && ctx.flight().name == Knockback::LAUNCHED;
+    if is_thrown { ctx.up() * ctx.upward_speed().max(0.0) } else { Vec3::ZERO }
 }

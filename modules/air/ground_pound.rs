@@ -71,7 +71,7 @@ impl Module for GroundPound {
     fn enter(&self, (): &mut (), (): (), ctx: &mut Context) {
         ctx.consume(IntentButton::CROUCH);
         ctx.launch(Flight::new(Self::FLIGHT).forbidding(&[Flight::HANG, Flight::DIVE]), Vec3::ZERO);
-        ctx.set_drift(Vec3::ZERO);
+        ctx.shed_drift();
     }
 
     fn tick(&self, (): &mut (), ctx: &mut Context) -> Status {

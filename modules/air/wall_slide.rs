@@ -29,6 +29,9 @@ impl Default for WallSlide {
     }
 }
 
+/// It leans on the wall at this speed, in metres a second.
+const LEAN_SPEED: f32 = 1.0;
+
 impl Module for WallSlide {
     const INFO: ModuleInfo = ModuleInfo::state("WallSlide", "Slides slowly down a wall that it pushes into.")
         .family("Air")
@@ -48,35 +51,36 @@ impl Module for WallSlide {
     }
 
     fn can_start(&self, dwell: &Dwell, ctx: &Context) -> Result<(), Reason> {
-        self.wall(ctx)?;
+        stays_in_air(ctx, &self.wall(ctx, self.reach)?)?;
         dwell.may_start(ctx)
     }
 
     fn tick(&self, dwell: &mut Dwell, ctx: &mut Context) -> Status {
-        let wall = self.wall(ctx);
+        let wall = self.wall(ctx, self.reach + ctx.bump_height());
         if ctx.is_grounded() || dwell.ends(wall.is_ok(), ctx) {
             return Status::Done;
         }
-        // Leaning on it keeps the body on a wall that is not quite upright.
-        let inward = -wall.unwrap_or_default();
-        ctx.turn_toward(inward, 720.0);
-        sink(
-            ctx,
-            self.speed,
-            self.braking,
-            ctx.horizontal_velocity().move_towards(inward, self.braking * ctx.dt()),
-        );
+        let mut wanted = Vec3::ZERO;
+        if let Ok(wall) = wall {
+            ctx.move_with(&wall.hit.solid);
+            ctx.turn_toward(-wall.outward, 720.0);
+            wanted = press_on(ctx, &wall, LEAN_SPEED);
+        }
+        let velocity = ctx.horizontal_velocity().move_towards(wanted, self.braking * ctx.dt());
+        sink(ctx, self.speed, self.braking, velocity);
         Status::Running
     }
 }
 
 impl WallSlide {
-    fn wall(&self, ctx: &Context) -> Result<Vec3, Reason> {
+    fn wall(&self, ctx: &Context, reach: f32) -> Result<Wall, Reason> {
         in_air(ctx)?;
-        require(ctx.upward_speed() <= 0.0, "still rising")?;
+        let may_differ = || ctx.drift() != Vec3::ZERO || ctx.is_near(reach, Solid::has_moved);
+        require(ctx.upward_speed() <= 0.0 || may_differ(), "still rising")?;
         let stick = ctx.stick_direction().ok_or("not pushing into a wall")?;
-        let outward = wall_beside(ctx, self.reach).ok_or("no wall within Reach")?;
-        require(degrees_between(stick, -outward) <= self.max_angle, "not pushing into the wall")?;
-        Ok(outward)
+        let wall = ctx.wall_beside(reach).ok_or("no wall within Reach")?;
+        require(ctx.velocity_relative_to(&wall.hit.solid).dot(ctx.up()) <= 0.0, "still rising")?;
+        require(degrees_between(stick, -wall.outward) <= self.max_angle, "not pushing into the wall")?;
+        Ok(wall)
     }
 }

@@ -1,9 +1,10 @@
 use avian3d::prelude::LayerMask;
 use bevy::prelude::*;
-use bevy_character_modules::{authoring::*, declaring::*};
+use bevy_character_modules::{authoring::*, declaring::*, parts::is_supported};
 use serde::{Deserialize, Serialize};
 
-/// Moves and turns with whatever supports the character: a floor, a held ledge, a ladder or a wall.
+/// Moves and turns with whatever supports the character: a floor, a held ledge, a ladder, a wall, or
+/// water that moves with its basin.
 ///
 /// The platform needs no trigger and the character no parent. It may move by velocity, by
 /// `Transform`, through a parent or by dynamics, and a `Conveyor` carries without moving. One that
@@ -87,9 +88,10 @@ impl Module for PlatformRide {
         // A jump in coyote time has replaced the upward speed that leaving gave.
         if ctx.within(self.memory + ctx.dt(), memory.walked_off_at) && *ctx.flight() != Flight::FALL {
             memory.walked_off_at = default();
-            ctx.set_velocity(
-                ctx.velocity() + ctx.up() * self.kept(memory.recent.0, ctx).dot(ctx.up()).max(0.0),
-            );
+            let rise = self.kept(memory.recent.0, ctx).dot(ctx.up());
+            if rise > 0.0 {
+                ctx.inherit_velocity(ctx.horizontal(ctx.drift()) + ctx.up() * rise);
+            }
         }
     }
 
@@ -104,7 +106,7 @@ impl Module for PlatformRide {
 
     fn tick(&self, memory: &mut Memory, ctx: &mut Context) -> Status {
         let Ok((carrier, belt)) = self.carrier(ctx) else {
-            if !ctx.is_grounded() && ctx.hold().is_none() {
+            if !is_supported(ctx) {
                 self.hand_over(memory, ctx);
             } else if ctx.within(self.memory, memory.recent.1) {
                 // A platform that is moved by hand looks fixed as soon as it stops.
@@ -129,7 +131,8 @@ impl PlatformRide {
     /// What supports the character, if it can carry, and the velocity of its belt.
     fn carrier(&self, ctx: &Context) -> Result<(Solid, Vec3), Reason> {
         let support = ctx.hold().map(|hold| hold.collider).or(ctx.ground().map(|ground| ground.collider));
-        let solid = support.and_then(|collider| ctx.solid(collider)).ok_or("nothing supports it")?;
+        let solid = support.map_or_else(|| moving_pool(ctx), |collider| ctx.solid(collider));
+        let solid = solid.ok_or("nothing supports it")?;
         if solid.layers.0 & self.layers.0 == 0 {
             return Err("the support is on none of Layers");
         }
@@ -152,8 +155,18 @@ impl PlatformRide {
         let jumped = *ctx.flight() != Flight::FALL;
         let is_remembered = jumped && ctx.within(self.memory + ctx.dt(), memory.recent.1);
         let kept = self.kept(if is_remembered { memory.recent.0 } else { memory.velocity }, ctx);
-        ctx.set_drift(kept);
-        ctx.set_velocity(ctx.velocity() + ctx.up() * kept.dot(ctx.up()));
+        ctx.inherit_velocity(kept);
         memory.walked_off_at = if jumped { default() } else { ctx.now() };
     }
+}
+
+/// The water that bears the character, if its bed moves with it. A tide, or a sea that follows the
+/// camera, carries nothing.
+fn moving_pool(ctx: &Context) -> Option<Solid> {
+    /// In metres.
+    const DEEPEST: f32 = 30.0;
+    let water = ctx.solid(ctx.afloat_in()?).filter(Solid::has_moved)?;
+    let bed = ctx.wide_ray(ctx.at_height(ctx.girth()), -ctx.up() * DEEPEST)?.solid;
+    let velocity = ctx.velocity_of(&water);
+    (ctx.velocity_of(&bed).distance(velocity) < 0.25 * velocity.length()).then_some(water)
 }

@@ -1,7 +1,12 @@
 //! What hanging on a ledge, a wall and a ladder have in common.
 
 use bevy::prelude::*;
-use bevy_character_modules::{authoring::*, declaring::*};
+use bevy_character_modules::{
+    authoring::*,
+    declaring::*,
+    modules::Knockback,
+    parts::{degrees_between, require},
+};
 
 /// The name of the flight that letting go starts.
 pub const DROP: &str = "drop";
@@ -21,16 +26,92 @@ pub const SETTLE_SPEED: f32 = 3.0;
 /// For this long after leaving a hold, in seconds, the stick cannot undo the push off it.
 const PUSH_OFF_TIME: f32 = 0.15;
 
+/// A stick that has turned less, in degrees, is as it was.
+const SAME_STICK: f32 = 20.0;
+
 /// The part of `offset` to cover in this tick: quick at first, at up to `speed`, and soft at the end.
 pub fn ease(ctx: &Context, offset: Vec3, speed: f32) -> Vec3 {
     offset.clamp_length_max((offset.length() * 20.0).clamp(0.4, speed.max(0.4)) * ctx.dt())
 }
 
+/// Takes this tick to move `along` a wall, over its bumps, and then toward it by `closing`, as far as
+/// there is room. Returns whether the way along it was open.
+pub fn crawl(ctx: &mut Context, outward: Vec3, along: Vec3, closing: f32) -> bool {
+    let clearance = ctx.clearance(outward, along);
+    let lift = clearance.unwrap_or(0.0);
+    let aside = ctx.feet() + outward * lift;
+    // Pressing on would slide the body up a wall that leans back, or round trim.
+    let from = if clearance.is_some() { aside + along } else { aside };
+    let wanted = lift + closing;
+    let inward = ctx
+        .sweep_from(from, ctx.height(), -outward * wanted)
+        .map_or(wanted, |wall| wall.distance.copysign(wanted));
+    let end = aside + along - outward * inward;
+    if lift > 0.0 {
+        ctx.move_through([aside, from, end])
+    } else {
+        ctx.move_through([end])
+    }
+    clearance.is_some()
+}
+
+/// Takes this tick to close on a place against a wall, as near as there is room: see [`ease`]. It also
+/// moves `along` the wall.
+pub fn settle(ctx: &mut Context, outward: Vec3, place: Vec3, speed: f32, along: Vec3) {
+    let offset = place - ctx.feet();
+    let (aside, inward) = (offset.reject_from_normalized(outward), -offset.dot(outward));
+    let room =
+        (inward > 0.0).then(|| ctx.sweep(-outward * inward)).flatten().map_or(inward, |wall| wall.distance);
+    let eased = ease(ctx, aside - outward * room, speed);
+    crawl(ctx, outward, along + eased.reject_from_normalized(outward), -eased.dot(outward));
+}
+
+/// Stands on ground that is within `reach` under a climber's feet. Trim on its wall is no ground.
+pub fn step_off(ctx: &mut Context, outward: Vec3, reach: f32) -> bool {
+    let down = -ctx.up() * reach;
+    let lift = ctx.clearance(outward, down).unwrap_or(0.0);
+    if lift > 0.0 {
+        let aside = ctx.feet() + outward * lift;
+        if ctx.sweep_from(aside, ctx.height(), down).is_none() {
+            return false;
+        }
+        ctx.move_through([aside]);
+    }
+    // A slide's last tick may be longer than any step down.
+    let floor = (reach > ctx.motor().step_height).then(|| ctx.sweep(down)).flatten();
+    if let Some(floor) = floor.filter(|floor| ctx.is_floor(floor.normal)) {
+        ctx.move_through([ctx.feet() - ctx.up() * floor.distance]);
+    }
+    let stands = ctx.stand(reach);
+    if stands {
+        ctx.set_velocity(Vec3::ZERO);
+    }
+    stands
+}
+
+/// Refuses while a launch pad carries the body up faster than it would climb.
+pub fn is_not_thrown(ctx: &Context, speed: f32) -> Result<(), Reason> {
+    let is_thrown = ctx.flight().name == Knockback::LAUNCHED && ctx.upward_speed() > speed;
+    require(!is_thrown || ctx.is_requested(), "a launch pad is throwing it faster")
+}
+
+/// The way that the stick points to climb up.
+pub(super) fn ahead(ctx: &Context, hold: &Hold, follows_look: bool) -> Vec3 {
+    ctx.horizontal(if follows_look { ctx.look() } else { -hold.normal }).normalize_or(ctx.facing())
+}
+
 /// The stick as a climber reads it: x is to its right, and y is up.
 pub fn stick(ctx: &Context, hold: &Hold, follows_look: bool) -> Vec2 {
-    let ahead =
-        ctx.horizontal(if follows_look { ctx.look() } else { -hold.normal }).normalize_or(ctx.facing());
+    stick_toward(ctx, ahead(ctx, hold, follows_look))
+}
+
+pub(super) fn stick_toward(ctx: &Context, ahead: Vec3) -> Vec2 {
     Vec2::new(ctx.stick().dot(ahead.cross(ctx.up())), ctx.stick().dot(ahead))
+}
+
+/// Whether the stick points much as it did.
+pub(super) fn is_same_stick(ctx: &Context, before: Vec3) -> bool {
+    ctx.stick_direction().is_some_and(|stick| degrees_between(stick, before) <= SAME_STICK)
 }
 
 /// Falls off the hold, at a speed away from it.

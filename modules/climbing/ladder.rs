@@ -4,6 +4,8 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     grip::{self, Exits},
+    ledge,
+    rails::{self, LadderSurface, Rails, is_ladder},
     route::{Leg, Route},
 };
 
@@ -12,8 +14,11 @@ use super::{
 /// A ladder is a solid or a sensor with a `LadderSurface`, upright or leaning. Walking or falling
 /// into its front mounts it, and so does stepping onto it from the top; never from behind or
 /// through a wall. The body is centred on it. Toward it is up, away is down, and sprint slides down.
+/// A character that sprints at a ladder climbs it.
 ///
-/// It steps off at the foot and pulls up at the head. Crouch lets go, and jump leaps off.
+/// Sections or single rungs within 0.35 m of each other are one ladder. Its head may stand 1.2 m over the floor that it leads to.
+/// It steps off at the foot and pulls up at the head, crouched if only
+/// that fits. Crouch lets go, and jump leaps off.
 ///
 /// `StartModule` mounts a ladder that is up to 0.6 m from the body's side, whichever way it faces.
 #[derive(Component, Reflect, Clone, Debug, PartialEq)]
@@ -73,6 +78,8 @@ impl Default for Ladder {
 pub struct Memory {
     left_at: Moment,
     phase: Phase,
+    /// Sprint has been held since before the ladder.
+    came_sprinting: bool,
 }
 
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
@@ -84,75 +91,16 @@ pub enum Phase {
 }
 
 /// The heights of a ladder's head, over the floor, from which it is stepped onto, in metres.
-const HEAD_OVER_FLOOR: std::ops::RangeInclusive<f32> = -0.5..=0.8;
+const HEAD_OVER_FLOOR: std::ops::RangeInclusive<f32> = -0.5..=1.2;
+
+/// On a wall too thin for a stride, it stands this far behind the ladder, in metres.
+const THIN_WALL: f32 = 0.06;
+
+/// A hold changes hands this far before the end of a ladder, in metres.
+const TAKE_OVER: f32 = 0.05;
 
 /// How far from the body's side a ladder may be when the game asks for it, in metres.
 const PROMPT_REACH: f32 = 0.6;
-
-/// A ladder's front face, in world space.
-struct Rails {
-    collider: Entity,
-    /// The middle of the face's lower end.
-    foot: Vec3,
-    along: Vec3,
-    front: Vec3,
-    length: f32,
-    width: f32,
-    depth: f32,
-}
-
-impl Rails {
-    fn of(solid: &Solid, ctx: &Context) -> Option<Self> {
-        let (min, max) = ctx.local_bounds(solid)?;
-        let (axis, size) = (solid.rotation() * Vec3::Y, max - min);
-        let upright = axis.dot(ctx.up());
-        let foot = solid.position()
-            + solid.rotation()
-                * Vec3::new(min.x.midpoint(max.x), if upright > 0.0 { min.y } else { max.y }, max.z);
-        let (along, front) = (axis * upright.signum(), solid.rotation() * Vec3::Z);
-        (upright.abs() > 0.5).then_some(Self {
-            collider: solid.collider,
-            foot,
-            along,
-            front,
-            length: size.y,
-            width: size.x,
-            depth: size.z,
-        })
-    }
-
-    /// A point as across, along and out of the face.
-    fn locate(&self, point: Vec3) -> Vec3 {
-        Mat3::from_cols(self.along.cross(self.front), self.along, self.front).transpose()
-            * (point - self.foot)
-    }
-
-    /// How far up the ladder the feet are.
-    fn reached(&self, ctx: &Context) -> f32 {
-        self.locate(ctx.at_height(ctx.girth())).y - ctx.girth()
-    }
-
-    /// From the face to the centre of the body's lower end. Under a ladder that overhangs, the
-    /// head is nearer than the feet.
-    fn stand_off(&self, ctx: &Context) -> f32 {
-        ctx.girth() + 0.02 + (ctx.motor().height - 2.0 * ctx.girth()) * (-self.front.dot(ctx.up())).max(0.0)
-    }
-
-    fn feet_at(&self, reached: f32, ctx: &Context) -> Vec3 {
-        self.foot + self.along * (reached + ctx.girth()) + self.front * self.stand_off(ctx)
-            - ctx.up() * ctx.girth()
-    }
-
-    /// The feet go no higher than this: the hands are at the head.
-    fn highest(&self, ctx: &Context) -> f32 {
-        self.length - 0.6 * ctx.motor().height
-    }
-
-    fn hold_at(&self, reached: f32, ctx: &Context) -> Hold {
-        let hands = (reached + 0.75 * ctx.motor().height).clamp(0.0, self.length);
-        Hold::new(Ladder::HOLD, self.collider, self.foot + self.along * hands, self.front)
-    }
-}
 
 impl Ladder {
     /// Its phase on the rungs. `Route::PULL_UP` follows at the head.
@@ -162,21 +110,14 @@ impl Ladder {
     /// The phase in which it steps on from the top.
     pub const STEP_ON: &str = "step_on";
     /// The kind of its hold.
-    pub const HOLD: &str = "ladder";
+    pub const HOLD: &str = rails::HOLD;
 }
-
-/// A ladder, solid or a sensor. Its rungs run up its local Y, and it is climbed on its local +Z face.
-#[derive(Component, Reflect, Clone, Copy, Debug, Default)]
-#[reflect(Component, Default)]
-pub struct LadderSurface;
-
-impl Surface for LadderSurface {}
 
 impl Module for Ladder {
     const INFO: ModuleInfo = ModuleInfo::state("Ladder", "Climbs up and down ladders.")
         .family("Climbing")
         .needs(&["AirMove"])
-        .holding()
+        .takes_over()
         .restful();
     const OBSERVES: bool = false;
     type State = Memory;
@@ -197,25 +138,27 @@ impl Module for Ladder {
     }
 
     fn can_start(&self, memory: &Memory, ctx: &Context) -> Result<Self::Found, Reason> {
-        let falling = (!ctx.is_grounded())
-            .then(|| ctx.horizontal_velocity())
-            .filter(|velocity| velocity.length() > 0.5);
+        // A fast body crosses Reach within a tick, and has been stopped by the ladder already.
+        let stopped = ctx.blocked_by().map(|hit| ctx.horizontal(hit.velocity));
+        let mut velocities = [Some(ctx.horizontal_velocity()), stopped].into_iter().flatten();
+        let falling = velocities.find(|velocity| !ctx.is_grounded() && velocity.length() > 0.5);
         let direction = ctx.stick_direction().or(falling).ok_or("not moving")?.normalize();
-        if ctx.since(memory.left_at) < self.regrab_delay {
+        if !ctx.has_passed(self.regrab_delay, memory.left_at) {
             return Err("within Regrab Delay");
         }
-        let is_ladder = |solid: &Solid| ctx.surface::<LadderSurface>(solid).is_some();
+        let is_ladder = |solid: &Solid| is_ladder(solid, ctx);
         if !ctx.is_near(self.mount_reach(ctx), is_ladder) {
             return Err("no ladder within Reach");
         }
         has_settled(ctx)?;
+        grip::is_not_thrown(ctx, self.speed)?;
         let height = ctx.motor().height;
-        let nearest = [0.0, 0.75 * height].into_iter().filter_map(|over| {
+        let nearest = [0.0, rails::HANDS * height].into_iter().filter_map(|over| {
             ctx.nearest(ctx.at_height(over), ctx.girth() + self.mount_reach(ctx) + 0.5, is_ladder)
         });
         let ladder =
             nearest.min_by(|a, b| a.distance.total_cmp(&b.distance)).ok_or("no ladder within Reach")?;
-        let rails = Rails::of(&ladder.solid, ctx).ok_or("the ladder lies too flat")?;
+        let rails = Rails::of(&ladder.solid, ctx).ok_or("the ladder lies too flat")?.at_hands(0.0, ctx);
         let place = rails.locate(ctx.at_height(ctx.girth()));
         if place.x.abs() > rails.width / 2.0 + ctx.motor().radius / 2.0 {
             return Err("beside the ladder");
@@ -236,6 +179,10 @@ impl Module for Ladder {
                 Phase::StepOn(Route::down_to(ctx, &head, rails.feet_at(rails.highest(ctx), ctx))?),
             ));
         }
+        let toward = match ctx.offered_hold() {
+            Some(from) => self.steered_from(&from, &rails, ctx),
+            None => toward,
+        };
         self.mount(&rails, place, toward, ctx).map(|hold| (hold, Phase::Climb))
     }
 
@@ -243,6 +190,7 @@ impl Module for Ladder {
         ctx.consume(IntentButton::JUMP);
         ctx.set_hold(hold);
         memory.phase = phase;
+        memory.came_sprinting = ctx.held(IntentButton::SPRINT);
     }
 
     fn tick(&self, memory: &mut Memory, ctx: &mut Context) -> Status {
@@ -284,6 +232,33 @@ impl Ladder {
         if ctx.is_requested() { self.reach.max(PROMPT_REACH) } else { self.reach }
     }
 
+    /// How far the stick leads from another hold onto the ladder, which must go on that way.
+    fn steered_from(&self, from: &Hold, rails: &Rails, ctx: &Context) -> f32 {
+        let (climb, reached) =
+            (grip::stick(ctx, from, self.follows_look).normalize_or_zero(), rails.reached(ctx));
+        let goes_on = match climb.y > 0.0 {
+            true => reached < rails.highest(ctx) - TAKE_OVER || Self::way_over(rails, ctx).is_some(),
+            // The stick away from a ledge lets go of it.
+            false => from.kind != ledge::KIND && reached > -0.5 * ctx.motor().height,
+        };
+        if goes_on && climb.y.abs() > climb.x.abs() { climb.y.abs() } else { 0.0 }
+    }
+
+    /// The head, and the pull-up over it.
+    fn way_over(rails: &Rails, ctx: &Context) -> Option<(Hold, Route)> {
+        let head = rails.hold_at(rails.length, ctx);
+        let heights: [_; 10] = std::array::from_fn(|tier| (tier as f32 - 5.0) * 0.125);
+        let over =
+            |inset: f32| Route::over(ctx, &head, rails.depth + inset, &heights, *HEAD_OVER_FLOOR.end()).ok();
+        let onto_thin_wall = || {
+            let from =
+                head.point - rails.front * (rails.depth + THIN_WALL) - ctx.up() * *HEAD_OVER_FLOOR.start();
+            let top = ctx.wide_ray(from, ctx.up() * 2.0 * *HEAD_OVER_FLOOR.start())?;
+            (top.distance > 0.0 && !is_ladder(&top.solid, ctx)).then(|| over(THIN_WALL))?
+        };
+        Some((head, over(ctx.girth() + 0.1).or_else(onto_thin_wall)?))
+    }
+
     fn mount(&self, rails: &Rails, place: Vec3, toward: f32, ctx: &Context) -> Result<Hold, Reason> {
         let reached = rails.reached(ctx);
         if place.z < -rails.depth / 2.0 {
@@ -292,8 +267,11 @@ impl Ladder {
         if toward < 0.5 {
             return Err("not moving into the ladder");
         }
-        if place.z > rails.stand_off(ctx) - ctx.girth() + ctx.motor().radius + self.mount_reach(ctx)
-            || reached < -0.75 * ctx.motor().height
+        // A climber stretches for it, and trim may hold it off the wall.
+        let stretch = if ctx.offered_hold().is_some() { ctx.bump_height() } else { 0.0 };
+        if place.z > rails.stand_off(ctx) - ctx.girth() + ctx.motor().radius + self.mount_reach(ctx) + stretch
+            || (reached < -rails::HANDS * ctx.motor().height - stretch
+                && rails.neighbour(-1.0, ctx).is_none())
         {
             return Err("no ladder within Reach");
         }
@@ -301,13 +279,14 @@ impl Ladder {
             return Err("over the ladder's head");
         }
         let hold = rails.hold_at(reached, ctx);
-        let from = ctx.at_height(ctx.height_of(hold.point).clamp(0.0, ctx.height()));
-        let is_between = |solid: &Solid| !solid.is_sensor && solid.collider != rails.collider;
-        let way = hold.point + rails.front * 0.03 - from;
-        if ctx
-            .ray_among(from, way.reject_from_normalized(rails.along.cross(rails.front)), is_between)
-            .is_some()
-        {
+        let is_hidden = |rung: Vec3| {
+            let from = ctx.at_height(ctx.height_of(rung).clamp(0.0, ctx.height()));
+            let way =
+                (rung + rails.front * 0.03 - from).reject_from_normalized(rails.along.cross(rails.front));
+            ctx.wide_ray_among(from, way, |solid| !solid.is_sensor && !is_ladder(solid, ctx)).is_some()
+        };
+        // Trim may cross it at one height.
+        if is_hidden(hold.point) && is_hidden(rails.hold_at(reached - ctx.height() / 3.0, ctx).point) {
             return Err("a wall is in the way");
         }
         Ok(hold)
@@ -328,39 +307,36 @@ impl Ladder {
             memory.left_at = ctx.now();
             return Status::Done;
         }
-        let slides = ctx.held(IntentButton::SPRINT);
-        let step = ctx.dt()
-            * if slides {
-                -self.slide_speed
-            } else {
-                grip::stick(ctx, hold, self.follows_look).y * self.speed
-            };
+        let stick = grip::stick(ctx, hold, self.follows_look);
+        memory.came_sprinting &= ctx.held(IntentButton::SPRINT);
+        let slides = ctx.held(IntentButton::SPRINT) && !(memory.came_sprinting && stick.y > 0.0);
+        let step = ctx.dt() * if slides { -self.slide_speed } else { stick.y * self.speed };
+        let rails = if step == 0.0 { *rails } else { rails.at_hands(step, ctx) };
         let reached = rails.reached(ctx);
-        let offset = rails.feet_at(reached, ctx) - ctx.feet();
+        let place = rails.feet_at(reached, ctx);
         let may_end = !ctx.just_started();
-        if may_end && step < 0.0 && ctx.stand(-step) {
-            ctx.set_velocity(Vec3::ZERO);
+        if may_end && step < 0.0 && grip::step_off(ctx, rails.front, -step) {
             memory.left_at = ctx.now();
             return Status::Done;
         }
         let is_pushed_off =
-            offset.length() > rails.width / 2.0 + rails.depth + ctx.girth() + self.reach + 0.1;
-        if may_end && (is_pushed_off || reached + step < -0.8 * ctx.motor().height) {
+            place.distance(ctx.feet()) > rails.width / 2.0 + rails.depth + ctx.girth() + self.reach + 0.1;
+        let lowest = -0.8 * ctx.motor().height;
+        if may_end && (is_pushed_off || (step < 0.0 && reached + step < lowest)) {
             return Self::drop_off(memory, ctx);
         }
-        if step > 0.0 && reached + step >= rails.highest(ctx) {
-            let head = rails.hold_at(rails.length, ctx);
-            let heights = (-5..=4).map(|tier| tier as f32 * 0.125);
-            if let Ok(route) =
-                Route::over(ctx, &head, rails.depth + ctx.girth() + 0.1, heights, *HEAD_OVER_FLOOR.end())
-            {
-                ctx.set_hold(head);
-                memory.phase = Phase::PullUp(route);
-                return self.tick(memory, ctx);
-            }
+        let is_at_head = step > 0.0 && reached + step >= rails.highest(ctx);
+        if let Some((head, route)) = is_at_head.then(|| Self::way_over(&rails, ctx)).flatten() {
+            ctx.set_hold(head);
+            memory.phase = Phase::PullUp(route);
+            return self.tick(memory, ctx);
+        }
+        let is_at_foot = step < 0.0 && reached + 2.0 * step < lowest + TAKE_OVER;
+        if is_at_head || is_at_foot || stick.x.abs() > 2.0 * stick.y.abs() {
+            ctx.offer_hold();
         }
         let step = step.min((rails.highest(ctx) - reached).max(0.0));
-        ctx.move_through([ctx.feet() + rails.along * step + grip::ease(ctx, offset, grip::SETTLE_SPEED)]);
+        grip::settle(ctx, rails.front, place, grip::SETTLE_SPEED, rails.along * step);
         ctx.set_hold(rails.hold_at(rails.reached(ctx), ctx));
         ctx.turn_toward(-hold.normal, grip::TURN_RATE);
         ctx.set_phase(if slides { Self::SLIDE } else { Self::CLIMB }, 0.0);

@@ -1,5 +1,5 @@
 use bevy::prelude::*;
-use bevy_character_modules::{authoring::*, declaring::*};
+use bevy_character_modules::{authoring::*, declaring::*, parts::require};
 use serde::{Deserialize, Serialize};
 
 use super::{
@@ -16,7 +16,8 @@ use super::{
 /// it is marked `Grabbable`.
 ///
 /// From the hang, jump climbs fast and crouch lets go. After Stick Delay, the stick toward the
-/// wall climbs slowly and away from it lets go. A climb needs room to stand on top.
+/// wall climbs slowly and away from it lets go. A climb needs room on top to stand, or to
+/// crouch if the character can. The stick toward a ladder that it hangs in front of takes the ladder.
 #[derive(Component, Reflect, Clone, Debug, PartialEq)]
 #[reflect(Component, Default)]
 pub struct LedgeGrab {
@@ -112,6 +113,8 @@ impl LedgeGrab {
     pub const HANG: &str = "hang";
     /// The phase on top, after a slow climb.
     pub const RECOVER: &str = "recover";
+    /// The kind of a hold that another module has just caught for it.
+    pub(super) const CAUGHT: &str = "lip";
 }
 
 impl Module for LedgeGrab {
@@ -138,31 +141,22 @@ impl Module for LedgeGrab {
         if ctx.is_grounded() {
             return Err("on the ground");
         }
-        if let Some(handed_back) = ctx.hold().filter(|hold| hold.kind == ledge::KIND) {
-            return Ok(handed_back);
+        if let Some(handed) = ctx.hold().filter(|hold| [ledge::KIND, Self::CAUGHT].contains(&hold.kind)) {
+            return Ok(Hold::new(ledge::KIND, handed.collider, handed.point, handed.normal));
         }
-        if ctx.upward_speed() > 0.0 {
-            return Err("still rising");
-        }
-        if !ctx.flight().allows(Flight::HANG) {
-            return Err("this flight allows no hang");
-        }
-        if ctx.since(memory.let_go_at) < self.regrab_delay {
-            return Err("within Regrab Delay");
-        }
-        let moving = Some(ctx.horizontal_velocity()).filter(|velocity| velocity.length() > 0.1);
-        let mut found = Err("not moving or steering into a wall");
-        for direction in [ctx.stick_direction(), moving].into_iter().flatten() {
-            found = self.find_in_fall(ctx, direction);
-            if found != Err(NO_WALL) {
-                break;
-            }
-        }
-        found
+        let has_let_go = !ctx.has_passed(self.regrab_delay, memory.let_go_at);
+        self.catch(ctx, has_let_go, NO_WALL, |direction, fallen| {
+            let wall = ctx.wall(direction, self.low_probe - fallen, self.reach, grip::HEAD_ON);
+            ctx.label_probe("Low Probe");
+            wall
+        })
     }
 
     fn enter(&self, memory: &mut Memory, hold: Hold, ctx: &mut Context) {
-        if ctx.hold().is_none() {
+        // A hold that comes back from a state which has hung on it is no new catch.
+        if ctx.hold().is_none_or(|hold| hold.kind == Self::CAUGHT)
+            || ctx.since(ctx.flight_start()) > 1.5 * ctx.dt()
+        {
             memory.caught_at = ctx.now();
             ctx.consume(IntentButton::JUMP);
         }
@@ -172,17 +166,18 @@ impl Module for LedgeGrab {
     }
 
     fn tick(&self, memory: &mut Memory, ctx: &mut Context) -> Status {
-        let Some(hold) = ctx.hold().filter(|hold| ledge::top_at(ctx, hold).is_some()) else {
+        let Some(hold) = ledge::regrip(ctx) else {
             return self.let_go(memory, 0.0, ctx);
         };
         if memory.climb.is_none() {
-            let offset = ctx.feet() - hold.point;
-            let is_torn_off = ctx.horizontal(offset).length()
-                > 2.0 * ctx.girth() + self.reach + self.climb_inset
-                || -offset.dot(ctx.up()) > self.hang_depth.max(self.high_probe) + 0.5;
-            let stick = ctx.stick_direction().filter(|_| ctx.since(memory.caught_at) >= self.stick_delay);
+            let stick = ctx.stick_direction().filter(|_| ctx.has_passed(self.stick_delay, memory.caught_at));
             let pushes_in = stick.map(|stick| stick.dot(hold.normal) <= 1e-3);
-            if is_torn_off {
+            if ledge::is_torn_off(
+                ctx,
+                &hold,
+                self.hang_depth.max(self.high_probe),
+                self.reach + self.climb_inset,
+            ) {
                 return self.let_go(memory, 0.0, ctx);
             }
             let is_fast = ctx.take_press(IntentButton::JUMP) || self.is_near_ground(&hold, ctx);
@@ -201,9 +196,9 @@ impl Module for LedgeGrab {
                 Leg::Moved => {}
             },
             None => {
-                ctx.move_through([
-                    ctx.feet() + grip::ease(ctx, self.hang_spot(&hold, ctx) - ctx.feet(), memory.ease_speed)
-                ]);
+                let outward = ctx.horizontal(hold.normal).normalize_or_zero();
+                grip::settle(ctx, outward, self.hang_spot(&hold, ctx), memory.ease_speed, Vec3::ZERO);
+                ctx.offer_hold();
                 ctx.turn_toward(-hold.normal, grip::TURN_RATE);
                 ctx.set_phase(Self::HANG, 0.0);
             }
@@ -249,31 +244,74 @@ impl Module for LedgeGrab {
     }
 }
 
+/// The sine of about 1°.
+const PLUMB: f32 = 0.02;
+
 const NO_WALL: Reason = "low probe meets no wall";
 
+fn is_scenery(solid: &Solid) -> bool {
+    !solid.is_sensor && solid.kind != SolidKind::Character
+}
+
 impl LedgeGrab {
-    /// A fast fall covers more in a tick than the window in which a ledge is caught, so this
-    /// tries the whole span of the tick.
-    fn find_in_fall(&self, ctx: &Context, direction: Vec3) -> Result<Hold, Reason> {
+    /// The ledge that a falling body catches. `wall_at` finds a wall in a direction once it has fallen
+    /// some way further.
+    pub(super) fn catch(
+        &self,
+        ctx: &Context,
+        has_let_go: bool,
+        no_wall: Reason,
+        wall_at: impl Fn(Vec3, f32) -> Option<Wall>,
+    ) -> Result<Hold, Reason> {
+        let velocity = self.velocity_by_wall(ctx);
+        require(velocity.dot(ctx.up()) <= 0.0, "still rising")?;
+        require(ctx.flight().allows(Flight::HANG), "this flight allows no hang")?;
+        require(!has_let_go, "within Regrab Delay")?;
+
+        // A fast fall covers more in a tick than the window in which a ledge is caught, so it tries
+        // the whole span of the tick.
         let half_window = ((self.high_probe - self.min_ledge_height.max(self.low_probe)) / 2.0).max(0.01);
-        let mut span = -ctx.upward_speed() * ctx.dt();
+        let mut span = -velocity.dot(ctx.up()) * ctx.dt();
         if span > half_window {
-            span = ctx.sweep(-ctx.up() * span).map_or(span, |floor| floor.distance);
+            span = ctx
+                .sweep(-ctx.up() * span)
+                .filter(|hit| ctx.is_floor(hit.normal))
+                .map_or(span, |floor| floor.distance);
         }
         let tries = (span / half_window).ceil().clamp(1.0, 16.0);
-        let mut found = Err(NO_WALL);
-        for fallen in (0..tries as u32).map(|index| span * index as f32 / tries) {
-            let wall = ctx.wall(direction, self.low_probe - fallen, self.reach, grip::HEAD_ON);
-            ctx.label_probe("Low Probe");
-            let Some(wall) = wall else { continue };
-            let heights = self.min_ledge_height - fallen..=self.high_probe - fallen;
-            let search = Search::past(&wall, ctx.motor().radius + self.reach, heights, self.max_ledge_slope);
-            found = search.find(ctx);
-            if found.is_ok() {
+        let moving = Some(ctx.horizontal(velocity)).filter(|velocity| velocity.length() > 0.1);
+        let mut reason = "not moving or steering into a wall";
+        for direction in [ctx.stick_direction(), moving].into_iter().flatten() {
+            reason = no_wall;
+            for fallen in (0..tries as u32).map(|index| span * index as f32 / tries) {
+                let Some(wall) = wall_at(direction.normalize(), fallen) else { continue };
+                let heights = self.min_ledge_height - fallen..=self.high_probe - fallen;
+                let depth = self.reach - ctx.motor().skin;
+                match Search::past(ctx, &wall, depth, heights, self.max_ledge_slope).find(ctx) {
+                    // A wall that leans back has left the high probe's way, though it goes on.
+                    Ok(hold)
+                        if wall.hit.normal.dot(ctx.up()) > PLUMB && ledge::is_joint(ctx, &hold, depth) =>
+                    {
+                        reason = ledge::ONLY_A_JOINT
+                    }
+                    Ok(hold) => return Ok(hold),
+                    Err(why) => reason = why,
+                }
+            }
+            if reason != no_wall {
                 break;
             }
         }
-        found
+        Err(reason)
+    }
+
+    /// The body's velocity as the solid beside its hands sees it.
+    fn velocity_by_wall(&self, ctx: &Context) -> Vec3 {
+        let is_plain = ctx.drift() == Vec3::ZERO
+            && !ctx.is_near(self.reach, |solid| solid.has_moved() && is_scenery(solid));
+        let reach = ctx.girth() + self.reach + self.high_probe / 2.0;
+        let wall = (!is_plain).then(|| ctx.nearest(ctx.at_height(self.min_ledge_height), reach, is_scenery));
+        wall.flatten().map_or(ctx.velocity(), |wall| ctx.velocity_relative_to(&wall.solid))
     }
 
     fn hang_spot(&self, hold: &Hold, ctx: &Context) -> Vec3 {

@@ -2,17 +2,16 @@ use bevy::prelude::*;
 use bevy_character_modules::{authoring::*, declaring::*, parts::*};
 use serde::{Deserialize, Serialize};
 
-use super::{
-    grip,
-    ledge::{self, Search},
-    ledge_grab::LedgeGrab,
-};
+use super::{grip, ledge, ledge_grab::LedgeGrab, ledge_way::Way};
 
 /// Moves hand over hand along a ledge that Ledge Grab hangs on.
 ///
 /// It starts when the stick is 45° to 135° off the wall. It goes round corners, inside and out,
 /// for as long as the stick stays as it is, and rests where the ledge ends. Any other stick, jump
 /// or crouch hands back to the hang.
+///
+/// It passes joints, pipes and ladders. From a ladder or a climbing wall, the stick sideways takes a
+/// ledge that is beside the hands.
 #[derive(Component, Reflect, Clone, Debug, PartialEq)]
 #[reflect(Component, Default)]
 pub struct LedgeShimmy {
@@ -46,8 +45,11 @@ pub struct Memory {
     depth: f32,
 }
 
-/// More than a probe is thick, in metres.
-const PAST_CORNER: f32 = 0.006;
+/// A body that rises or sinks more slowly, in metres a second, has settled into its hang.
+const SETTLED: f32 = 0.5;
+
+/// Hands that are behind the body move up to this many times as fast.
+const CATCH_UP: f32 = 3.0;
 
 impl LedgeShimmy {
     /// Its phase.
@@ -58,52 +60,59 @@ impl Module for LedgeShimmy {
     const INFO: ModuleInfo = ModuleInfo::state("LedgeShimmy", "Moves hand over hand along a ledge.")
         .family("Climbing")
         .needs(&["LedgeGrab"])
-        .holding()
+        .takes_over()
         .restful();
     const OBSERVES: bool = false;
     type State = Memory;
-    type Found = Memory;
+    type Found = (Hold, Memory);
 
     fn declare(declarations: &mut Declarations) {
         declarations.saves::<Memory>().other_names(&["traverse"]).phase(Self::SHIMMY, ledge::hang_pose);
     }
 
-    fn can_start(&self, _: &Memory, ctx: &Context) -> Result<Memory, Reason> {
-        let hold = ctx
-            .hold()
-            .filter(|_| ctx.is_running("LedgeGrab") && ctx.last_phase() == LedgeGrab::HANG)
-            .ok_or("not hanging")?;
+    fn can_start(&self, _: &Memory, ctx: &Context) -> Result<(Hold, Memory), Reason> {
+        let hold = ctx.hold().ok_or("not hanging")?;
+        if ctx.offered_hold().is_some_and(|offered| offered.kind != ledge::KIND) {
+            return self.take_over(&hold, ctx).ok_or("not hanging");
+        }
+        require(ctx.is_running("LedgeGrab") && ctx.last_phase() == LedgeGrab::HANG, "not hanging")?;
         let (side, stick) = side_of_stick(&hold, ctx).ok_or("the stick is not along the ledge")?;
-        require(ctx.velocity().length() < 0.5, "still settling into the hang")?;
-        Ok(Memory { side, stick, depth: ctx.height_of(hold.point) })
+        require(ctx.upward_speed().abs() < SETTLED, "still settling into the hang")?;
+        Ok((hold, Memory { side, stick, depth: ctx.height_of(hold.point) }))
     }
 
-    fn enter(&self, memory: &mut Memory, found: Memory, _: &mut Context) {
+    fn enter(&self, memory: &mut Memory, (hold, found): Self::Found, ctx: &mut Context) {
         *memory = found;
+        ctx.set_hold(hold);
     }
 
     fn tick(&self, memory: &mut Memory, ctx: &mut Context) -> Status {
         let is_asked = ctx.pressed(IntentButton::JUMP) || ctx.pressed(IntentButton::CROUCH);
-        let Some(mut hold) = ctx.hold().filter(|hold| !is_asked && ledge::top_at(ctx, hold).is_some()) else {
-            return Status::Done;
-        };
-        if ctx.stick_direction().is_none_or(|stick| degrees_between(stick, memory.stick) > 20.0) {
+        let Some(mut hold) = ledge::regrip(ctx).filter(|_| !is_asked) else { return Status::Done };
+        if !grip::is_same_stick(ctx, memory.stick) {
             let Some((side, stick)) = side_of_stick(&hold, ctx) else { return Status::Done };
             *memory = Memory { side, stick, ..*memory };
         }
         let step = self.speed * ctx.stick().length() * ctx.dt();
-        let lag = (ledge::hang_spot(ctx, &hold, memory.depth) - ctx.feet())
-            .reject_from_normalized(ctx.up())
-            .length();
-        if lag > 3.0 * ctx.girth() + step || ctx.height_of(hold.point) > memory.depth + self.max_step + 0.5 {
+        if ledge::is_torn_off(ctx, &hold, memory.depth + self.max_step, ctx.girth() + step) {
             grip::let_go(ctx, 0.0);
             return Status::Done;
         }
-        if lag < 0.01 {
-            hold = self.next_hold(&hold, memory, step, ctx).unwrap_or(hold);
-            ctx.set_hold(hold);
+
+        // The hands go one step ahead of the body, and wait for it.
+        let way = Way { ctx, side: memory.side, max_step: self.max_step, turns_corners: self.turns_corners };
+        let lead = (step - way.lag(&hold)).min(CATCH_UP * step);
+        let next = way.inner_corner(&hold, step).or_else(|| way.advance(&hold, lead.max(0.0)));
+        hold = next.unwrap_or(hold);
+        let (outward, stride) = way.stride(&hold, step);
+        if next.is_none() {
+            ctx.offer_hold();
         }
-        ctx.move_through([ctx.feet().move_towards(ledge::hang_spot(ctx, &hold, memory.depth), 1.5 * step)]);
+        ctx.set_hold(hold);
+        let place = ledge::hang_spot(ctx, &hold, memory.depth) - ctx.feet();
+        let rise = place.dot(ctx.up()).clamp(-step, step);
+        let closing = (ctx.horizontal(ctx.feet() - hold.point).dot(outward) - ctx.girth()).clamp(-step, step);
+        grip::crawl(ctx, outward, stride + ctx.up() * rise, closing);
         ctx.turn_toward(-hold.normal, grip::TURN_RATE / 2.0);
         ctx.set_phase(Self::SHIMMY, 0.0);
         Status::Running
@@ -116,44 +125,18 @@ fn side_of_stick(hold: &Hold, ctx: &Context) -> Option<(f32, Vec3)> {
 }
 
 impl LedgeShimmy {
-    fn next_hold(&self, hold: &Hold, memory: &Memory, step: f32, ctx: &Context) -> Option<Hold> {
-        let outward = ctx.horizontal(hold.normal).normalize_or_zero();
-        let along = ctx.up().cross(outward) * memory.side;
-        let top = ctx.height_of(hold.point);
-        let look = |offset: Vec3, outward: Vec3| {
-            let (distance, heights) = (ctx.girth(), top - self.max_step..=top + self.max_step + 0.01);
-            Search::new(outward, distance, distance + 0.15, heights, ctx.motor().max_slope)
-                .offset(offset)
-                .find(ctx)
-                .ok()
-        };
-        if let Some(blocker) = ctx.sweep(along * step) {
-            let inner = ctx
-                .horizontal(blocker.normal)
-                .try_normalize()
-                .filter(|inner| self.turns_corners && inner.dot(along) < -0.3);
-            if let Some(inner) = inner {
-                return look(along * blocker.distance, inner);
-            }
-        }
-        // A probe that grazes a corner finds a normal between those of its faces, so it looks just past.
-        let ahead = look(along * step, outward).and_then(|next| {
-            let is_turned = degrees_between(ctx.horizontal(next.normal), outward) > 2.0;
-            if is_turned { look(along * (step + PAST_CORNER), outward) } else { Some(next) }
-        });
-        ahead.or_else(|| {
-            let round_corner = along * (ctx.girth() + step / 2.0) - outward * (ctx.girth() + 0.1);
-            let is_clear = || {
-                ctx.sweep(along * (ctx.girth() + step)).is_none()
-                    && ctx
-                        .sweep_from(
-                            ctx.feet() + along * (ctx.girth() + step),
-                            ctx.height(),
-                            -outward * (ctx.girth() + 0.1),
-                        )
-                        .is_none()
-            };
-            (self.turns_corners && is_clear()).then(|| look(round_corner, along))?
-        })
+    /// From a ladder or a wall, onto a ledge that is beside the hands, the way that the stick points.
+    fn take_over(&self, from: &Hold, ctx: &Context) -> Option<(Hold, Memory)> {
+        let grab = ctx.tunables::<LedgeGrab>()?;
+        let (side, stick) = side_of_stick(from, ctx)?;
+        let heights = grab.min_ledge_height / 2.0..=grab.high_probe;
+        let max_step = (heights.end() - heights.start()) / 2.0;
+        let way = Way { ctx, side, max_step, turns_corners: false };
+        let hands = from.point + ctx.up() * (heights.start() + max_step - ctx.height_of(from.point));
+        let outward = ctx.horizontal(from.normal).try_normalize()?;
+        let hold = [1.0, 2.0]
+            .into_iter()
+            .find_map(|girths| way.look(hands + way.along(outward) * girths * ctx.girth(), outward))?;
+        Some((hold, Memory { side, stick, depth: grab.hang_depth }))
     }
 }

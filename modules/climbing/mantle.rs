@@ -11,7 +11,8 @@ use super::{
 /// Pulls up onto a top that is about waist high, in one move.
 ///
 /// On the ground it takes a jump while pushing at the top. In the air, pushing is enough, if the
-/// flight allows a hang and its arc would not clear the top. It needs room to stand up there.
+/// flight allows a hang and its arc would not clear the top. It needs room up there to
+/// stand, or to crouch if the character can.
 #[derive(Component, Reflect, Clone, Debug, PartialEq)]
 #[reflect(Component, Default)]
 pub struct Mantle {
@@ -68,6 +69,9 @@ pub struct Memory {
 /// A mantle that was given up is not tried again for this long, in seconds.
 const RETRY_DELAY: f32 = 0.4;
 
+/// A top is at least this deep, in metres.
+const DEPTH: f32 = 0.1;
+
 impl Module for Mantle {
     const INFO: ModuleInfo = ModuleInfo::state("Mantle", "Pulls up onto a top that is about waist high.")
         .family("Climbing")
@@ -92,21 +96,26 @@ impl Module for Mantle {
             false => return Err("this flight allows no hang"),
         };
         let direction = ctx.stick_direction().ok_or("not pushing at anything")?;
-        if ctx.since(memory.gave_up_at) < RETRY_DELAY {
+        if !ctx.has_passed(RETRY_DELAY, memory.gave_up_at) {
             return Err("has just given up");
         }
         // The whole body feels for it, since a table has no wall under its top.
-        let wall = ctx
-            .sweep(direction * (self.reach - ctx.motor().skin).max(0.005))
-            .ok_or("nothing within Reach")?;
-        let outward = ctx.horizontal(wall.normal).normalize_or_zero();
-        if ctx.is_floor(wall.normal) || direction.angle_between(-outward).to_degrees() > grip::HEAD_ON {
+        let reach = direction * (self.reach - ctx.motor().skin).max(0.005);
+        let Some(wall) = ctx.wall_ahead(ctx.feet(), reach) else {
+            return Err(if ctx.sweep(reach).is_some() {
+                "not facing a wall"
+            } else {
+                "nothing within Reach"
+            });
+        };
+        if direction.angle_between(-wall.outward).to_degrees() > grip::HEAD_ON {
             return Err("not facing a wall");
         }
-        let distance = (ctx.feet() - wall.point).dot(outward);
         let heights = lowest - 0.005..=highest + 0.01;
-        let hold = Search::new(outward, distance, distance + 0.1, heights, self.max_top_slope).find(ctx)?;
-        if ctx.flight_gravity().rise_from(ctx.upward_speed()) >= ctx.height_of(hold.point) {
+        let hold = Search::past(ctx, &wall, DEPTH, heights, self.max_top_slope).find(ctx)?;
+        if ctx.flight_gravity().rise_from(ctx.velocity_relative_to(&wall.hit.solid).dot(ctx.up()))
+            >= ctx.height_of(hold.point)
+        {
             return Err("the jump will clear it");
         }
         Ok((hold, Route::onto_ledge(ctx, &hold, self.inset)?))
@@ -119,7 +128,7 @@ impl Module for Mantle {
     }
 
     fn tick(&self, memory: &mut Memory, ctx: &mut Context) -> Status {
-        let hold = ctx.hold().filter(|hold| ledge::top_at(ctx, hold).is_some());
+        let hold = ledge::regrip(ctx);
         memory.route.finish(ctx, hold, self.time, &mut memory.gave_up_at)
     }
 

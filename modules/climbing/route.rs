@@ -12,6 +12,12 @@ const CLEARANCE: f32 = 0.01;
 /// A body that is held back from its way by more than this, in metres, gives up.
 const STRAY: f32 = 0.06;
 
+/// It tries these further distances from the wall and the top, in metres, where they are rough.
+const LIFTS: [f32; 4] = [0.0, 0.03, 0.08, 0.15];
+
+/// It tries going this far to the side of a pipe, in girths.
+const SIDESTEPS: [f32; 7] = [0.0, 0.5, -0.5, 1.0, -1.0, 1.5, -1.5];
+
 /// A way over an edge, for a pull-up. It is swept before it starts and on every tick.
 ///
 /// Its points are in the frame of the hold, so that a carrier moves them with it.
@@ -22,6 +28,8 @@ pub struct Route {
     /// How much of its time has passed, from 0 to 1.
     progress: f32,
     is_blocked: bool,
+    /// The body's height on top, if it cannot stand there.
+    ducks_to: Option<f32>,
 }
 
 /// How a tick on a route went.
@@ -67,50 +75,29 @@ impl Route {
         let upright = top.normal.dot(ctx.up()).max(0.3);
         let rise =
             (inset * top.normal.dot(hold.normal)).max(0.0) / upright + ctx.girth() * (1.0 / upright - 1.0);
-        Self::over(ctx, hold, inset, [rise, rise + 0.15], inset + ctx.motor().step_height)
+        Self::over(ctx, hold, inset, &LIFTS.map(|lift| rise + lift), inset + ctx.motor().step_height)
     }
 
     /// Over the hold at the lowest of `heights` that is clear, and down to a floor at most `drop` lower.
-    pub fn over(
-        ctx: &Context,
-        hold: &Hold,
-        inset: f32,
-        heights: impl IntoIterator<Item = f32>,
-        drop: f32,
-    ) -> Result<Self, Reason> {
-        let frame = frame(ctx, hold);
-        let start = frame.transpose() * (ctx.feet() - hold.point);
-        let (out, round) = (start.z.max(ctx.girth() + CLEARANCE), ctx.girth() / 2.0);
+    /// It goes round a pipe, and ducks if only a lower stance fits.
+    pub fn over(ctx: &Context, hold: &Hold, inset: f32, heights: &[f32], drop: f32) -> Result<Self, Reason> {
         let mut reason = "no room to stand on top";
-        for height in heights {
-            let peak = (height + CLEARANCE).max(start.y);
-            let mut points = [
-                start,
-                start.with_z(out),
-                Vec3::new(0.0, (peak - round).max(start.y), out),
-                Vec3::new(0.0, peak, out - round),
-                Vec3::new(0.0, peak, -inset),
-                Vec3::ZERO,
-            ];
-            // A body that is part of the way over already need not back out.
-            if start.y > height - round {
-                points[1..4].copy_from_slice(&[start, start, start.with_y(peak)]);
-            }
-            if !is_clear(ctx, hold, &points[..5]) {
-                continue;
-            }
-            let floor = ctx.sweep_from(
-                hold.point + frame * points[4],
-                ctx.motor().height,
-                -ctx.up() * (drop + peak.max(0.0)),
-            );
-            match floor.filter(|floor| ctx.is_floor(floor.normal) && floor.solid.kind != SolidKind::Character)
-            {
-                Some(floor) => {
-                    points[5] = points[4] - Vec3::Y * floor.distance;
-                    return Ok(Self { points, ..default() });
+        for body_height in ctx.heights() {
+            let trial = Trial::new(ctx, hold, body_height);
+            for side in SIDESTEPS {
+                let mut is_trim_in_the_way = false;
+                for &height in heights {
+                    match trial.cross(height + CLEARANCE, side * ctx.girth(), inset) {
+                        Ok(points) => match trial.set_down(points, drop) {
+                            Some(route) => return Ok(route),
+                            None => reason = "nothing to stand on, on top",
+                        },
+                        Err(blocker) => is_trim_in_the_way = trial.is_trim(&blocker),
+                    }
                 }
-                None => reason = "nothing to stand on, on top",
+                if side == 0.0 && !is_trim_in_the_way {
+                    break;
+                }
             }
         }
         Err(reason)
@@ -118,12 +105,17 @@ impl Route {
 
     /// From a top, out over the hold and down to `end`.
     pub fn down_to(ctx: &Context, hold: &Hold, end: Vec3) -> Result<Self, Reason> {
-        let local = |point: Vec3| frame(ctx, hold).transpose() * (point - hold.point);
-        let (start, end) = (local(ctx.feet()), local(end));
-        let routes = [start.y, start.y.max(0.0) + CLEARANCE, start.y.max(0.0) + 0.1]
-            .map(|peak| [start, start.with_y(peak), end.with_y(peak), end, end, end]);
-        let points = routes.into_iter().find(|points| is_clear(ctx, hold, points));
-        Ok(Self { points: points.ok_or("no clear way down")?, ..default() })
+        let route = ctx.heights().find_map(|body_height| {
+            let trial = Trial::new(ctx, hold, body_height);
+            let (start, end) = (trial.locate(ctx.feet()), trial.locate(end));
+            let peaks = [start.y, start.y.max(0.0) + CLEARANCE, start.y.max(0.0) + 0.1];
+            let mut ways = LIFTS.iter().flat_map(|lift| {
+                let end = end + Vec3::Z * lift;
+                peaks.map(|peak| [start, start.with_y(peak), end.with_y(peak), end, end, end])
+            });
+            ways.find(|points| trial.blocker(points).is_none()).map(|points| trial.route(points))
+        });
+        route.ok_or("no clear way down")
     }
 
     /// How much of its time has passed, from 0 to 1.
@@ -137,6 +129,7 @@ impl Route {
             return Leg::Abandoned;
         }
         if self.progress >= 1.0 {
+            self.duck(ctx, hold, ctx.feet());
             ctx.set_velocity(Vec3::ZERO);
             return Leg::Arrived;
         }
@@ -149,18 +142,25 @@ impl Route {
         // Through each corner that this tick passes: a straight line would cut into the edge.
         let frame = frame(ctx, hold);
         let mut along = 0.0;
-        let mut last = ctx.feet();
-        let stops = self.points.windows(2).filter_map(|leg| {
-            let (begins, length) = (along, leg[0].distance(leg[1]));
-            along += length;
-            (along > from && begins < to).then(|| {
-                last = hold.point + frame * leg[0].move_towards(leg[1], to - begins);
-                last
-            })
+        let stops: [_; 5] = std::array::from_fn(|leg| {
+            let (start, end) = (self.points[leg], self.points[leg + 1]);
+            let begins = along;
+            along += start.distance(end);
+            (along > from && begins < to).then(|| hold.point + frame * start.move_towards(end, to - begins))
         });
-        ctx.move_through(stops);
+        let last = stops.into_iter().flatten().next_back().unwrap_or(ctx.feet());
+        self.duck(ctx, hold, if ctx.height_of(last) > 0.0 { last } else { ctx.feet() });
+        ctx.move_through(stops.into_iter().flatten());
         self.is_blocked = ctx.feet().distance(last) > STRAY;
         if self.is_blocked { Leg::Blocked } else { Leg::Moved }
+    }
+
+    /// Folds the body as its feet come up, so that its head stays under the roof.
+    fn duck(&self, ctx: &mut Context, hold: &Hold, feet: Vec3) {
+        if let Some(height) = self.ducks_to {
+            let to_rise = self.points[2].y - (feet - hold.point).dot(ctx.up());
+            ctx.duck_to(height + to_rise.max(0.0));
+        }
     }
 
     /// Follows a route that ends on a top. On arrival the character stands there.
@@ -204,9 +204,75 @@ impl Route {
     }
 }
 
-fn is_clear(ctx: &Context, hold: &Hold, points: &[Vec3]) -> bool {
-    let frame = frame(ctx, hold);
-    points.windows(2).all(|leg| {
-        ctx.sweep_from(hold.point + frame * leg[0], ctx.motor().height, frame * (leg[1] - leg[0])).is_none()
-    })
+/// Tries ways over one hold for a body of one height. Its points are in the frame of the hold.
+struct Trial<'a, 'c> {
+    ctx: &'a Context<'c>,
+    origin: Vec3,
+    frame: Mat3,
+    body_height: f32,
+}
+
+impl<'a, 'c> Trial<'a, 'c> {
+    fn new(ctx: &'a Context<'c>, hold: &Hold, body_height: f32) -> Self {
+        Self { ctx, origin: hold.point, frame: frame(ctx, hold), body_height }
+    }
+
+    fn locate(&self, point: Vec3) -> Vec3 {
+        self.frame.transpose() * (point - self.origin)
+    }
+
+    fn sweep(&self, from: Vec3, along: Vec3) -> Option<Hit> {
+        self.ctx.sweep_from(self.origin + self.frame * from, self.body_height, self.frame * along)
+    }
+
+    fn blocker(&self, points: &[Vec3]) -> Option<Hit> {
+        points.windows(2).find_map(|leg| self.sweep(leg[0], leg[1] - leg[0]))
+    }
+
+    /// Whether it stands out of the wall, as a pipe that runs up past the edge does.
+    fn is_trim(&self, hit: &Hit) -> bool {
+        self.locate(hit.point).z > CLEARANCE / 2.0 && !self.ctx.is_floor(-hit.normal)
+    }
+
+    /// Up the wall, as near to it as is clear, and across at a height, some way to the side.
+    fn cross(&self, height: f32, side: f32, inset: f32) -> Result<[Vec3; 5], Hit> {
+        let start = self.locate(self.ctx.feet());
+        let (peak, round) = (height.max(start.y), self.ctx.girth() / 2.0);
+        let rise = |lift: f32| {
+            let out = start.z.max(self.ctx.girth() + CLEARANCE) + lift;
+            [
+                start,
+                start.with_z(out),
+                Vec3::new(side, (peak - round).max(start.y), out),
+                Vec3::new(side, peak, out - round),
+            ]
+        };
+        // A body that is part of the way over already need not back out.
+        let [a, b, c, d] = match start.y > height - CLEARANCE - round && side == 0.0 {
+            true => [start, start, start, start.with_y(peak)],
+            false => {
+                LIFTS.map(rise).into_iter().find(|points| self.blocker(points).is_none()).unwrap_or(rise(0.0))
+            }
+        };
+        let points = [a, b, c, d, Vec3::new(side, peak, -inset)];
+        self.blocker(&points).map_or(Ok(points), Err)
+    }
+
+    /// Ends a way on the floor under it, or a little further in if that is the edge of a joint.
+    fn set_down(&self, [a, b, c, d, e]: [Vec3; 5], drop: f32) -> Option<Route> {
+        [e, e - Vec3::Z * self.ctx.girth() / 2.0].into_iter().find_map(|over| {
+            let floor = self.sweep(over, Vec3::NEG_Y * (drop + e.y.max(0.0)))?;
+            let bears = self.ctx.is_floor(floor.normal) && floor.solid.kind != SolidKind::Character;
+            (bears && self.sweep(e, over - e).is_none())
+                .then(|| self.route([a, b, c, d, over, over - Vec3::Y * floor.distance]))
+        })
+    }
+
+    fn route(&self, points: [Vec3; 6]) -> Route {
+        Route {
+            points,
+            ducks_to: (self.body_height < self.ctx.motor().height).then_some(self.body_height),
+            ..default()
+        }
+    }
 }

@@ -115,7 +115,9 @@ impl Module for GroundMove {
             if self.steering == Steering::Facing {
                 ctx.face(wanted);
             }
-            ctx.set_velocity(wanted.clamp_length_max(self.start_speed));
+            // A gentle start takes several short ticks to pass that speed.
+            let gained = ctx.velocity().dot(wanted.normalize_or_zero());
+            ctx.set_velocity(wanted.clamp_length_max(self.start_speed.max(gained)));
         }
         self.facing.turn(ctx, self.turn_rate);
         let velocity = match (self.steering, self.facing) {
@@ -184,13 +186,26 @@ impl GroundMove {
         let (gain, loss) = ((self.acceleration - falloff * speed).max(0.0) * time, self.braking * dt);
         let change = if speed > wanted.length() + 1e-3 {
             loss
-        } else if speed > 1e-3 && velocity.dot(wanted) < 0.9 * speed * wanted.length() {
-            gain.max(loss)
+        } else if speed > 1e-3 && velocity.dot(wanted) < ON_COURSE * speed * wanted.length() {
+            // Brakes that are far stronger must not go on to speed it up for the rest of the tick.
+            let turn = if loss > 2.0 * gain { change_to_course(velocity, wanted).min(loss) } else { loss };
+            gain.max(if turn < loss { turn + gain * (1.0 - turn / loss) } else { loss })
         } else {
             gain
         };
         velocity.move_towards(wanted, change)
     }
+}
+
+/// Braking helps a turn until the velocity is within this cosine of the stick, about 26°.
+const ON_COURSE: f32 = 0.9;
+
+/// How far a velocity moves toward the wanted one until it is on course.
+fn change_to_course(velocity: Vec3, wanted: Vec3) -> f32 {
+    let (way, speed) = wanted.normalize_and_length();
+    let (along, across) = (velocity.dot(way), velocity.reject_from_normalized(way).length());
+    let spread = (1.0 - ON_COURSE * ON_COURSE).sqrt() / ON_COURSE;
+    velocity.distance(wanted) * (across - spread * along) / (across + spread * (speed - along))
 }
 
 /// Gives back the push that a wall took, so that the body meets the next wall going the stick's

@@ -3,7 +3,7 @@ use bevy_character_modules::{authoring::*, declaring::*, parts::*};
 
 /// Slides down ground that is too steep for its surface.
 ///
-/// Ground marked `Slippery` slides sooner. The slide runs out on flatter ground, and can be
+/// Ground marked `Slippery` slides sooner. The slide runs out on flatter ground or in a valley, and can be
 /// steered across the slope and jumped out of. What is steeper than the motor's Max Slope is no
 /// ground at all, and is fallen down.
 #[derive(Component, Reflect, Clone, Debug, PartialEq)]
@@ -51,6 +51,17 @@ impl Default for SlopeSlide {
 /// On flatter ground it gets up below this speed, in metres a second.
 const GET_UP_SPEED: f32 = 3.0;
 
+/// A slide that has lasted this long, in seconds, slows this many times as fast uphill as it gains
+/// downhill, so that a swing in a valley dies down.
+const SWING_TIME: f32 = 1.0;
+const UPHILL_DRAG: f32 = 1.3;
+
+/// The bottom of a valley is reached from this near, in metres.
+const NEAR: f32 = 0.05;
+
+/// It slides over a lip of this height, in metres.
+const JOINT: f32 = 0.08;
+
 impl SlopeSlide {
     /// Its phase.
     pub const SLIDE: &str = "slide";
@@ -81,12 +92,30 @@ impl Module for SlopeSlide {
 
     fn can_start(&self, dwell: &Dwell, ctx: &Context) -> Result<(), Reason> {
         on_ground(ctx)?;
-        self.downhill(ctx).ok_or("the ground is not too steep")?;
+        let downhill = self.downhill(ctx).ok_or("the ground is not too steep")?;
+        let (spot, way) = (
+            ctx.ground().map_or(ctx.feet(), |ground| ground.point),
+            downhill.normalize() * ctx.girth() / 2.0,
+        );
+        let is_slope =
+            [spot + way, spot - way].into_iter().any(|place| self.downhill_at(place, ctx).is_some());
+        require(is_slope, "the steep ground is smaller than a foot")?;
+        require(self.gully(downhill, ctx.girth() / 2.0, ctx).is_none(), "there is no way down")?;
         dwell.may_start(ctx)
     }
 
     fn tick(&self, dwell: &mut Dwell, ctx: &mut Context) -> Status {
-        let (downhill, velocity) = (self.downhill(ctx), ctx.horizontal_velocity());
+        let mut velocity = ctx.horizontal_velocity();
+        let mut downhill = self.downhill(ctx).or_else(|| self.downhill_past_joint(ctx));
+        let gully =
+            downhill.and_then(|downhill| self.gully(downhill, NEAR + velocity.length() * ctx.dt(), ctx));
+        if let Some(along) =
+            gully.filter(|along| velocity.reject_from_normalized(*along).length() <= GET_UP_SPEED)
+        {
+            velocity = velocity.project_onto_normalized(along);
+            ctx.set_velocity(velocity);
+            downhill = None;
+        }
         if dwell.ends(ctx.is_grounded() && (downhill.is_some() || velocity.length() > GET_UP_SPEED), ctx) {
             return Status::Done;
         }
@@ -95,23 +124,65 @@ impl Module for SlopeSlide {
             brake(ctx, self.run_out);
             return Status::Running;
         };
-        let pull = downhill * self.acceleration + ctx.stick().reject_from(downhill) * self.steering;
+        let steering = ctx.stick().reject_from(downhill) * self.steering * ctx.dt();
+        let is_swinging = velocity.dot(downhill) < 0.0 && ctx.state_time() > SWING_TIME;
+        let pull = downhill * self.acceleration * if is_swinging { UPHILL_DRAG } else { 1.0 };
         if velocity.dot(downhill) > 0.0 {
             ctx.turn_toward(velocity, 360.0);
         }
-        ctx.walk((velocity + pull * ctx.dt()).clamp_length_max(self.max_speed));
+        let from = ctx.feet();
+        ctx.walk((velocity + steering + pull * ctx.dt()).clamp_length_max(self.max_speed));
+
+        // The slope may have turned uphill within the tick: the speed is what the fall has paid for.
+        let paid = (velocity + steering).length_squared() + 2.0 * self.acceleration * ctx.height_of(from);
+        if self.downhill(ctx).is_some_and(|now| now.dot(downhill) < 0.0) {
+            ctx.set_velocity(ctx.velocity().clamp_length_max(paid.max(0.0).sqrt()));
+        }
         Status::Running
     }
 }
 
 impl SlopeSlide {
+    /// The horizontal way along the bottom, if the way down ends within `reach` at a wall or at ground
+    /// that rises, and the crease between them is too flat to slide along.
+    fn gully(&self, downhill: Vec3, reach: f32, ctx: &Context) -> Option<Vec3> {
+        let normal = ctx.ground()?.normal;
+        let down = downhill.reject_from_normalized(normal).try_normalize()?;
+        let far_side = ctx.sweep(down * reach).filter(|hit| hit.normal.dot(downhill) < -0.01)?;
+        // A joint in the slope is slid over.
+        ctx.sweep_from(ctx.feet() + ctx.up() * JOINT, ctx.height(), down * (reach + ctx.girth()))?;
+        let crease = normal.cross(far_side.normal).try_normalize()?;
+        let slope = ops::asin(crease.dot(ctx.up()).abs().min(1.0)).to_degrees();
+        (!self.slides_at(slope, ctx)).then(|| ctx.horizontal(crease).try_normalize())?
+    }
+
+    /// On the edge of a joint the ground is level. The slope is what lies on both sides of it.
+    fn downhill_past_joint(&self, ctx: &Context) -> Option<Vec3> {
+        let way = ctx.horizontal_velocity().try_normalize()? * ctx.girth();
+        let (ahead, behind) =
+            (self.downhill_at(ctx.feet() + way, ctx)?, self.downhill_at(ctx.feet() - way, ctx)?);
+        (ctx.is_grounded() && ahead.dot(behind) > 0.0).then(|| ahead.midpoint(behind))
+    }
+
+    /// The way down the ground at another place, if that is too steep.
+    fn downhill_at(&self, place: Vec3, ctx: &Context) -> Option<Vec3> {
+        let floor = ctx.wide_ray(place + ctx.up() * 2.0 * ctx.girth(), -ctx.up() * 4.0 * ctx.girth())?;
+        (floor.distance > 0.0 && self.slides_at(ctx.slope(floor.normal), ctx))
+            .then(|| ctx.horizontal(floor.normal))
+    }
+
+    fn slides_at(&self, slope: f32, ctx: &Context) -> bool {
+        let is_slippery = || {
+            let ground = ctx.ground().and_then(|ground| ctx.solid(ground.collider));
+            ground.is_some_and(|solid| ctx.surface::<Slippery>(&solid).is_some())
+        };
+        let slope = slope + 0.01;
+        slope > 0.5 && (slope >= self.angle || (slope >= self.slippery_angle && is_slippery()))
+    }
+
     /// The horizontal way down, as long as the sine of the slope, if the ground is too steep.
     fn downhill(&self, ctx: &Context) -> Option<Vec3> {
         let ground = ctx.ground()?;
-        let slope = ctx.slope(ground.normal) + 0.01;
-        let is_slippery =
-            || ctx.solid(ground.collider).is_some_and(|solid| ctx.surface::<Slippery>(&solid).is_some());
-        (slope > 0.5 && (slope >= self.angle || (slope >= self.slippery_angle && is_slippery())))
-            .then(|| ctx.horizontal(ground.normal))
+        self.slides_at(ctx.slope(ground.normal), ctx).then(|| ctx.horizontal(ground.normal))
     }
 }

@@ -90,18 +90,44 @@ impl Module for StrafeMove {
         let (velocity, dt) = (ctx.horizontal_velocity(), ctx.dt());
         let direction = ctx.stick_direction().unwrap_or_default();
         let wished = ctx.stick().length() * self.speed * ctx.speed_scale();
-        let top_up = |velocity: Vec3, limit: f32, rate: f32| {
-            velocity + direction * (limit - velocity.dot(direction)).min(rate * wished * dt).max(0.0)
+        let top_up = |velocity: Vec3, limit: f32, gain: f32| {
+            velocity + direction * (limit - velocity.dot(direction)).min(gain).max(0.0)
         };
         if ctx.is_grounded() {
-            let slowed = velocity
-                .move_towards(Vec3::ZERO, velocity.length().max(self.stop_speed) * self.friction * dt);
+            let loss = velocity.length().max(self.stop_speed) * self.friction * dt;
             // A crouched walk is slower than Stop Speed, whose friction it must still overcome.
             let rate = self.acceleration * (self.stop_speed / wished.max(0.01)).max(1.0);
-            ctx.walk(top_up(slowed, wished, rate));
+            // Friction that finds no speed to take is lost, which gives a start of a tick at most. Where
+            // friction nearly matches the gain, that would be all of a long tick's speed.
+            let gain = rate * wished * dt;
+            let gain = if 2.0 * loss > gain { gain - (loss - velocity.length()).max(0.0) } else { gain };
+            ctx.walk(top_up(velocity.move_towards(Vec3::ZERO, loss), wished, gain));
         } else {
-            ctx.surf(top_up(velocity, wished.min(self.air_speed), self.air_acceleration * ctx.air_control()));
+            let steered = top_up(
+                velocity,
+                wished.min(self.air_speed),
+                self.air_acceleration * ctx.air_control() * wished * dt,
+            );
+            let steered = gain_nothing_uphill(steered, ctx);
+            ctx.surf(steered);
         }
         if ctx.velocity() == Vec3::ZERO { Status::Resting } else { Status::Running }
     }
+}
+
+/// On a ramp, the stick may hold the body up and turn its speed uphill, but adds no speed uphill. It
+/// could otherwise climb any slope. Returns the horizontal velocity that is left.
+fn gain_nothing_uphill(steered: Vec3, ctx: &mut Context) -> Vec3 {
+    let velocity = steered + ctx.up() * ctx.upward_speed();
+    let is_ramp = |hit: &WallHit| hit.normal.dot(ctx.up()) > 0.01 && hit.normal.dot(velocity) < 0.0;
+    let Some(ramp) = ctx.blocked_by().filter(is_ramp) else { return steered };
+    let sliding = velocity.reject_from_normalized(ramp.normal);
+    if sliding.dot(ctx.up()) <= 0.0 || sliding.length() <= ctx.velocity().length() {
+        return steered;
+    }
+    let uphill = sliding.project_onto(ctx.up().reject_from_normalized(ramp.normal));
+    let across = sliding - uphill;
+    let paid_for = (ctx.velocity().length_squared() - across.length_squared()).max(0.0).sqrt();
+    ctx.set_velocity(across + uphill.clamp_length_max(paid_for));
+    ctx.horizontal_velocity()
 }

@@ -3,7 +3,7 @@ use bevy_character_modules::{authoring::*, declaring::*, parts::*};
 
 /// Jumps again in the air.
 ///
-/// The count is refilled by the ground or by a hold.
+/// The count is refilled by the ground, a hold or water. It never slows a rise that is stronger.
 #[derive(Component, Reflect, Clone, Debug, PartialEq)]
 #[reflect(Component, Default)]
 pub struct AirJump {
@@ -72,7 +72,9 @@ impl Module for AirJump {
             .map_or(velocity, |stick| stick * velocity.length());
         spring(
             ctx,
-            Flight::new(Self::FLIGHT).cut_by(IntentButton::JUMP, self.min_height),
+            Flight::new(Self::FLIGHT)
+                .cut_by(IntentButton::JUMP, self.min_height)
+                .free_speed(ctx.flight().free_speed),
             self.height,
             velocity,
         );

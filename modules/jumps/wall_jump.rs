@@ -87,15 +87,19 @@ impl Module for WallJump {
     fn can_start(&self, (): &(), ctx: &Context) -> Result<Self::Found, Reason> {
         jump_pressed(ctx)?;
         in_air(ctx)?;
-        self.recent_hit(ctx).or_else(|reason| match self.min_speed > 0.0 {
-            true => Err(reason),
-            false => {
-                Ok((wall_beside(ctx, self.reach).ok_or("no wall within Reach")?, ctx.horizontal_velocity()))
-            }
+        let wall = ctx.wall_beside(self.reach);
+        self.recent_hit(wall, ctx).or_else(|reason| {
+            require(self.min_speed == 0.0, reason)?;
+            let Wall { hit, outward, .. } = wall.ok_or("no wall within Reach")?;
+            Ok((outward, ctx.horizontal(ctx.velocity_relative_to(&hit.solid))))
         })
     }
 
     fn enter(&self, (): &mut (), (outward, came): Self::Found, ctx: &mut Context) {
+        let last_hit = || ctx.solid(ctx.wall_hit()?.collider);
+        if let Some(wall) = ctx.wall_beside(self.reach).map(|wall| wall.hit.solid).or_else(last_hit) {
+            ctx.move_with(&wall);
+        }
         let along = came.reject_from_normalized(outward);
         let bounce = along + outward * came.dot(outward).abs();
         let velocity = match self.mirrors && bounce.dot(outward) > 0.1 {
@@ -115,14 +119,14 @@ impl Module for WallJump {
 }
 
 impl WallJump {
-    fn recent_hit(&self, ctx: &Context) -> Result<(Vec3, Vec3), Reason> {
-        let is_fresh = |hit: &WallHit| {
-            hit.at >= ctx.flight_start()
-                && ctx.within(self.window, hit.at)
-                && hit.normal.dot(ctx.up()).abs() < 0.3
-        };
+    fn recent_hit(&self, wall: Option<Wall>, ctx: &Context) -> Result<(Vec3, Vec3), Reason> {
+        let is_fresh = |hit: &WallHit| hit.at >= ctx.flight_start() && ctx.within(self.window, hit.at);
         let hit = ctx.wall_hit().filter(is_fresh).ok_or("hit no wall within Window")?;
-        let (outward, came) = (ctx.horizontal(hit.normal).normalize(), ctx.horizontal(hit.velocity));
+        // The hit may have been on trim, which faces another way than its wall.
+        let behind = wall.map(|wall| wall.hit.normal).filter(|normal| normal.dot(hit.normal) > 0.3);
+        let normal = behind.unwrap_or(hit.normal);
+        require(normal.dot(ctx.up()).abs() <= Wall::MAX_LEAN, "hit no wall within Window")?;
+        let (outward, came) = (ctx.horizontal(normal).normalize(), ctx.horizontal(hit.velocity));
         require(came.length() > self.min_speed, "hit the wall below Min Speed")?;
         require(degrees_between(came, -outward) <= self.max_angle, "hit the wall beyond Max Angle")?;
         Ok((outward, came))

@@ -83,7 +83,6 @@ impl Module for Fly {
         let wanted = free_direction(ctx, self.follows_look)
             * self.speed
             * if ctx.held(IntentButton::SPRINT) { self.sprint_scale } else { 1.0 };
-        ctx.set_drift(Vec3::ZERO);
         ctx.turn_toward(wanted, 540.0);
         ctx.float(ctx.velocity().move_towards(wanted, self.acceleration * ctx.dt()));
         Status::Running

@@ -82,7 +82,8 @@ impl Module for Knockback {
         if ctx.knock().is_some() {
             return Ok(None);
         }
-        let velocity = pad_velocity(ctx).ok_or("no knock, and no launch pad")?;
+        let velocity =
+            pad_velocity(ctx).or_else(|| pad_jumped_from(ctx)).ok_or("no knock, and no launch pad")?;
         require(ctx.since(memory.launched_at) > PAD_DELAY, "has just been launched")?;
         has_settled(ctx)?;
         Ok(Some(velocity))
@@ -90,6 +91,7 @@ impl Module for Knockback {
 
     fn enter(&self, memory: &mut Memory, pad: Option<Vec3>, ctx: &mut Context) {
         if let Some(velocity) = pad {
+            ctx.consume(IntentButton::JUMP);
             *memory = Memory { launched_at: ctx.now(), knocked_at: default() };
             ctx.announce("launched");
             ctx.launch(Flight::new(Self::LAUNCHED).free_speed(ctx.horizontal(velocity).length()), velocity);
@@ -120,6 +122,26 @@ impl Module for Knockback {
     }
 }
 
+/// The throw of a pad that the character has landed on and jumped from before it could throw. It keeps
+/// the jump's rise, if that is the greater.
+fn pad_jumped_from(ctx: &Context) -> Option<Vec3> {
+    let since_landing = ctx.since(ctx.landing().at);
+    if ctx.is_grounded() || since_landing > 3.5 * ctx.dt() || ctx.flight().name == Knockback::LAUNCHED {
+        return None;
+    }
+    let pad = ctx.sweep_from(
+        ctx.feet() - ctx.horizontal_velocity() * ctx.dt(),
+        ctx.height(),
+        -ctx.up() * (ctx.upward_speed().max(0.0) * since_landing + ctx.girth()),
+    )?;
+    let throw = throw_of(pad.solid, ctx)?;
+    Some(throw + ctx.up() * (ctx.upward_speed() - throw.dot(ctx.up())).max(0.0))
+}
+
+fn throw_of(pad: Solid, ctx: &Context) -> Option<Vec3> {
+    Some(pad.rotation() * ctx.surface::<LaunchPad>(&pad)?.0)
+}
+
 /// The throw of a launch pad that the character stands on or is inside.
 fn pad_velocity(ctx: &Context) -> Option<Vec3> {
     let underfoot = ctx.ground().and_then(|ground| ctx.solid(ground.collider));
@@ -127,6 +149,5 @@ fn pad_velocity(ctx: &Context) -> Option<Vec3> {
         .is_near(0.0, |solid| solid.is_sensor)
         .then(|| ctx.inside::<LaunchPad>(ctx.at_height(0.05)))
         .flatten();
-    let throw = |pad: Solid| Some(pad.rotation() * ctx.surface::<LaunchPad>(&pad)?.0);
-    [underfoot, around].into_iter().flatten().find_map(throw)
+    [underfoot, around].into_iter().flatten().find_map(|pad| throw_of(pad, ctx))
 }

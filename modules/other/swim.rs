@@ -1,13 +1,14 @@
 use bevy::prelude::*;
 use bevy_character_modules::{CharacterView, authoring::*, declaring::*, parts::*};
 
-use super::{super::climbing::ledge::Search, fly::free_direction};
+use super::{bank::Exit, fly::free_direction};
 
 /// Swims in water that is deep enough: on the surface and under it.
 ///
 /// Water is a sensor with a `Water` component. Left alone, the body rises and floats. Crouch dives,
 /// jump rises, and sprint is faster. At the surface, jump leaps out, and pushing at a low bank
-/// climbs out. In the shallows it stands up.
+/// climbs out. It swims up steps and slopes, and stands up in the shallows. With Crouch, it fits
+/// wherever a croucher does. Water refills air moves.
 #[derive(Component, Reflect, Clone, Debug, PartialEq)]
 #[reflect(Component, Default)]
 pub struct Swim {
@@ -109,7 +110,7 @@ impl Module for Swim {
 
     fn can_start(&self, dwell: &Dwell, ctx: &Context) -> Result<(), Reason> {
         require(
-            ctx.is_near(0.0, |solid| solid.is_sensor) && is_wet(ctx, self.min_depth),
+            ctx.is_near(0.0, |solid| solid.is_sensor) && water_at(ctx, self.min_depth).is_some(),
             "not in deep water",
         )?;
         require(*ctx.flight() != LEAP || ctx.upward_speed() <= 0.0, "leaping out")?;
@@ -120,30 +121,38 @@ impl Module for Swim {
     fn enter(&self, _: &mut Dwell, (): (), ctx: &mut Context) {
         ctx.announce("splashed");
         ctx.launch(Flight::new(Self::FLIGHT), ctx.velocity());
-        ctx.set_drift(Vec3::ZERO);
     }
 
     fn tick(&self, dwell: &mut Dwell, ctx: &mut Context) -> Status {
-        if dwell.ends(is_wet(ctx, self.min_depth - SHALLOWER), ctx) {
-            ctx.stand(0.1);
+        let water = water_at(ctx, self.min_depth - SHALLOWER);
+        // Over the edge of a step, it swims on until the step bears it.
+        let is_wading = water.is_none() && !ctx.just_started() && !ctx.is_grounded() && !ctx.stand(0.1);
+        let water = water.or_else(|| (is_wading && is_over_bed(ctx)).then(|| water_at(ctx, SHALLOWER))?);
+        if dwell.ends(water.is_some() && !ctx.is_grounded(), ctx) {
             return Status::Done;
         }
         let height = ctx.motor().height;
-        let is_water = |solid: &Solid| solid.is_sensor && ctx.surface::<Water>(solid).is_some();
-        let surface = if is_wet(ctx, 1.5) {
+        let is_water = |solid: &Solid| is_water(solid, ctx);
+        let surface = if water_at(ctx, 1.5).is_some() {
             1.5 * height
         } else {
-            ctx.ray_among(ctx.at_height(1.5 * height), -ctx.up() * 1.5 * height, is_water)
+            ctx.wide_ray_among(ctx.at_height(1.5 * height), -ctx.up() * 1.5 * height, is_water)
                 .map_or(0.0, |hit| 1.5 * height - hit.distance)
         };
         let under = surface - self.float_depth.max(self.min_depth) * height;
         let is_afloat = under < 0.15 * height;
         ctx.set_phase(if is_afloat { Self::SURFACE } else { Self::UNDER }, 0.0);
-        let leap = (is_afloat && !ctx.just_started()).then(|| {
-            ctx.take_press(IntentButton::JUMP).then_some(self.leap_height).or_else(|| self.bank(surface, ctx))
-        });
-        if let Some(leap_height) = leap.flatten() {
-            ctx.jump(LEAP, leap_height, ctx.horizontal_velocity());
+        let may_leap = is_afloat && !ctx.just_started();
+        let exit = may_leap
+            .then(|| {
+                let asked = ctx.take_press(IntentButton::JUMP);
+                let leap = asked
+                    .then(|| Exit::Leap { height: self.leap_height, velocity: ctx.horizontal_velocity() });
+                leap.or_else(|| Exit::over_bank(ctx, surface + self.max_bank))
+            })
+            .flatten();
+        if let Some(Exit::Leap { height, velocity }) = exit {
+            ctx.jump(LEAP, height, velocity);
             dwell.ends(false, ctx);
             return Status::Done;
         }
@@ -153,30 +162,55 @@ impl Module for Swim {
             * if ctx.held(IntentButton::SPRINT) { self.sprint_speed } else { self.speed };
         let asked = wanted.dot(ctx.up());
         let upward = (if asked.abs() > 0.1 { asked } else { self.rise_speed }).min(4.0 * under);
-        let wanted = ctx.horizontal(wanted) + ctx.up() * upward;
+        let steered = ctx.horizontal(wanted) + ctx.up() * upward;
+        let wanted = match exit {
+            Some(Exit::BackOff { velocity }) => velocity + ctx.up() * upward,
+            _ => steered,
+        };
         let rate = self.acceleration + self.drag * (ctx.velocity().length() - wanted.length()).max(0.0);
-        ctx.turn_toward(wanted, 360.0);
-        ctx.float(ctx.velocity().move_towards(wanted, rate * ctx.dt()));
+        ctx.turn_toward(steered, 360.0);
+        if exit.is_none() {
+            duck(ctx);
+        }
+        ctx.wade(ctx.velocity().move_towards(wanted, rate * ctx.dt()), is_wading);
+        if let Some(water) = water {
+            ctx.set_afloat(&water);
+        }
         Status::Running
     }
 }
 
-/// Whether there is water at this part of the standing height.
-fn is_wet(ctx: &Context, depth: f32) -> bool {
-    ctx.inside::<Water>(ctx.at_height(depth * ctx.motor().height)).is_some()
+/// The water at this part of the standing height.
+fn water_at(ctx: &Context, depth: f32) -> Option<Solid> {
+    /// Volumes that are this near, in metres, are one body of water.
+    const JOINT: f32 = 0.06;
+    let point = ctx.at_height(depth * ctx.motor().height);
+    // From higher up, so that the surface stays where it is.
+    let in_joint = || ctx.nearest(point + ctx.up() * JOINT, JOINT, |solid| is_water(solid, ctx));
+    ctx.inside::<Water>(point).or_else(|| Some(in_joint()?.solid))
 }
 
-impl Swim {
-    /// The leap that clears a bank that the stick pushes at.
-    fn bank(&self, surface: f32, ctx: &Context) -> Option<f32> {
-        let wall = ctx.wall(ctx.stick_direction()?, surface - 0.3, 0.1, 60.0)?;
-        let search = Search::past(
-            &wall,
-            wall.distance + 0.1,
-            surface - 0.3..=surface + self.max_bank,
-            ctx.motor().max_slope,
-        );
-        Some(ctx.height_of(search.find(ctx).ok()?.point) + 0.25)
+fn is_water(solid: &Solid, ctx: &Context) -> bool {
+    solid.is_sensor && ctx.surface::<Water>(solid).is_some()
+}
+
+fn is_over_bed(ctx: &Context) -> bool {
+    ctx.sweep(-ctx.up() * ctx.motor().step_height).is_some()
+}
+
+/// Tucks into its lowest stance before a roof that only that passes under.
+fn duck(ctx: &mut Context) {
+    let (Some(direction), Some(lowest)) = (ctx.stick_direction(), ctx.heights().nth(1)) else { return };
+    let ahead = ctx.girth() + ctx.horizontal_velocity().length() * ctx.dt();
+    let Some(lintel) = ctx.sweep(direction * ahead).filter(|hit| ctx.height_of(hit.point) > ctx.girth())
+    else {
+        return;
+    };
+    let passes = |rise: f32| {
+        ctx.sweep_from(ctx.at_height(rise), lowest, direction * (lintel.distance + ctx.girth())).is_none()
+    };
+    if passes(0.0) || passes(ctx.motor().step_height / 2.0) || passes(ctx.motor().step_height) {
+        ctx.duck_to(lowest);
     }
 }
 

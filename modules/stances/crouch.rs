@@ -100,6 +100,10 @@ impl Module for Crouch {
         Status::Running
     }
 
+    fn stance_height(&self) -> Option<f32> {
+        Some(self.height)
+    }
+
     fn draw(&self, _: &bool, ctx: &Context) {
         ctx.draw(
             ctx.at_height(self.height),

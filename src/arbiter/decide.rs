@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use super::{
     erased::State,
-    plan::{Entry, Plan},
+    plan::{Entry, Plan, Roster},
     verdict::{Ruling, Verdict, Verdicts},
 };
 use crate::module::{CharacterEvent, Context, ModuleInfo, Reason, Running, Slot, Status};
@@ -14,7 +14,9 @@ const REGRAB_DELAY: f32 = 0.5;
 
 /// One character's arbitration for one tick.
 pub(crate) struct Arbiter<'a> {
-    pub(super) plan: &'a mut Plan,
+    pub(super) roster: &'a Roster,
+    pub(super) states: &'a mut [State],
+    running: &'a mut [Option<u16>],
     /// One for each entry that is present, or empty if nobody asked.
     rulings: &'a mut [Ruling],
     /// The entry whose probes are drawn.
@@ -39,19 +41,25 @@ impl<'a> Arbiter<'a> {
         Self {
             watched: watched.and_then(|name| plan.roster.find(name)),
             rulings,
-            plan,
+            roster: &plan.roster,
+            states: &mut plan.states,
+            running: &mut plan.running,
             requested: SmallVec::new(),
         }
+    }
+
+    pub fn roster(&self) -> &'a Roster {
+        self.roster
     }
 
     /// Lets every working module observe. Of the air modules that publish a gravity, only the one
     /// that would win the slot counts.
     pub fn observe(&mut self, ctx: &mut Context) {
         let mut publishers = SmallVec::<[usize; 4]>::new();
-        for place in 0..self.plan.roster.observers.len() {
-            let index = self.plan.roster.observers[place];
-            let entry = &self.plan.roster.entries[index];
-            entry.module.observe(&mut self.plan.states[index], ctx);
+        for place in 0..self.roster.observers.len() {
+            let index = self.roster.observers[place];
+            let entry = &self.roster.entries[index];
+            entry.module.observe(&mut self.states[entry.state], ctx);
             if let Some(gravity) = ctx.notes.replaced_gravity.take()
                 && entry.info.slot == Slot::Movement
             {
@@ -75,13 +83,13 @@ impl<'a> Arbiter<'a> {
 
     /// Runs every eligible passive module. Returns whether all that go on are at rest.
     pub fn run_passives(&mut self, ctx: &mut Context) -> bool {
-        if self.plan.roster.in_slot(Slot::Passive).is_empty() {
+        if self.roster.in_slot(Slot::Passive).is_empty() {
             return true;
         }
         self.start_requested(Slot::Passive, ctx);
         let mut are_resting = true;
-        for index in self.plan.roster.in_slot(Slot::Passive) {
-            let entry = &self.plan.roster.entries[index];
+        for index in self.roster.in_slot(Slot::Passive) {
+            let entry = &self.roster.entries[index];
             if !entry.works() {
                 continue;
             }
@@ -103,14 +111,14 @@ impl<'a> Arbiter<'a> {
         if !self.requested.is_empty() {
             self.start_requested(slot, ctx);
         }
-        let candidates = self.plan.roster.in_slot(slot);
+        let candidates = self.roster.in_slot(slot);
         let mut spent = SmallVec::<[usize; 16]>::new();
         loop {
             let incumbent = self.running(slot);
             let is_open = self.is_open(slot, incumbent, ctx);
             let mut winner = None;
             for index in candidates.clone().filter(|index| !spent.contains(index)) {
-                if !self.plan.roster.entries[index].works() {
+                if !self.roster.entries[index].works() {
                     continue;
                 }
                 let has_won = match winner {
@@ -137,9 +145,24 @@ impl<'a> Arbiter<'a> {
         }
     }
 
+    /// Gives a hold that was offered in the last tick to the highest state that takes it over.
+    pub fn pass_offered_hold(&mut self, ctx: &mut Context) {
+        if !ctx.board.is_hold_offered {
+            return;
+        }
+        let (roster, incumbent) = (self.roster, self.running(Slot::Movement));
+        for index in roster.in_slot(Slot::Movement).filter(|&index| Some(index) != incumbent) {
+            let entry = &roster.entries[index];
+            if entry.info.takes_holds && entry.works() && ctx.hold().is_some() && self.try_start(index, ctx) {
+                break;
+            }
+        }
+        ctx.board.is_hold_offered = false;
+    }
+
     /// Whether nothing but its own conditions can keep a module out of a slot, as in most ticks.
     fn is_open(&self, slot: Slot, incumbent: Option<usize>, ctx: &Context) -> bool {
-        incumbent.is_none_or(|index| !self.plan.roster.entries[index].info.is_committed)
+        incumbent.is_none_or(|index| !self.roster.entries[index].info.is_committed)
             && (slot != Slot::Stance || !ctx.stances_vetoed())
             && ctx.since(ctx.board.dropped_at) >= REGRAB_DELAY
     }
@@ -153,7 +176,7 @@ impl<'a> Arbiter<'a> {
         winner: Option<usize>,
         ctx: &mut Context,
     ) -> bool {
-        let entries = &self.plan.roster.entries;
+        let entries = &self.roster.entries;
         let info = entries[index].info;
         let obstacle = match (winner, incumbent) {
             (Some(winner), _) => Some(Verdict::Outranked(entries[winner].info.name)),
@@ -185,13 +208,13 @@ impl<'a> Arbiter<'a> {
     }
 
     pub(super) fn check(&self, index: usize, ctx: &Context) -> Result<(), Reason> {
-        self.plan.roster.entries[index].module.check(&self.plan.states[index], ctx)
+        self.roster.entries[index].module.check(&self.states[self.roster.entries[index].state], ctx)
     }
 
     /// Starts a module that does not run, if it is eligible, in place of the one that holds its slot.
     #[inline]
     pub(super) fn start(&mut self, index: usize, ctx: &mut Context) -> Result<(), Reason> {
-        let Plan { roster, states, running, .. } = &mut *self.plan;
+        let Self { roster, states, running, .. } = self;
         let mut make_way = |states: &mut [State], ctx: &mut Context| {
             let info = roster.entries[index].info;
             let started = Running { info, since: ctx.now() };
@@ -201,7 +224,7 @@ impl<'a> Arbiter<'a> {
             if let Some(incumbent) = holder.replace(index as u16).map(usize::from) {
                 // A request waives the input for the module that it names, and for no other.
                 let is_requested = std::mem::take(&mut ctx.notes.is_requested);
-                roster.entries[incumbent].module.exit(&mut states[incumbent], ctx);
+                roster.entries[incumbent].module.exit(&mut states[roster.entries[incumbent].state], ctx);
                 ctx.notes.is_requested = is_requested;
             }
             if info.slot == Slot::Movement && !info.is_holding {
@@ -209,14 +232,14 @@ impl<'a> Arbiter<'a> {
             }
             ctx.board.running[info.slot as usize] = Some(started);
         };
-        roster.entries[index].module.start(states, index, ctx, &mut make_way)
+        roster.entries[index].module.start(states, roster.entries[index].state, ctx, &mut make_way)
     }
 
     /// Ticks a running module, and exits it if it has ended.
     fn tick(&mut self, index: usize, ctx: &mut Context) -> Status {
         ctx.is_drawing.set(self.watched == Some(index));
-        let entry = &self.plan.roster.entries[index];
-        let status = entry.module.tick(&mut self.plan.states[index], ctx);
+        let entry = &self.roster.entries[index];
+        let status = entry.module.tick(&mut self.states[entry.state], ctx);
         if status == Status::Done {
             self.rule(index, if is_new(entry.info, ctx) { Verdict::Fired } else { Verdict::Ended });
             self.stop(index, ctx);
@@ -239,15 +262,15 @@ impl<'a> Arbiter<'a> {
 
     /// Exits each running module that passes `test`.
     pub fn stop_if(&mut self, ctx: &mut Context, test: impl Fn(&Entry) -> bool) {
-        let passes = |plan: &Plan, running: &Running| {
-            plan.roster.find(running.info.name).filter(|&index| test(&plan.roster.entries[index]))
-        };
-        while let Some(index) = ctx.board.passives.iter().find_map(|running| passes(self.plan, running)) {
+        let roster = self.roster;
+        let passes =
+            |running: &Running| roster.find(running.info.name).filter(|&index| test(&roster.entries[index]));
+        while let Some(index) = ctx.board.passives.iter().find_map(passes) {
             self.stop(index, ctx);
-            note_passive(self.plan.roster.entries[index].info, true, false, ctx);
+            note_passive(self.roster.entries[index].info, true, false, ctx);
         }
-        for index in self.plan.running.into_iter().flatten().map(usize::from) {
-            if test(&self.plan.roster.entries[index]) {
+        for slot in Slot::CONTESTED {
+            if let Some(index) = self.running(slot).filter(|&index| test(&roster.entries[index])) {
                 self.stop(index, ctx);
             }
         }
@@ -255,13 +278,13 @@ impl<'a> Arbiter<'a> {
 
     /// Exits a running module.
     pub(super) fn stop(&mut self, index: usize, ctx: &mut Context) {
-        let entry = &self.plan.roster.entries[index];
+        let entry = &self.roster.entries[index];
         let info = entry.info;
-        entry.module.exit(&mut self.plan.states[index], ctx);
+        entry.module.exit(&mut self.states[entry.state], ctx);
         if info.slot == Slot::Passive {
             ctx.board.passives.retain(|running| running.info.name != info.name);
         } else {
-            self.plan.running[info.slot as usize] = None;
+            self.running[info.slot as usize] = None;
             ctx.board.running[info.slot as usize] = None;
         }
     }
@@ -269,25 +292,27 @@ impl<'a> Arbiter<'a> {
     /// Whether any working module takes the force out of this tick's landing.
     pub fn softens_landing(&self, ctx: &Context) -> bool {
         ctx.is_drawing.set(false);
-        let mut modules = self.plan.roster.entries.iter().zip(&self.plan.states);
-        modules.any(|(entry, state)| entry.works() && entry.module.softens_landing(state, ctx))
+        self.roster
+            .entries
+            .iter()
+            .any(|entry| entry.works() && entry.module.softens_landing(&self.states[entry.state], ctx))
     }
 
     /// Has the watched module draw what its numbers mean.
     pub fn draw(&self, ctx: &Context) {
         if let Some(index) = self.watched {
             ctx.is_drawing.set(true);
-            self.plan.roster.entries[index].module.draw(&self.plan.states[index], ctx);
+            self.roster.entries[index].module.draw(&self.states[self.roster.entries[index].state], ctx);
         }
     }
 
     /// Whether time alone changes nothing in any module.
     pub fn is_restful(&self) -> bool {
-        self.plan.roster.is_restful
+        self.roster.is_restful
     }
 
     pub(super) fn running(&self, slot: Slot) -> Option<usize> {
-        self.plan.running[slot as usize].map(usize::from)
+        self.running[slot as usize].map(usize::from)
     }
 
     fn rule(&mut self, index: usize, verdict: Verdict) {

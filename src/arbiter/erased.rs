@@ -32,6 +32,8 @@ impl State {
 pub(crate) trait AnyModule: Any + Send + Sync {
     /// What a state that has not been written is.
     fn fresh_state(&self) -> &dyn Any;
+    fn tunables(&self) -> &dyn Any;
+    fn stance_height(&self) -> Option<f32>;
     fn observes(&self) -> bool;
     fn observe(&self, state: &mut State, ctx: &mut Context);
     fn check(&self, state: &State, ctx: &Context) -> Result<(), Reason>;
@@ -69,6 +71,14 @@ impl<M: Module> Tuned<M> {
 impl<M: Module> AnyModule for Tuned<M> {
     fn fresh_state(&self) -> &dyn Any {
         &self.fresh
+    }
+
+    fn tunables(&self) -> &dyn Any {
+        &self.tunables
+    }
+
+    fn stance_height(&self) -> Option<f32> {
+        self.tunables.stance_height()
     }
 
     fn observes(&self) -> bool {

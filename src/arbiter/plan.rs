@@ -13,7 +13,7 @@ use super::{
     erased::{AnyModule, State},
     unmet_needs,
 };
-use crate::module::{AnyState, Board, ModuleInfo, Slot};
+use crate::module::{AnyState, Board, ModuleInfo, Peers, Slot};
 
 /// The contested slots, and then the passive modules.
 const SLOTS: usize = Slot::CONTESTED.len() + 1;
@@ -22,6 +22,8 @@ const SLOTS: usize = Slot::CONTESTED.len() + 1;
 pub(crate) struct Entry {
     pub info: &'static ModuleInfo,
     pub module: Arc<dyn AnyModule>,
+    /// Its place among the states. Those that remember nothing share the first, which stays empty.
+    pub state: usize,
     pub priority: i32,
     pub enabled: bool,
     /// Its component is gone. It is kept only to be exited.
@@ -61,6 +63,11 @@ impl Roster {
         self.entries.iter().position(|entry| entry.info.name == name)
     }
 
+    /// The index of a module that is present and has this name.
+    pub fn find_present(&self, name: &str) -> Option<usize> {
+        self.find(name).filter(|&index| !self.entries[index].removed)
+    }
+
     /// The indices of one slot's entries that are not removed.
     pub fn in_slot(&self, slot: Slot) -> std::ops::Range<usize> {
         self.slots[slot as usize]..self.slots[slot as usize + 1]
@@ -72,10 +79,22 @@ impl Roster {
     }
 }
 
+impl Peers for Roster {
+    fn tunables(&self, name: &str) -> Option<&dyn Any> {
+        let entry = &self.entries[self.find(name)?];
+        entry.works().then(|| entry.module.tunables())
+    }
+
+    fn lowest_height(&self) -> Option<f32> {
+        let stances = self.entries[self.in_slot(Slot::Stance)].iter().filter(|entry| entry.works());
+        let heights = stances.filter_map(|entry| entry.module.stance_height());
+        heights.filter(|height| *height >= 0.0).reduce(f32::min)
+    }
+}
+
 #[derive(Clone, Default)]
 pub(crate) struct Plan {
     pub roster: Arc<Roster>,
-    /// One for each entry.
     pub states: Vec<State>,
     /// The entry that runs in each slot.
     pub running: [Option<u16>; Slot::CONTESTED.len()],
@@ -93,33 +112,41 @@ impl Plan {
         self.is_stale = true;
         let entries = &mut Arc::make_mut(&mut self.roster).entries;
         let Some(index) = known else {
-            entries.push(entry);
-            return self.states.push(State::default());
+            return entries.push(Entry { state: add_state(&mut self.states, &entry, default()), ..entry });
         };
+        let state = entries[index].state;
         if entries[index].removed && !board.runs(entry.info.name) {
-            self.states[index] = State::default();
+            self.states[state] = State::default();
         }
-        entries[index] = Entry { unmet_need: entries[index].unmet_need, ..entry };
-    }
-
-    /// The index of a module that is present and has this name.
-    pub fn find_present(&self, name: &str) -> Option<usize> {
-        self.roster.find(name).filter(|&index| !self.roster.entries[index].removed)
+        entries[index] = Entry { state, unmet_need: entries[index].unmet_need, ..entry };
     }
 
     /// The state of a module that is present.
     pub fn state(&self, name: &str) -> Option<&dyn Any> {
-        let index = self.find_present(name)?;
-        let stored = self.states[index].0.as_deref().map(|state| state as &dyn Any);
-        Some(stored.unwrap_or_else(|| self.roster.entries[index].module.fresh_state()))
+        let index = self.roster.find_present(name)?;
+        let entry = &self.roster.entries[index];
+        let stored = self.states[entry.state].0.as_deref().map(|state| state as &dyn Any);
+        Some(stored.unwrap_or_else(|| entry.module.fresh_state()))
     }
 
     /// As [`Self::state`], to change it.
     pub fn state_mut<S: AnyState + Default>(&mut self, name: &str) -> Option<&mut S> {
         let index = self
+            .roster
             .find_present(name)
             .filter(|&index| self.roster.entries[index].module.fresh_state().is::<S>())?;
-        self.states[index].get_mut()
+        let place = self.roster.entries[index].state;
+        if place == 0 {
+            // A box of no size holds no memory.
+            return Some(Box::leak(Box::default()));
+        }
+        self.states[place].get_mut()
+    }
+
+    /// Replaces the state of an entry.
+    pub fn set_state(&mut self, index: usize, state: Box<dyn AnyState>) {
+        let place = self.roster.entries[index].state;
+        self.states[place].0 = (place > 0).then_some(state);
     }
 
     /// Takes the states of an earlier copy of itself, which went with `board`, and keeps its own tunables.
@@ -133,12 +160,9 @@ impl Plan {
                 self.put(Entry { removed: true, ..ran.clone() }, board);
             }
         }
-        for (entry, state) in self.roster.entries.iter().zip(&mut self.states) {
-            *state = earlier
-                .roster
-                .find(entry.info.name)
-                .map(|index| earlier.states[index].clone())
-                .unwrap_or_default();
+        for entry in &self.roster.entries {
+            let was = earlier.roster.find(entry.info.name).map(|index| earlier.roster.entries[index].state);
+            self.states[entry.state] = was.map(|place| earlier.states[place].clone()).unwrap_or_default();
         }
         self.is_stale = true;
     }
@@ -146,12 +170,15 @@ impl Plan {
     /// Resolves order and needs. Ties go by name, never by the order of registration.
     pub fn resolve(&mut self, character: Entity, board: &Board) {
         let roster = Arc::make_mut(&mut self.roster);
-        let mut pairs: Vec<_> = roster.entries.drain(..).zip(self.states.drain(..)).collect();
-        pairs.retain(|(entry, _)| !entry.removed || board.runs(entry.info.name));
-        pairs.sort_by_key(|(entry, _)| {
-            (entry.removed, entry.info.slot, Reverse(entry.priority), entry.info.name)
-        });
-        (roster.entries, self.states) = pairs.into_iter().unzip();
+        roster.entries.retain(|entry| !entry.removed || board.runs(entry.info.name));
+        roster
+            .entries
+            .sort_by_key(|entry| (entry.removed, entry.info.slot, Reverse(entry.priority), entry.info.name));
+        let mut unsorted = std::mem::take(&mut self.states);
+        for entry in &mut roster.entries {
+            entry.state = add_state(&mut self.states, entry, std::mem::take(&mut unsorted[entry.state]));
+        }
+        self.states.shrink_to_fit();
 
         let modules: Vec<_> =
             roster.entries.iter().map(|entry| (entry.info, entry.enabled && !entry.removed)).collect();
@@ -176,4 +203,16 @@ impl Plan {
         self.running = board.running.map(|running| Some(roster.find(running?.info.name)? as u16));
         self.is_stale = false;
     }
+}
+
+/// Gives an entry's state a place, and returns that.
+fn add_state(states: &mut Vec<State>, entry: &Entry, state: State) -> usize {
+    if states.is_empty() {
+        states.push(State::default());
+    }
+    if size_of_val(entry.module.fresh_state()) == 0 {
+        return 0;
+    }
+    states.push(state);
+    states.len() - 1
 }

@@ -8,7 +8,7 @@ use crate::module::{CharacterEvent, Context, Flight, Reason, Slot};
 impl Arbiter<'_> {
     /// Has a module asked first when its slot is next decided.
     pub fn request(&mut self, module: &'static str, ctx: &mut Context) {
-        match self.plan.find_present(module) {
+        match self.roster.find_present(module) {
             Some(index) => self.requested.push(index),
             None => refuse(module, "the character does not have it", ctx),
         }
@@ -16,13 +16,13 @@ impl Arbiter<'_> {
 
     /// Ends the state, unless it holds nothing and would start again at once, as walking would.
     pub fn let_go(&mut self, ctx: &mut Context) {
-        let states = self.plan.roster.in_slot(Slot::Movement);
+        let states = self.roster.in_slot(Slot::Movement);
         self.requested.retain(|index| !states.contains(index));
         let Some(index) = self.running(Slot::Movement) else { return };
         if ctx.hold().is_none() && self.check(index, ctx).is_ok() {
             return;
         }
-        self.plan.roster.entries[index].module.let_go(&mut self.plan.states[index], ctx);
+        self.roster.entries[index].module.let_go(&mut self.states[self.roster.entries[index].state], ctx);
         if ctx.hold().is_some() {
             ctx.launch(Flight::FALL, Vec3::ZERO);
             ctx.board.dropped_at = ctx.now();
@@ -34,7 +34,7 @@ impl Arbiter<'_> {
     pub(super) fn start_requested(&mut self, slot: Slot, ctx: &mut Context) {
         for place in 0..self.requested.len() {
             let index = self.requested[place];
-            let info = self.plan.roster.entries[index].info;
+            let info = self.roster.entries[index].info;
             if info.slot == slot
                 && !ctx.board.runs(info.name)
                 && let Err(reason) = self.start_on_request(index, ctx)
@@ -46,11 +46,11 @@ impl Arbiter<'_> {
 
     /// Tells the game that the module that it asked for has lost its slot again before its first tick.
     pub(super) fn note_outranked(&self, index: usize, ctx: &mut Context) {
-        refuse(self.plan.roster.entries[index].info.name, "a higher module is eligible", ctx);
+        refuse(self.roster.entries[index].info.name, "a higher module is eligible", ctx);
     }
 
     fn start_on_request(&mut self, index: usize, ctx: &mut Context) -> Result<(), Reason> {
-        let entry = &self.plan.roster.entries[index];
+        let entry = &self.roster.entries[index];
         if !entry.enabled {
             return Err("disabled");
         }

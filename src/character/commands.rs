@@ -2,11 +2,13 @@
 
 use std::sync::Arc;
 
-use bevy::prelude::*;
+use avian3d::prelude::*;
+use bevy::{ecs::entity_disabling::Disabled, prelude::*};
 
 use super::{
     easing::{Drawn, parent_of},
     inbox::Command,
+    pooling::drop_old_commands,
     publish::{Kinematics, Outside, Published, is_usable},
     ragdoll::Released,
     state::CharacterState,
@@ -14,7 +16,7 @@ use super::{
 use crate::{
     file::{find_spelling, suggestion},
     module::{Knock, Module, ModuleRegistry},
-    motor::Suspended,
+    motor::{CharacterMotor, Suspended},
 };
 
 /// A command for a character: queue it on the entity, or on a
@@ -51,6 +53,9 @@ impl Recipient<'_> {
 /// `action` completes "it cannot".
 fn apply(command: impl Post, action: &str, entity: &mut EntityWorldMut) {
     let character = entity.id();
+    if entity.contains::<Disabled>() {
+        drop_old_commands(entity);
+    }
     let is_released = entity.contains::<Released>();
     let is_suspended = entity.contains::<Suspended>();
     let parent = parent_of(entity);
@@ -88,7 +93,6 @@ macro_rules! entity_commands {
 }
 
 entity_commands! {
-    Knock: "be knocked",
     Nudge: "be nudged",
     StartModule: "start a module",
     LetGo: "let go",
@@ -133,6 +137,14 @@ impl Teleport {
     }
 }
 
+/// Tells a first-person camera that its character has been turned by a [`Teleport`].
+#[derive(EntityEvent)]
+pub(crate) struct TeleportedFacing {
+    pub entity: Entity,
+    #[cfg_attr(not(feature = "camera"), expect(dead_code, reason = "only a camera turns with it"))]
+    pub facing: Dir3,
+}
+
 impl Post for Teleport {
     fn post(self, to: &mut Recipient) -> Result<(), String> {
         let Self { feet, facing, velocity } = self;
@@ -160,6 +172,25 @@ impl EntityCommand for Teleport {
         let parent = parent_of(&entity);
         if let Ok(mut drawn) = entity.get_components_mut::<Drawn>() {
             drawn.snap(parent);
+        }
+        if let Some(facing) = self.facing {
+            entity.trigger(|entity| TeleportedFacing { entity, facing });
+        }
+    }
+}
+
+impl EntityCommand for Knock {
+    type Out = ();
+
+    fn apply(self, mut entity: EntityWorldMut) {
+        let is_limp = entity.contains::<Suspended>() || !entity.contains::<CharacterMotor>();
+        if is_limp
+            && entity.contains::<CharacterState>()
+            && entity.get::<RigidBody>().is_some_and(RigidBody::is_dynamic)
+        {
+            entity.insert(LinearVelocity(if self.0.is_finite() { self.0 } else { Vec3::ZERO }));
+        } else {
+            apply(self, "be knocked", &mut entity);
         }
     }
 }

@@ -1,7 +1,11 @@
 //! Where a character is drawn: between two ticks, under its parent, and on a deck that frames move.
 
 use avian3d::prelude::*;
-use bevy::{ecs::entity::EntityHashMap, prelude::*, transform::helper::TransformHelper};
+use bevy::{
+    ecs::{entity::EntityHashMap, system::SystemChangeTick},
+    prelude::*,
+    transform::helper::TransformHelper,
+};
 
 use super::{easing::Easing, tick::PhysicsStep};
 use crate::{
@@ -15,6 +19,9 @@ const LEAD_DECAY: f32 = 5.0;
 
 /// A lead under this, in metres, is dropped.
 const LEAST_LEAD: f32 = 2e-4;
+
+/// A deck that is further from where the last tick had it, in metres, has teleported.
+const LONGEST_LEAD: f32 = 3.0;
 
 /// How far through their last tick characters are drawn, from 0 to 1.
 #[derive(Resource)]
@@ -46,26 +53,46 @@ pub(super) fn draw_on_moved_frames(
     (time, progress, tweened): (Res<Time>, Res<TickProgress>, Res<Tweened>),
     characters: Query<(Entity, &CharacterView, Option<&ChildOf>), (With<IsCharacter>, Without<Suspended>)>,
     colliders: Query<(&PoseHistory, Option<&ColliderOf>)>,
-    mut transforms: ParamSet<(TransformHelper, Query<(&mut Transform, &mut Easing)>)>,
+    mut transforms: ParamSet<(
+        TransformHelper,
+        Query<(&mut Transform, &mut Easing)>,
+        Query<Ref<Transform>, Without<IsCharacter>>,
+    )>,
+    (parents, ticks): (Query<&ChildOf>, SystemChangeTick),
     mut leads: Local<EntityHashMap<Vec3>>,
 ) {
     leads.retain(|character, _| characters.contains(*character));
+    let mut last_support = (None, None);
     for (character, view, of) in &characters {
-        let support = || {
-            view.carrier
-                .and(view.hold.map(|hold| hold.collider).or(view.ground.map(|ground| ground.collider)))
-        };
-        let deck = (!tweened.is_empty()).then(support).flatten().and_then(|deck| {
-            let (history, of) = colliders.get(deck).ok()?;
-            let is_tweened = tweened.moves(deck) || of.is_some_and(|of| tweened.moves(of.body));
-            Some((deck, history.poses().filter(|_| is_tweened)?))
+        let support = view.hold.map(|hold| hold.collider).or(view.ground.map(|ground| ground.collider));
+        // A crowd shares its floor.
+        if last_support.0 != support {
+            let stage = |deck| {
+                let (history, of) = colliders.get(deck).ok()?;
+                let is_followed = tweened.moves(deck) || of.is_some_and(|of| tweened.moves(of.body));
+                let written = transforms.p2();
+                let mut branch = std::iter::once(deck).chain(parents.iter_ancestors(deck));
+                let is_written = |link| {
+                    written
+                        .get(link)
+                        .is_ok_and(|local| tweened.is_after_ticks(local.last_changed(), ticks.this_run()))
+                };
+                (is_followed || branch.any(is_written)).then_some((deck, history.poses()?, is_followed))
+            };
+            last_support = (support, support.and_then(stage));
+        }
+        // Until a tick has followed a deck that sets off, nothing tells whether it will carry.
+        let deck = last_support.1.filter(|(_, [before, after], is_followed)| {
+            before == after || (*is_followed && view.carrier.is_some())
         });
         if deck.is_none() && of.is_none() && !leads.contains_key(&character) {
             continue;
         }
         let helper = transforms.p0();
         let parent = of.and_then(|of| helper.compute_global_transform(of.parent()).ok());
-        let deck = deck.and_then(|(deck, poses)| Some((helper.compute_global_transform(deck).ok()?, poses)));
+        let deck =
+            deck.and_then(|(deck, poses, _)| Some((helper.compute_global_transform(deck).ok()?, poses)));
+        let deck = deck.filter(|(now, [_, after])| now.translation().distance(after.position) < LONGEST_LEAD);
         let mut drawn = transforms.p1();
         let Ok((mut transform, mut easing)) = drawn.get_mut(character) else { continue };
         let Some(span) = &mut easing.span else { continue };

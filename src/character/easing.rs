@@ -7,6 +7,7 @@ use avian3d::prelude::*;
 use bevy::{
     ecs::{change_detection::Tick, query::QueryData, system::SystemChangeTick},
     prelude::*,
+    transform::helper::TransformHelper,
 };
 
 use crate::{
@@ -200,6 +201,25 @@ pub(super) fn start_tick(
             span.draw(span.end, of.and_then(|of| parents.get(of.parent()).ok().copied()), &mut transform);
             span.start = span.end;
         }
+    }
+}
+
+/// Keeps a suspended character in its place on its parent, which avian leaves a body behind from.
+pub(super) fn follow_parents(
+    mut characters: Query<
+        (Entity, &ChildOf, &Easing, &mut Position, &mut Rotation),
+        (With<IsCharacter>, With<Suspended>),
+    >,
+    mut transforms: ParamSet<(TransformHelper, Query<&mut Transform>)>,
+) {
+    for (character, of, easing, mut position, mut rotation) in &mut characters {
+        let Ok(parent) = transforms.p0().compute_global_transform(of.parent()) else { continue };
+        let mut transforms = transforms.p1();
+        let (Some(span), Ok(mut transform)) = (easing.span, transforms.get_mut(character)) else { continue };
+        write(span.drawn, &mut transform);
+        let world = parent.mul_transform(*transform).compute_transform();
+        position.set_if_neq(Position(world.translation));
+        rotation.set_if_neq(Rotation(world.rotation));
     }
 }
 

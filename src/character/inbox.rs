@@ -35,6 +35,14 @@ impl Inbox {
         self.0.iter()
     }
 
+    /// The messages of one type.
+    pub fn letters<M: 'static>(&self) -> impl Iterator<Item = &M> {
+        self.iter().filter_map(|command| match command {
+            Command::Tell { letter, .. } => letter.downcast_ref(),
+            _ => None,
+        })
+    }
+
     pub fn post(&mut self, command: Command) {
         if let Command::Teleport { velocity, .. } = command {
             self.0.retain(|earlier| match earlier {

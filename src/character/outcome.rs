@@ -17,6 +17,13 @@ const STEP_ROUNDING: f32 = 1e-5;
 /// Contacts whose normals have a greater cosine, within 26°, are with the same wall.
 const SAME_WALL: f32 = 0.9;
 
+/// One wall gets no second message within this many seconds.
+const SCRAPE_TIME: f64 = 0.26;
+
+/// Hits within this many seconds, with normals within 60°, are one hit.
+const GLANCE_TIME: f64 = 0.07;
+const SAME_SIDE: f32 = 0.5;
+
 /// Turns the motor's report into what modules remember and the game is told.
 pub(super) fn note(ctx: &mut Context, ran: [Option<Running>; 3], is_landing_soft: bool) {
     let is_grounded = ctx.is_grounded();
@@ -48,14 +55,22 @@ pub(super) fn note(ctx: &mut Context, ran: [Option<Running>; 3], is_landing_soft
     if let Some(impact) = report.hit
         && board.blocked_by.is_none_or(|last| last.normal.dot(impact.normal) < SAME_WALL)
     {
-        board.wall_hit = hit;
+        // A body that glances off trim onto the wall behind it came at that wall as it came at the trim.
+        let glanced = board.wall_hit.filter(|first| {
+            board.now.0 - first.at.0 < GLANCE_TIME && first.normal.dot(impact.normal) > SAME_SIDE
+        });
+        // One that scrapes along a wall may touch it only in some ticks.
+        let is_scraping = board.wall_hit.is_some_and(|last| {
+            board.now.0 - last.at.0 < SCRAPE_TIME && last.normal.dot(impact.normal) >= SAME_WALL
+        });
+        board.wall_hit = hit.map(|hit| WallHit { velocity: glanced.unwrap_or(hit).velocity, ..hit });
         let event = CharacterEvent::Hit {
             collider: impact.collider,
             point: impact.point,
             normal: impact.normal,
             speed: impact.speed(),
         };
-        events.extend((impact.speed() >= LEAST_HIT).then_some(event));
+        events.extend((impact.speed() >= LEAST_HIT && !is_scraping).then_some(event));
     }
     board.blocked_by = hit;
     board.untold_step =

@@ -3,6 +3,8 @@
 //! No system has seen what happened to one meanwhile, neither ours nor avian's nor Bevy's own, so it
 //! is marked as changed again.
 
+use std::time::Duration;
+
 use avian3d::prelude::*;
 use bevy::{
     ecs::{change_detection::Tick, component::Mutable, entity_disabling::Disabled},
@@ -10,7 +12,27 @@ use bevy::{
 };
 
 use super::state::CharacterState;
-use crate::scenery::{IsCharacter, PoseHistory};
+use crate::{
+    module::Intent,
+    scenery::{IsCharacter, PoseHistory},
+};
+
+/// The time of the last command for a character that is disabled.
+#[derive(Component, PartialEq)]
+struct CommandedAt(Duration);
+
+/// A disabled character saves up no commands: it keeps its pose, and those of the present frame.
+pub(super) fn drop_old_commands(entity: &mut EntityWorldMut) {
+    let now = CommandedAt(entity.get_resource::<Time<Real>>().map(Time::elapsed).unwrap_or_default());
+    if entity.take::<CommandedAt>().is_some_and(|then| then != now)
+        && let Some(mut state) = entity.get_mut::<CharacterState>()
+    {
+        state.inbox.keep_only_pose();
+    }
+    if entity.contains::<Disabled>() {
+        entity.insert(now);
+    }
+}
 
 pub(super) fn note_enabled(
     removal: On<Remove, Disabled>,
@@ -36,6 +58,10 @@ fn catch_up(mut entity: EntityWorldMut) {
     if let Some(mut state) = entity.get_mut::<CharacterState>() {
         state.board.last_packed = None;
     }
+    if let Some(mut intent) = entity.get_mut::<Intent>() {
+        intent.clear_presses();
+    }
+    drop_old_commands(&mut entity);
     // avian attaches a collider to its body only if it is enabled when it is added.
     if entity.contains::<Collider>() && !entity.contains::<ColliderOf>() {
         let world = entity.world();

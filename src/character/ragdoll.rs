@@ -1,10 +1,13 @@
 //! Handing a character's body over to avian, and taking it back.
 
+use std::ops::Add;
+
 use avian3d::prelude::*;
 use bevy::prelude::*;
 
 use super::{easing::Easing, publish::Published, rest::Rest, state::CharacterState};
 use crate::{
+    module::{CharacterView, Knock},
     motor::{CharacterMotor, Suspended},
     scenery::{EasingOff, IsCharacter},
 };
@@ -14,13 +17,13 @@ use crate::{
 pub(super) struct Released;
 
 pub(super) fn release_bodies(
-    characters: Query<
-        (Entity, Option<&RigidBody>, Has<CharacterMotor>),
+    mut characters: Query<
+        (Entity, Option<&RigidBody>, Has<CharacterMotor>, &CharacterState, &mut CharacterView),
         (With<IsCharacter>, Or<(Without<CharacterMotor>, With<Suspended>)>),
     >,
     mut commands: Commands,
 ) {
-    for (character, kind, has_motor) in &characters {
+    for (character, kind, has_motor, state, mut view) in &mut characters {
         let is_kinematic = kind.is_some_and(RigidBody::is_kinematic);
         if has_motor && is_kinematic {
             continue;
@@ -31,7 +34,10 @@ pub(super) fn release_bodies(
         // A dynamic body goes on with the character's velocity. Nothing would ever stop a kinematic one.
         if is_kinematic {
             character.try_insert(LinearVelocity::ZERO);
+        } else if let Some(knock) = state.inbox.letters::<Knock>().map(|knock| knock.0).reduce(Vec3::add) {
+            character.try_insert(LinearVelocity(if knock.is_finite() { knock } else { Vec3::ZERO }));
         }
+        *view = CharacterView { state: None, grounded: false, ground: None, hold: None, ..view.stilled() };
     }
 }
 

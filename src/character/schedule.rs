@@ -8,7 +8,7 @@ use avian3d::{
     prelude::*,
 };
 use bevy::{
-    app::AnimationSystems,
+    app::{AnimationSystems, MainScheduleOrder},
     ecs::schedule::{InternedScheduleLabel, ScheduleLabel, SingleThreadedExecutor},
     prelude::*,
 };
@@ -19,7 +19,8 @@ use super::{
 };
 use crate::{
     module::{CharacterMessage, ContactMessage, Tightness},
-    scenery::{self, Passes, Survey, Tweened, Watchlist},
+    motor::Suspended,
+    scenery::{self, Mobs, Passes, Survey, Tweened, Watchlist},
 };
 
 /// The parts of a character's tick, in this order, between avian's step and its writeback. The last
@@ -44,12 +45,17 @@ pub enum CharacterSystems {
 #[derive(SystemSet, Clone, Debug, PartialEq, Eq, Hash)]
 struct AroundObservers;
 
+/// Runs after all that a game can write in a frame.
+#[derive(ScheduleLabel, Clone, Debug, PartialEq, Eq, Hash)]
+struct AfterLast;
+
 pub(crate) fn build(app: &mut App, schedule: InternedScheduleLabel) {
     app.init_resource::<tick::PhysicsStep>()
         .init_resource::<Survey>()
         .init_resource::<Watchlist>()
         .init_resource::<Tweened>()
         .init_resource::<Passes>()
+        .init_resource::<Mobs>()
         .init_resource::<effects::Workspaces>()
         .init_resource::<effects::HasEmissions>()
         .init_resource::<easing::LastFollowed>()
@@ -92,7 +98,7 @@ fn add_tick(app: &mut App, schedule: InternedScheduleLabel) {
         easing::follow_transform_edits,
         easing::ignore_parents,
         unsupported::warn_of_physics,
-        scenery::list_passes,
+        scenery::list_passes::<Suspended>,
         setup::check_setup,
         ragdoll::release_bodies,
         ragdoll::reclaim_bodies,
@@ -113,7 +119,9 @@ fn add_tick(app: &mut App, schedule: InternedScheduleLabel) {
     );
     let around_writeback = (
         easing::follow_transform_edits.before(PhysicsTransformSystems::PositionToTransform),
-        easing::end_tick.after(PhysicsTransformSystems::PositionToTransform),
+        (easing::follow_parents, easing::end_tick)
+            .chain()
+            .after(PhysicsTransformSystems::PositionToTransform),
     );
     app.add_systems(
         schedule,
@@ -137,9 +145,16 @@ fn add_frame(app: &mut App) {
         // Twice, since the press that closes a menu may come before or after the pause ends.
         pausing::drop_presses.run_if(pausing::is_paused),
     );
+    let before_ticks = scenery::sample_before_ticks
+        .after(RunFixedMainLoopSystems::BeforeFixedMainLoop)
+        .before(RunFixedMainLoopSystems::FixedMainLoop);
+    app.world_mut().resource_mut::<MainScheduleOrder>().insert_after(Last, AfterLast);
     app.add_systems(FixedFirst, easing::start_tick)
+        .add_systems(RunFixedMainLoop, before_ticks)
         .add_systems(RunFixedMainLoop, after_ticks.in_set(RunFixedMainLoopSystems::AfterFixedMainLoop))
-        .add_systems(Last, (scenery::sample_tweened, pausing::drop_presses.run_if(pausing::is_paused)));
+        .add_systems(Last, pausing::drop_presses.run_if(pausing::is_paused))
+        .add_systems(AfterLast, scenery::sample_tweened)
+        .edit_schedule(AfterLast, |schedule| _ = schedule.set_executor(SingleThreadedExecutor::new()));
 }
 
 /// Hooks into avian's own schedule, which exists only once its plugins are built.
@@ -158,7 +173,8 @@ pub(crate) fn finish(app: &mut App, schedule: InternedScheduleLabel) {
         );
     }
     let before_step = (tick::note_step, publish::show_to_solver).before(PhysicsStepSystems::First);
-    let before_pairs = scenery::skip_pair_search
+    let before_pairs = (scenery::find_mobs, scenery::skip_pair_search)
+        .chain()
         .after(ColliderTreeSystems::UpdateAabbs)
         .before(BroadPhaseSystems::CollectCollisions);
     let before_solver = scenery::open_contacts

@@ -146,15 +146,19 @@ impl CharacterSnapshot {
     ) -> Result<(), D::Error> {
         let (index, codec) = self.codec(module).map_err(serde::de::Error::custom)?;
         let read = (codec.read)(&mut <dyn erased_serde::Deserializer>::erase(deserializer));
-        self.state.plan.states[index].0 = Some(read.map_err(serde::de::Error::custom)?);
+        self.state.plan.set_state(index, read.map_err(serde::de::Error::custom)?);
         Ok(())
     }
 
     /// A module's place in the plan, and how its state is written.
     fn codec(&self, module: &RegisteredModule) -> Result<(usize, StateCodec), String> {
         let name = module.info().name;
-        let index =
-            self.state.plan.find_present(name).ok_or_else(|| format!("the character has no {name}"))?;
+        let index = self
+            .state
+            .plan
+            .roster
+            .find_present(name)
+            .ok_or_else(|| format!("the character has no {name}"))?;
         let unsaved = || {
             format!(
                 "the state of {name} cannot leave the process until its `declare` says `saves::<Self::State>()`"

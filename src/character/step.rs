@@ -49,7 +49,7 @@ pub(super) fn step<'a>(
     surroundings: Surroundings<'a>,
     dt: f64,
     out: &'a mut Outbox,
-    inspection: Inspection,
+    inspection: Inspection<'a>,
 ) -> Outcome {
     let CharacterState { body, board, plan, inbox } = state;
     let Inspection { verdicts, mut sketch } = inspection;
@@ -69,6 +69,7 @@ pub(super) fn step<'a>(
         notes: Notes::default(),
         events: &mut out.events,
         intent,
+        peers: arbiter.roster(),
         received: &out.received,
         emissions: &mut out.emissions,
         strokes: RefCell::new(sketch.as_mut().map(|sketch| sketch.start()).unwrap_or_default()),
@@ -87,10 +88,13 @@ pub(super) fn step<'a>(
     arbiter.observe(ctx);
     let are_passives_resting = arbiter.run_passives(ctx);
     arbiter.decide(Slot::Carry, ctx);
+    ctx.mover.follow_drift();
     ctx.mover.depenetrate();
     arbiter.enforce_veto(ctx);
     arbiter.decide(Slot::Stance, ctx);
     ctx.mover.resize(ctx.notes.stance_height.unwrap_or(ctx.motor().height));
+    arbiter.pass_offered_hold(ctx);
+    ctx.board.afloat_in = None;
     let status = arbiter.decide(Slot::Movement, ctx);
     if status == Status::Done {
         stand_still(ctx);

@@ -68,6 +68,7 @@ pub(super) fn adopt<M: Module>(
             priority: common.priority(),
             enabled: common.is_enabled(),
             module: recent.share(Arc::new(Tuned::new(tunables)), |a, b| a.tunables == b.tunables),
+            state: 0,
             removed: false,
             unmet_need: None,
             is_clamped: complaint.is_some(),

@@ -122,6 +122,8 @@ pub(super) fn simulate(
             if character.is_suspended {
                 character.state.inbox.keep_only_pose();
                 character.rest.wake();
+                let view = character.view.stilled();
+                character.view.set_if_neq(view);
             } else if character.rests(&scenery) {
                 step_at_rest(character.state.bypass_change_detection(), step.dt);
             } else {

@@ -54,6 +54,13 @@ pub const MAX_PROBE: f32 = 1000.0;
 /// How fast characters that overlap part, and a body widens, in metres a second.
 pub const GENTLE_SPEED: f64 = 1.5;
 
+/// A slower push upward, in metres a second, is rounding, and leaves the body on the ground.
+pub const LEAST_LIFT: f32 = 0.01;
+
+/// What stands out of a wall by up to this part of the body's girth is a bump on it: trim, a pipe or a
+/// joint. Smaller, and trim on a block that stands out stops a climber; larger, and it rounds a buttress.
+pub const BUMP: f64 = 0.7;
+
 /// How fast the ground stops a velocity that is not the body's own, in metres a second squared.
 pub const DRIFT_FRICTION: f32 = 12.0;
 

@@ -25,15 +25,44 @@ pub(super) fn hull(points: Vec<Vec3>) -> Option<Collider> {
         Mat3::from_cols(along / along.length_squared(), across / width, normal / thickness).transpose();
     let squeezed: Vec<_> = points.iter().map(|point| squeeze * (*point - first)).collect();
     let (corners, triangles) = try_convex_hull(&squeezed).ok()?;
-    let original = |corner: &Vec3| {
-        Some(
-            *squeezed
-                .iter()
-                .zip(&points)
-                .min_by(|a, b| a.0.distance(*corner).total_cmp(&b.0.distance(*corner)))?
-                .1,
-        )
-    };
+    let index = PointIndex::new(&squeezed);
+    let original = |corner: &Vec3| Some(points[index.nearest(*corner)?]);
     SharedShape::convex_mesh(corners.iter().map(original).collect::<Option<_>>()?, &triangles)
         .map(Collider::from)
+}
+
+/// Finds which of some points a corner of their hull is. parry gives the corners back rounded.
+struct PointIndex<'a> {
+    points: &'a [Vec3],
+    /// The points' indices, by their distances along `AXIS`.
+    order: Vec<(f32, usize)>,
+}
+
+impl<'a> PointIndex<'a> {
+    /// A unit vector that no level's faces are square to, so that few points share a distance along it.
+    const AXIS: Vec3 = Vec3::new(0.455_84, 0.569_80, 0.683_76);
+
+    fn new(points: &'a [Vec3]) -> Self {
+        let mut order: Vec<_> = points.iter().map(|point| point.dot(Self::AXIS)).zip(0..).collect();
+        order.sort_by(|a, b| a.0.total_cmp(&b.0));
+        Self { points, order }
+    }
+
+    fn nearest(&self, to: Vec3) -> Option<usize> {
+        let along = to.dot(Self::AXIS);
+        let (before, after) = self.order.split_at(self.order.partition_point(|entry| entry.0 < along));
+        let mut best = (f32::INFINITY, None);
+        for side in [&mut after.iter() as &mut dyn Iterator<Item = _>, &mut before.iter().rev()] {
+            for &(theirs, index) in side {
+                if (theirs - along).abs() > best.0 {
+                    break;
+                }
+                let distance = self.points[index].distance(to);
+                if distance < best.0 {
+                    best = (distance, Some(index));
+                }
+            }
+        }
+        best.1
+    }
 }

@@ -73,7 +73,7 @@ pub struct WallHit {
     pub collider: Entity,
     /// Out of the surface.
     pub normal: Vec3,
-    /// The body's velocity just before.
+    /// The body's velocity just before, as the surface saw it.
     pub velocity: Vec3,
 }
 
@@ -147,6 +147,9 @@ pub(crate) struct Board {
     /// Steps that were too small, one by one, for a message.
     pub untold_step: f32,
     pub hold: Option<Hold>,
+    pub is_hold_offered: bool,
+    /// The volume that bore the body in the last tick.
+    pub afloat_in: Option<Entity>,
     /// When the game last took the hold from a module that would have kept it.
     pub dropped_at: Moment,
     pub last_phase: &'static str,
@@ -172,6 +175,8 @@ impl Default for Board {
             blocked_by: None,
             untold_step: 0.0,
             hold: None,
+            is_hold_offered: false,
+            afloat_in: None,
             dropped_at: default(),
             last_phase: "",
         }
@@ -221,6 +226,7 @@ impl Board {
         self.start_flight(Flight::FALL);
         self.fallen = 0.0;
         self.hold = None;
+        self.afloat_in = None;
         self.wall_hit = None;
         self.blocked_by = None;
         self.grounded_at = default();

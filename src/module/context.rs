@@ -1,6 +1,9 @@
 //! What a module is handed: the input, the body, the clock, and what other modules have told it.
 
-use std::cell::{Cell, RefCell};
+use std::{
+    any::Any,
+    cell::{Cell, RefCell},
+};
 
 use bevy::prelude::*;
 
@@ -11,6 +14,7 @@ use super::{
 use crate::{
     field::IntentButton,
     motor::{CharacterMotor, Ground, Mover},
+    scenery::Solid,
 };
 
 /// A stick that is tilted less than this is at rest.
@@ -22,6 +26,12 @@ const CLOCK_ROUNDING: f32 = 1e-5;
 /// No body is taller and no probe reaches further, in metres.
 pub(super) const LONGEST: f32 = 1000.0;
 
+/// The modules that work on one character.
+pub(crate) trait Peers {
+    fn tunables(&self, name: &str) -> Option<&dyn Any>;
+    fn lowest_height(&self) -> Option<f32>;
+}
+
 /// A module's whole view of its character and the world, for one tick.
 ///
 /// Vectors are in world space. "Horizontal" and "level" mean at right angles to the character's
@@ -32,6 +42,7 @@ pub struct Context<'a> {
     pub(crate) notes: Notes,
     pub(crate) events: &'a mut Vec<CharacterEvent>,
     pub(crate) intent: &'a Intent,
+    pub(crate) peers: &'a dyn Peers,
     pub(crate) received: &'a [Letter],
     pub(crate) emissions: &'a mut Emissions,
     pub(crate) strokes: RefCell<Vec<Stroke>>,
@@ -43,6 +54,13 @@ impl Context<'_> {
     /// The length of this tick, in seconds. Never zero.
     pub fn dt(&self) -> f32 {
         self.mover.dt as f32
+    }
+
+    /// The number of equal parts to steer this tick in, where one step would be coarse: 1 from 60 Hz up.
+    pub fn substeps(&self) -> u8 {
+        const LONG_TICK: f32 = 1.0 / 59.5;
+        const SUBSTEP: f32 = 1.0 / 240.0;
+        if self.dt() > LONG_TICK { (self.dt() / SUBSTEP).round() as u8 } else { 1 }
     }
 
     /// This tick, on the character's clock.
@@ -58,6 +76,11 @@ impl Context<'_> {
     /// Whether a moment was at most `seconds` ago. Every timing window is this one.
     pub fn within(&self, seconds: f32, moment: Moment) -> bool {
         self.since(moment) <= seconds + CLOCK_ROUNDING
+    }
+
+    /// Whether a moment was at least `seconds` ago. Every delay is this one.
+    pub fn has_passed(&self, seconds: f32, moment: Moment) -> bool {
+        self.since(moment) >= seconds - CLOCK_ROUNDING
     }
 
     /// The seconds that the module in the Movement slot has run before this tick.
@@ -202,7 +225,22 @@ impl Context<'_> {
         self.horizontal_velocity()
     }
 
-    /// The part of that velocity along up.
+    /// The velocity of a solid, at the body.
+    pub fn velocity_of(&self, solid: &Solid) -> Vec3 {
+        self.mover.velocity_of(solid, self.mover.capsule().a).as_vec3()
+    }
+
+    /// The body's velocity as a solid sees it.
+    pub fn velocity_relative_to(&self, solid: &Solid) -> Vec3 {
+        self.mover.velocity_relative_to(solid, self.mover.capsule().a)
+    }
+
+    /// The velocity that it has from outside, beside its own.
+    pub fn drift(&self) -> Vec3 {
+        self.mover.body.drift
+    }
+
+    /// The part of its own velocity along up.
     pub fn upward_speed(&self) -> f32 {
         self.velocity().dot(self.up())
     }
@@ -308,6 +346,27 @@ impl Context<'_> {
         self.mover.take_off();
         self.mover.body.drift = Vec3::ZERO;
         self.board.hold = Some(hold);
+    }
+
+    /// Says that the state can go no further the way that it is steered. In the next tick, a state that
+    /// [`takes_over`](super::ModuleInfo::takes_over) may start in its place, whatever its priority.
+    pub fn offer_hold(&mut self) {
+        self.board.is_hold_offered = true;
+    }
+
+    /// The hold that another state has offered, while a state that takes over is asked to start.
+    pub fn offered_hold(&self) -> Option<Hold> {
+        self.hold().filter(|_| self.board.is_hold_offered)
+    }
+
+    /// The volume that bore the body in the last tick, such as water.
+    pub fn afloat_in(&self) -> Option<Entity> {
+        self.board.afloat_in
+    }
+
+    /// Says that a volume bears the body in this tick. It then counts as support, as the ground does.
+    pub fn set_afloat(&mut self, volume: &Solid) {
+        self.board.afloat_in = Some(volume.collider);
     }
 
     /// Tells animation which part of the state this tick is in, and how far through it, from 0 to 1.

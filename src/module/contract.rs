@@ -80,6 +80,12 @@ pub trait Module:
         false
     }
 
+    /// The height of the body in this stance, if that is lower than standing. A pull-up or a swim uses
+    /// the lowest where only that fits.
+    fn stance_height(&self) -> Option<f32> {
+        None
+    }
+
     /// Draws what its numbers mean, while it is selected in the editor. Probes draw themselves.
     fn draw(&self, state: &Self::State, ctx: &Context) {}
 

@@ -56,6 +56,8 @@ pub struct ModuleInfo {
     pub is_committed: bool,
     /// Whether it hangs on a [`Hold`](super::Hold).
     pub is_holding: bool,
+    /// Whether it is asked to start when another state offers its hold.
+    pub takes_holds: bool,
     /// Whether it may take the slot from a committed state.
     pub is_interrupt: bool,
     /// Whether no stance runs beside it.
@@ -84,6 +86,7 @@ impl ModuleInfo {
             provides: &[],
             is_committed: false,
             is_holding: false,
+            takes_holds: false,
             is_interrupt: false,
             vetoes_stances: false,
             is_restful: false,
@@ -134,6 +137,13 @@ impl ModuleInfo {
     /// state that needs it.
     pub const fn holding(self) -> Self {
         Self { is_holding: true, ..self.committed().without_stances() }
+    }
+
+    /// It is [`holding`](Self::holding), and is asked to start when another such state
+    /// [offers its hold](super::Context::offer_hold). It should then start only if it can go where the
+    /// player steers.
+    pub const fn takes_over(self) -> Self {
+        Self { takes_holds: true, ..self.holding() }
     }
 
     /// It may take the slot from a committed state of lower priority.

@@ -1,6 +1,9 @@
 //! How a module moves the body. Every move is swept: none can put it inside or beyond a solid.
 
-use bevy::{math::ops, prelude::*};
+use bevy::{
+    math::{DVec3, ops},
+    prelude::*,
+};
 
 use super::{CharacterEvent, Context, Flight, Gravity};
 use crate::{motor::Mover, scenery::Solid};
@@ -20,6 +23,31 @@ impl Context<'_> {
     /// wears it off.
     pub fn set_drift(&mut self, drift: Vec3) {
         self.mover.body.drift = self.mover.validate_velocity(self.horizontal(drift));
+    }
+
+    /// As [`set_drift`](Self::set_drift), with the part along up too. That part becomes the body's own
+    /// once nothing near it or under it moves so.
+    pub fn inherit_velocity(&mut self, velocity: Vec3) {
+        self.mover.body.drift = self.mover.validate_velocity(velocity);
+    }
+
+    /// Drops the drift, unless what is near the body or under it moves with it.
+    pub fn shed_drift(&mut self) {
+        self.mover.shed_drift();
+    }
+
+    /// Makes a solid's velocity the drift of an airborne body, so that its own velocity is relative to
+    /// that solid. Its velocity in the world stays.
+    pub fn move_with(&mut self, solid: &Solid) {
+        // In the tick of a take-off, the carrier has yet to hand over its velocity.
+        if !self.is_grounded() && self.mover.body.carried == Vec3::ZERO {
+            self.mover.rebase(self.velocity_of(solid));
+        }
+    }
+
+    /// Makes the body no taller than this for the rest of the tick, with the feet planted.
+    pub fn duck_to(&mut self, height: f32) {
+        self.mover.body.height = self.height().min(height.max(0.0));
     }
 
     /// Faces the horizontal part of a direction at once.
@@ -81,7 +109,12 @@ impl Context<'_> {
     /// The factor on air control in this tick of the flight.
     pub fn air_control(&self) -> f32 {
         let flight = self.flight();
-        if self.since(self.flight_start()) < flight.control_delay { 0.0 } else { flight.control }
+        let delay_left = flight.control_delay - self.since(self.flight_start());
+        if delay_left <= 0.0 {
+            return flight.control;
+        }
+        let substeps = f32::from(self.substeps());
+        flight.control * (1.0 - (substeps * delay_left / self.dt()).ceil() / substeps).max(0.0)
     }
 
     fn follow_flight(&mut self, horizontal_velocity: Vec3, gravity: Gravity, surfs: bool) {
@@ -109,9 +142,9 @@ impl Context<'_> {
     fn pass(&mut self, mean: Vec3, velocity: Vec3, surfs: bool) {
         let start = self.mover.body.feet;
         self.mover.body.velocity = self.mover.validate_velocity(velocity);
-        let mean = mean + self.mover.body.drift;
-        self.notes.attempted_speed += mean.length();
-        self.mover.fly(mean.as_dvec3() * self.mover.dt, surfs);
+        self.notes.attempted_speed += (mean + self.mover.body.drift).length();
+        let drift = self.mover.take_drift();
+        self.mover.fly(mean.as_dvec3() * self.mover.dt + drift, surfs);
         let rise = (self.mover.body.feet - start).as_vec3().dot(self.up());
         self.board.risen += rise;
         self.board.fallen = if mean.dot(self.up()) > 0.0 { 0.0 } else { self.board.fallen - rise.min(0.0) };
@@ -119,11 +152,24 @@ impl Context<'_> {
 
     /// Moves at a velocity for one tick, off the ground, with no gravity and no landing.
     pub fn float(&mut self, velocity: Vec3) {
+        let motion = self.set_off_afloat(velocity);
+        self.mover.sail(motion);
+    }
+
+    /// As [`float`](Self::float), but it rises over slopes and steps as on foot. If they bear it at the end
+    /// and it `may_stand`, it is on the ground, with no landing.
+    pub fn wade(&mut self, velocity: Vec3, may_stand: bool) {
+        let motion = self.set_off_afloat(velocity);
+        self.mover.wade(motion, may_stand);
+    }
+
+    fn set_off_afloat(&mut self, velocity: Vec3) -> DVec3 {
         self.mover.take_off();
+        self.mover.shed_drift();
         self.board.fallen = 0.0;
         self.set_velocity(velocity);
         self.notes.attempted_speed += self.velocity().length();
-        self.mover.sail(self.velocity().as_dvec3() * self.mover.dt);
+        self.velocity().as_dvec3() * self.mover.dt
     }
 
     /// Moves by `motion`, sliding along what is in the way, and leaves the velocity as it is.
@@ -139,6 +185,7 @@ impl Context<'_> {
     pub fn move_through(&mut self, points: impl IntoIterator<Item = Vec3>) {
         let start = self.mover.body.feet;
         self.mover.take_off();
+        self.mover.shed_drift();
         for point in points {
             let motion = (point.as_dvec3() - self.mover.body.feet).as_vec3();
             self.notes.attempted_speed += motion.length() / self.dt();
@@ -161,8 +208,16 @@ impl Context<'_> {
         self.set_velocity(velocity);
     }
 
-    /// Launches a flight that rises by `height`, and tells the game of a jump.
-    pub fn jump(&mut self, flight: Flight, height: f32, horizontal_velocity: Vec3) {
+    /// Launches a flight that rises by `height`, and tells the game of a jump. A body that would
+    /// have risen further still does.
+    pub fn jump(&mut self, mut flight: Flight, mut height: f32, horizontal_velocity: Vec3) {
+        if !self.is_grounded() && self.hold().is_none() {
+            let to_come = self.flight_gravity().rise_from(self.upward_speed());
+            height = height.max(to_come);
+            if let Some((_, min_height)) = flight.cut.as_mut().filter(|_| self.flight().cut.is_none()) {
+                *min_height = min_height.max(to_come);
+            }
+        }
         let upward = self.gravity().scaled(flight.gravity_scale).speed_to_rise(height);
         self.leap(flight, self.horizontal(horizontal_velocity) + self.up() * upward);
     }

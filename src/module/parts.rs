@@ -3,21 +3,22 @@
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::{Context, Flight, Moment, Reason};
-use crate::{
-    field::IntentButton,
-    scenery::{Solid, SolidKind},
-};
+use super::{Context, Flight, Moment, Reason, Wall};
+use crate::field::IntentButton;
+
+/// A state starts again this long after it last started at the soonest, in seconds.
+const SHORTEST_CYCLE: f32 = 0.26;
 
 /// Keeps a state that depends on a contact from flickering where the contact does: it lasts two
-/// ticks at least, and stays away for two.
+/// ticks at least, stays away for two, and starts under four times a second.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct Dwell {
+    /// When it ended, or later if it was brief.
     ended_at: Moment,
 }
 
 impl Dwell {
-    /// Refuses for two ticks after the state has ended.
+    /// Refuses while the state has only just ended.
     pub fn may_start(&self, ctx: &Context) -> Result<(), Reason> {
         (ctx.since(self.ended_at) > 1.5 * ctx.dt()).then_some(()).ok_or("has only just ended")
     }
@@ -26,20 +27,20 @@ impl Dwell {
     pub fn ends(&mut self, goes_on: bool, ctx: &Context) -> bool {
         let ends = !goes_on && !ctx.just_started();
         if ends {
-            self.ended_at = ctx.now();
+            self.ended_at = Moment(ctx.now().0 + f64::from((SHORTEST_CYCLE - ctx.state_time()).max(0.0)));
         }
         ends
     }
 }
 
-/// Counts the uses of a move since the character last stood or hung on something.
+/// Counts the uses of a move since the character last stood, hung or swam.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct AirUses(pub u32);
 
 impl AirUses {
-    /// Gives the uses back if the character stands or hangs on something. Call it in `observe`.
+    /// Gives the uses back if the character stands, hangs or swims. Call it in `observe`.
     pub fn refill(&mut self, ctx: &Context) {
-        if ctx.is_grounded() || ctx.hold().is_some() {
+        if is_supported(ctx) {
             self.recharge();
         }
     }
@@ -48,6 +49,11 @@ impl AirUses {
     pub fn recharge(&mut self) {
         self.0 = 0;
     }
+}
+
+/// Whether the character stands, hangs or swims.
+pub fn is_supported(ctx: &Context) -> bool {
+    ctx.is_grounded() || ctx.hold().is_some() || ctx.afloat_in().is_some()
 }
 
 /// Refuses with a reason unless something is so.
@@ -99,14 +105,35 @@ pub fn sink(ctx: &mut Context, speed: f32, rate: f32, horizontal_velocity: Vec3)
     ctx.fly_under(gravity, horizontal_velocity);
 }
 
-/// The nearest wall that is about upright, on any side, within `reach` of the body's side: the
-/// horizontal direction out of it.
-pub fn wall_beside(ctx: &Context, reach: f32) -> Option<Vec3> {
-    /// The sine of the most that a wall may lean.
-    const LEAN: f32 = 0.3;
-    let is_wall = |solid: &Solid| !solid.is_sensor && solid.kind != SolidKind::Character;
-    let hit = ctx.nearest(ctx.at_height(ctx.height() / 2.0), ctx.girth() + reach + 0.005, is_wall)?;
-    (hit.normal.dot(ctx.up()).abs() <= LEAN).then(|| ctx.horizontal(hit.normal).normalize())
+/// The horizontal velocity that keeps a flying body against a wall, at least `speed` toward it. If a
+/// bump is in the way of this tick's flight, the body steps out to clear it, and this is zero.
+pub fn press_on(ctx: &mut Context, wall: &Wall, speed: f32) -> Vec3 {
+    let (rise, _) = ctx.flight_gravity().advance(ctx.upward_speed(), ctx.dt());
+    let along = ctx.horizontal_velocity().reject_from_normalized(wall.outward);
+    match ctx.clearance(wall.outward, along * ctx.dt() + ctx.up() * rise).filter(|lift| *lift > 0.0) {
+        Some(lift) => {
+            ctx.shift(wall.outward * lift);
+            ctx.set_velocity(along + ctx.up() * ctx.upward_speed());
+            Vec3::ZERO
+        }
+        // A wall that leans gets away from a body that rises or falls along it.
+        None => -wall.outward * (speed + (ctx.upward_speed() * wall.hit.normal.dot(ctx.up())).max(0.0)),
+    }
+}
+
+/// Refuses if a flight along a wall will end on the ground in a moment, too soon for a state to show.
+pub fn stays_in_air(ctx: &Context, wall: &Wall) -> Result<(), Reason> {
+    /// In seconds: two ticks at the slowest rate.
+    const MOMENT: f32 = 0.07;
+    let (rise, upward) = ctx.flight_gravity().advance(ctx.upward_speed(), MOMENT);
+    let along = ctx.horizontal_velocity().reject_from_normalized(wall.outward) * MOMENT;
+    let lands = |from: Vec3, way: Vec3| {
+        ctx.sweep_from(from, ctx.height(), way).is_some_and(|hit| ctx.is_floor(hit.normal))
+    };
+    let ways = [along + ctx.up() * rise, along, ctx.up() * rise.min(0.0)];
+    let clear_of_wall = ctx.feet() + wall.outward * ctx.bump_height() / 2.0;
+    let comes_down = || ways.into_iter().any(|way| lands(ctx.feet(), way) || lands(clear_of_wall, way));
+    require(upward > 0.0 || !comes_down(), "about to land")
 }
 
 /// The angle between two horizontal directions, in degrees. Zero if either is.

@@ -1,22 +1,29 @@
 //! How a module feels its surroundings.
 
-use bevy::{math::ops, prelude::*};
+use bevy::{
+    math::{DVec3, ops},
+    prelude::*,
+};
 
 use super::{Context, Ink, context::LONGEST};
 use crate::{
     geometry::Capsule,
     motor::Mover,
-    scenery::{Contact, Marked, Solid, SolidKind, Surface, Surroundings},
+    scenery::{Contact, Marked, Solid, Surface, Surroundings},
 };
 
 /// A probe that reaches further, in metres, gathers a list of its own.
 const FAR: f32 = 5.0;
 
-/// No wall is found at a flatter angle, in degrees: the ray to it would have no end.
-const FLATTEST_APPROACH: f32 = 80.0;
+/// A wide ray bridges gaps that are narrower than this, in metres.
+const WIDEST_JOINT: f32 = 0.035;
 
-/// A wall that the body touches is within reach by this much, in metres.
-const TOUCHING_REACH: f32 = 0.005;
+/// It looks across the gap in these directions, 30° apart: where two joints cross, few are on the wall.
+const ACROSS_JOINT: [[f64; 2]; 6] =
+    [[1.0, 0.0], [0.5, 0.866], [0.5, -0.866], [0.0, 1.0], [0.866, 0.5], [0.866, -0.5]];
+
+/// Points that differ by less than this along a normal, in metres, are on one face.
+const SAME_FACE: f64 = 0.01;
 
 /// A probe from further off, in square metres, would gather all that lies between.
 const FURTHEST_START_SQUARED: f32 = 1e7;
@@ -33,29 +40,24 @@ pub struct Hit {
     pub point: Vec3,
     /// Out of the collider.
     pub normal: Vec3,
+    is_flat: bool,
 }
 
 impl Hit {
-    fn new(contact: Contact) -> Self {
+    /// Whether it is on the flat of a face, not on an edge or a curve.
+    pub fn is_flat(&self) -> bool {
+        self.is_flat
+    }
+
+    pub(super) fn new(contact: Contact) -> Self {
         Self {
+            is_flat: contact.is_flat(),
             solid: contact.solid,
             distance: contact.distance as f32,
             point: contact.point.as_vec3(),
             normal: contact.normal.as_vec3(),
         }
     }
-}
-
-/// A wall beside the body.
-#[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
-pub struct Wall {
-    /// Where it was found.
-    pub hit: Hit,
-    /// The horizontal direction out of it.
-    pub outward: Vec3,
-    /// From the body's axis to it, along that direction.
-    pub distance: f32,
 }
 
 /// Probing. Probes see what the motor collides with: not the character, and no sensor unless they say so.
@@ -68,6 +70,45 @@ impl<'a> Context<'a> {
     /// The first collider on a line, sensors included, that passes `among`.
     pub fn ray_among(&self, from: Vec3, along: Vec3, among: impl Fn(&Solid) -> bool) -> Option<Hit> {
         let ray = |space: &Surroundings| space.ray(from.as_dvec3(), Mover::validate_motion(along), &among);
+        let contact = self.can_probe(from).then(|| self.reaching(along.length(), &among, ray));
+        self.drawn(from, along, contact.flatten())
+    }
+
+    /// As [`ray`](Self::ray), but it does not slip into the gap of a joint.
+    pub fn wide_ray(&self, from: Vec3, along: Vec3) -> Option<Hit> {
+        self.wide_ray_among(from, along, |solid| !solid.is_sensor)
+    }
+
+    /// As [`ray_among`](Self::ray_among), but it does not slip into the gap of a joint.
+    pub fn wide_ray_among(&self, from: Vec3, along: Vec3, among: impl Fn(&Solid) -> bool) -> Option<Hit> {
+        let ray = |space: &Surroundings| {
+            let (from, along) = (from.as_dvec3(), Mover::validate_motion(along));
+            let Some(ball) = space.sweep_among(Capsule::sphere(from, WIDEST_JOINT.into()), along, &among)
+            else {
+                return space.inside(from, &among);
+            };
+            let center = space.ray(from, along, &among);
+            if ball.is_flat()
+                && center.is_some_and(|hit| (ball.point - hit.point).dot(ball.normal).abs() < SAME_FACE)
+            {
+                return center;
+            }
+            // It is in a gap if the rays on both sides of it stop sooner, or as soon where it has met an edge.
+            let is_on_edge = |hit: &Contact| !hit.is_flat() && hit.face != DVec3::ZERO;
+            let sooner = center
+                .map_or(f64::MAX, |hit| hit.distance + if is_on_edge(&hit) { SAME_FACE } else { -SAME_FACE });
+            let beside = |offset| {
+                space
+                    .ray(from + offset, along, &among)
+                    .filter(|hit| hit.distance < sooner && !is_on_edge(hit))
+            };
+            let (x, y) = along.normalize().any_orthonormal_pair();
+            let sides = ACROSS_JOINT.into_iter().find_map(|[cos, sin]| {
+                let offset = (cos * x + sin * y) * f64::from(WIDEST_JOINT);
+                Some((beside(offset)?, beside(-offset)?))
+            });
+            sides.map(|(one, other)| if one.distance > other.distance { one } else { other }).or(center)
+        };
         let contact = self.can_probe(from).then(|| self.reaching(along.length(), &among, ray));
         self.drawn(from, along, contact.flatten())
     }
@@ -106,26 +147,6 @@ impl<'a> Context<'a> {
     pub fn is_near(&self, reach: f32, test: impl Fn(&Solid) -> bool) -> bool {
         let capsule = self.mover.capsule();
         self.reaching(reach, &|_| false, |space| space.any_within(capsule, reach.min(LONGEST).into(), test))
-    }
-
-    /// The wall that the body would meet going in a horizontal direction, at a height over the feet.
-    /// It is within `reach` of the body's side and within `max_angle` degrees of head-on. Another
-    /// character is no wall.
-    pub fn wall(&self, direction: Vec3, height: f32, reach: f32, max_angle: f32) -> Option<Wall> {
-        let direction = self.horizontal(direction).try_normalize()?;
-        let reach = (self.motor().radius + reach).max(self.girth() + TOUCHING_REACH);
-        let head_on = ops::cos(max_angle.min(FLATTEST_APPROACH).to_radians());
-        let hit = self.ray(self.at_height(height), direction * reach / head_on)?;
-        let outward = self.horizontal(hit.normal).try_normalize()?;
-        let distance = (self.feet() - hit.point).dot(outward);
-        let is_wall = !self.is_floor(hit.normal)
-            && !self.is_floor(-hit.normal)
-            && hit.solid.kind != SolidKind::Character;
-        (is_wall && distance <= reach && -direction.dot(outward) >= head_on - 1e-4).then_some(Wall {
-            hit,
-            outward,
-            distance,
-        })
     }
 
     /// Whether a surface with this normal is flat enough to stand on.

@@ -175,6 +175,21 @@ pub struct CharacterView {
 }
 
 impl CharacterView {
+    /// The same character, with no motion.
+    pub(crate) fn stilled(&self) -> Self {
+        let (velocity, speed) = (Vec3::ZERO, 0.0);
+        Self {
+            velocity,
+            speed,
+            attempted_speed: 0.0,
+            turn_rate: 0.0,
+            stepped: 0.0,
+            displaced: 0.0,
+            carried_turn: 0.0,
+            ..self.clone()
+        }
+    }
+
     /// The colliders that it touches: its ground, its hold, walls, sensors and other characters.
     pub fn touching(&self) -> &[Entity] {
         &self.touching

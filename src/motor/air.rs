@@ -4,11 +4,15 @@ use bevy::math::DVec3;
 
 use super::{
     body::{Footing, Impact},
+    drift::Obstacle,
     mover::Mover,
 };
-use crate::geometry::{
-    Planes,
-    tolerance::{MAX_SLIDES, MAX_STRETCH},
+use crate::{
+    geometry::{
+        Planes,
+        tolerance::{BUMP, MAX_SLIDES, MAX_STRETCH},
+    },
+    scenery::{Contact, Solid},
 };
 
 /// A wall whose normal has less of up in it than this is upright, and bears nothing.
@@ -44,10 +48,9 @@ impl Mover<'_> {
 
     fn pass(&mut self, mut motion: DVec3, passage: Passage) {
         let rising = self.body.velocity.dot(self.body.up);
-        let lands = passage.lands && rising <= 0.0;
         let mut planes = Planes::default();
         let mut walls = Planes::default();
-        let mut receding = DVec3::ZERO;
+        let mut obstacle = Obstacle::default();
         let mut slope = None;
         let mut landing = None;
         let mut longest = motion.length() * MAX_STRETCH;
@@ -58,10 +61,13 @@ impl Mover<'_> {
             longest *= left;
             let Some((hit, _)) = stopped else { break };
             planes.add(hit.normal);
+            let impact = self.impact(&hit);
+            let frame_rise = (impact.velocity - self.body.velocity).dot(self.body.up);
+            let is_rising = rising + frame_rise > 0.0;
+            let lands = passage.lands && !is_rising;
             if self.is_floor(hit.normal) {
                 if lands {
-                    landing =
-                        Some((Impact::new(&hit, self.body.velocity), self.footing_on(self.body.feet, &hit)));
+                    landing = Some((impact, self.footing_on(self.body.feet, &hit)));
                     break;
                 }
                 // A rising body slides along a floor that it brushes, and keeps its arc.
@@ -70,27 +76,34 @@ impl Mover<'_> {
                 continue;
             }
             self.note_hit(&hit);
-            receding = self.receding_velocity(&hit, hit.normal);
+            obstacle = self.obstacle(&hit, hit.normal);
+            if let Some(outward) = is_rising.then(|| self.way_round_trim(&hit)).flatten() {
+                motion += outward * (-motion.dot(hit.normal) / outward.dot(hit.normal)).max(0.0);
+                walls.add(outward);
+                continue;
+            }
             // A rim counts as an upright wall. If the round foot were deflected by it, a jump that just
             // misses a ledge would be thrown out of reach of it, while a shorter jump is caught.
             let is_rim =
-                hit.normal.dot(self.up) > 0.0 && hit.face != DVec3::ZERO && !hit.is_flat() && rising <= 0.0;
+                hit.normal.dot(self.up) > 0.0 && hit.face != DVec3::ZERO && !hit.is_flat() && !is_rising;
             walls.add(if is_rim { self.horizontal(hit.normal).normalize() } else { hit.normal });
             if hit.normal.dot(self.up) > UPRIGHT {
-                slope = Some(Impact::new(&hit, self.body.velocity));
+                slope = Some(impact).filter(|_| lands);
                 if !passage.surfs {
                     motion = self.brake(motion, hit.normal);
                     self.body.velocity = self.brake(self.body.velocity.as_dvec3(), hit.normal).as_vec3();
-                    self.body.drift = self.brake(self.body.drift.as_dvec3(), hit.normal).as_vec3();
+                    if !hit.solid.has_moved() {
+                        self.body.drift = self.brake(self.body.drift.as_dvec3(), hit.normal).as_vec3();
+                    }
                 }
             }
         }
-        if lands && landing.is_none() {
+        if landing.is_none() {
             let wedged =
                 |impact| Some((Impact { normal: self.body.up, ..impact }, self.support_at(self.body.feet)?));
             landing = slope.and_then(wedged);
         }
-        self.clip_velocity(&walls, receding);
+        self.clip_velocity(&walls, obstacle);
         if !passage.surfs {
             let gained = self.body.velocity.dot(self.body.up) - rising.max(0.0);
             self.body.velocity -= self.body.up * gained.max(0.0);
@@ -99,6 +112,23 @@ impl Mover<'_> {
             self.land(impact, footing);
             self.walk(motion.clamp_length_max(longest / MAX_STRETCH));
         }
+    }
+
+    /// The horizontal way out from under trim that the head has met, beside the wall that bears it.
+    /// The body goes round such trim and keeps its jump.
+    fn way_round_trim(&self, hit: &Contact) -> Option<DVec3> {
+        let (outward, aside) = self.horizontal(hit.normal).normalize_and_length();
+        let (capsule, bump) = (self.capsule(), BUMP * self.girth());
+        let is_grazed = hit.normal.dot(self.up) < -UPRIGHT && aside > 1.0 - BUMP;
+        let is_trim = || {
+            self.space.ray(capsule.b, -outward * (self.girth() * aside + bump), Solid::is_hard).is_some()
+                && (!hit.is_flat()
+                    || self
+                        .space
+                        .sweep(capsule.moved(outward * bump), self.up * 1.5 * self.girth())
+                        .is_none())
+        };
+        (is_grazed && is_trim()).then_some(outward)
     }
 
     /// Takes out of `vector` the horizontal part that would drive it up a steep slope.

@@ -5,7 +5,10 @@ use smallvec::SmallVec;
 
 use super::components::{CharacterMotor, ColliderSize};
 use crate::{
-    geometry::{Bounds, tolerance::MAX_SPEED},
+    geometry::{
+        Bounds,
+        tolerance::{LEAST_LIFT, MAX_SPEED},
+    },
     scenery::Contact,
 };
 
@@ -41,7 +44,8 @@ pub(crate) struct Body {
     pub feet: DVec3,
     /// The body's own velocity. Horizontal while it is grounded.
     pub velocity: Vec3,
-    /// Velocity that came from outside, which steering leaves alone and the ground wears off.
+    /// Velocity that came from outside, which steering leaves alone and the ground wears off. It has a
+    /// part along up only in the air, beside what moves that way.
     pub drift: Vec3,
     /// Velocity of the carrier this tick.
     pub carried: Vec3,
@@ -131,8 +135,6 @@ impl Body {
 
     /// Adds to the body's own velocity from outside. A push upward takes it off the ground.
     pub fn add_velocity(&mut self, change: Vec3) {
-        /// A slower push upward, in metres a second, is rounding.
-        const LEAST_LIFT: f32 = 0.01;
         self.velocity = (self.velocity + change).clamp_length_max(MAX_SPEED);
         if change.dot(self.up) > LEAST_LIFT {
             self.footing = None;
@@ -146,7 +148,7 @@ pub(crate) struct Impact {
     pub collider: Entity,
     pub point: Vec3,
     pub normal: Vec3,
-    /// The body's velocity just before.
+    /// The body's velocity just before, as the surface saw it.
     pub velocity: Vec3,
 }
 

@@ -61,6 +61,7 @@ impl Mover<'_> {
             self.body.feet = feet;
             self.report.footing_changed |= self.body.footing.replace(footing).is_none();
             self.body.velocity = self.body.velocity.reject_from_normalized(self.body.up);
+            self.body.drift = self.body.drift.reject_from_normalized(self.body.up);
         }
         found.is_some()
     }

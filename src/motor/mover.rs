@@ -30,6 +30,8 @@ pub(crate) struct Mover<'a> {
     pub(super) origin: DVec3,
     /// The feet when the body began to move by itself.
     pub(super) set_off_from: Option<DVec3>,
+    /// How far it has drifted in this tick.
+    pub(super) drifted: DVec3,
 }
 
 impl<'a> Mover<'a> {
@@ -42,6 +44,7 @@ impl<'a> Mover<'a> {
             up: DVec3::Y,
             origin: body.feet,
             set_off_from: None,
+            drifted: DVec3::ZERO,
             body,
             report,
             space,
@@ -69,7 +72,7 @@ impl<'a> Mover<'a> {
         let around = if self.body.footing.is_some() { on_foot.min(USUAL_PROBE) } else { USUAL_PROBE };
         let reach = capsule.bounds().swept(motion).swept(-self.up * below).grown(around);
         self.space.let_pass(&self.body.embedded_in);
-        self.space.expect(capsule, reach, self.body.motor.solid_layers);
+        self.space.expect(self.body.feet, capsule, reach, self.body.motor.solid_layers);
     }
 
     pub(super) fn step_height(&self) -> f64 {
@@ -183,8 +186,12 @@ impl<'a> Mover<'a> {
         let travel = carrier.travel(center, self.dt)?;
         let velocity = self.space.scenery.tweened_velocity(carrier, center + travel, self.dt);
         let correction = velocity.map_or(DVec3::ZERO, |velocity| travel - velocity * self.dt);
-        let moved =
-            self.slide(travel, |solid| solid.body != carrier.body && solid.kind != SolidKind::Character);
+        let dt = self.dt;
+        let moved = self.slide(travel, |solid| {
+            solid.body != carrier.body
+                && solid.kind != SolidKind::Character
+                && !solid.goes_along(center, travel, dt)
+        });
         self.body.carried += ((moved - correction) / self.dt).as_vec3();
         self.report.displaced += correction.length() as f32;
         Some(carrier.turn())
@@ -193,15 +200,24 @@ impl<'a> Mover<'a> {
     /// Moves the body from outside, sliding along what is in the way. Its velocity stays.
     pub fn nudge(&mut self, motion: Vec3) {
         let motion = Self::validate_motion(motion);
-        if motion.dot(self.up) > TOUCH {
+        if motion.dot(self.up) > f64::from(LEAST_LIFT) * self.dt {
             self.body.footing = None;
         }
         self.report.displaced += self.slide(motion, |_| true).length() as f32;
     }
 
+    /// A loose body is pushed by the body's own velocity. All else is hit in its own frame.
+    pub(super) fn impact(&self, hit: &Contact) -> Impact {
+        let is_loose = hit.solid.kind == SolidKind::Dynamic && !self.is_floor(hit.normal);
+        Impact::new(
+            hit,
+            if is_loose { self.body.velocity } else { self.velocity_relative_to(&hit.solid, hit.point) },
+        )
+    }
+
     /// Notes a surface that stopped the body.
     pub(super) fn note_hit(&mut self, hit: &Contact) {
-        let impact = Impact::new(hit, self.body.velocity);
+        let impact = self.impact(hit);
         if self.report.hit.is_none_or(|hardest| impact.speed() > hardest.speed()) {
             self.report.hit = Some(impact);
         }
@@ -214,24 +230,6 @@ impl<'a> Mover<'a> {
                 normal: impact.normal,
                 kind,
             });
-        }
-    }
-
-    /// The velocity along `-normal` that the body may keep because the solid is moving away.
-    pub(super) fn receding_velocity(&self, hit: &Contact, normal: DVec3) -> DVec3 {
-        let travel = hit.solid.travel(hit.point, self.dt).unwrap_or_default();
-        let receding = (self.body.carried.as_dvec3() - travel / self.dt).dot(normal);
-        let closing = -self.body.velocity.as_dvec3().dot(normal);
-        if hit.solid.has_moved() { -normal * receding.min(closing).max(0.0) } else { DVec3::ZERO }
-    }
-
-    /// Takes out of the body's velocities whatever enters the planes.
-    pub(super) fn clip_velocity(&mut self, planes: &Planes, receding: DVec3) {
-        if !planes.is_empty() {
-            let before = self.body.velocity.length();
-            let clipped = planes.clip(self.body.velocity.as_dvec3() - receding) + receding;
-            self.body.velocity = clipped.as_vec3().clamp_length_max(before);
-            self.body.drift = planes.clip(self.body.drift.as_dvec3()).as_vec3();
         }
     }
 

@@ -82,10 +82,23 @@ impl Mover<'_> {
             if self.space.ray(self.center_at(from), self.body.feet - from, only).is_some() {
                 self.body.embedded_in.push(solid.collider);
             }
-            let velocity = self.body.velocity.as_dvec3();
-            if self.body.footing.is_none() && !self.is_floor(hit.normal) && velocity.dot(hit.normal) < 0.0 {
-                self.body.velocity = velocity.reject_from_normalized(hit.normal).as_vec3();
+            if self.body.footing.is_none() {
+                self.yield_to(&hit);
             }
+        }
+    }
+
+    /// A solid has caught up with the body in the air.
+    fn yield_to(&mut self, hit: &Contact) {
+        let velocity = self.body.velocity.as_dvec3();
+        if self.is_floor(hit.normal) {
+            // In the floor's frame the body is coming down, so its own move lands it.
+            let rise = self.velocity_of(&hit.solid, hit.point).project_onto_normalized(self.up);
+            let drift = self.horizontal(self.body.drift.as_dvec3()) + rise;
+            self.rebase(drift.as_vec3());
+            self.drifted = self.horizontal(self.drifted) + rise * self.dt;
+        } else if velocity.dot(hit.normal) < 0.0 {
+            self.body.velocity = velocity.reject_from_normalized(hit.normal).as_vec3();
         }
     }
 
@@ -129,6 +142,11 @@ impl Mover<'_> {
             let away = if offset.length() > TOUCH { offset.normalize() } else { self.own_direction() };
             apart += away * (-contact.distance / 2.0 + TOUCH);
         });
+        if self.space.scenery.is_in_mob {
+            // At different speeds, so that they fill a disc and not a ring.
+            let part = (f64::from(self.space.character().index_u32()) * std::f64::consts::SQRT_2).fract();
+            apart = self.own_direction() * GENTLE_SPEED * self.dt * part.sqrt();
+        }
         self.slide(apart.clamp_length_max(GENTLE_SPEED * self.dt), Solid::is_hard);
     }
 

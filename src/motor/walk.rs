@@ -2,11 +2,22 @@
 
 use bevy::math::DVec3;
 
-use super::{body::Footing, mover::Mover};
+use super::{
+    body::{Body, Footing},
+    drift::Obstacle,
+    mover::Mover,
+};
 use crate::{
     geometry::{Planes, tolerance::*},
     scenery::Contact,
 };
+
+/// What a move along the floor came to.
+pub(super) struct Crossing {
+    /// The height, along up, of the last floor that bore the body.
+    base: f64,
+    has_stepped: bool,
+}
 
 impl Mover<'_> {
     /// Walks by a horizontal `motion`, measured along the ground.
@@ -49,10 +60,22 @@ impl Mover<'_> {
     fn swept_stride(&mut self, motion: DVec3, footing: Footing) {
         let start = self.body.feet;
         let shortened = motion * self.part_on_slope(motion, &footing);
-        let base = self.cross_floor(shortened, motion.length() * MAX_STRETCH, footing);
-
-        let length = self.horizontal(self.body.feet - start).length();
-        match self.find_footing(start, length, base, &footing) {
+        let Body { velocity, drift, .. } = *self.body;
+        let mut may_step = true;
+        let found = loop {
+            let crossing = self.cross_floor(shortened, motion.length() * MAX_STRETCH, footing, may_step);
+            let length = self.horizontal(self.body.feet - start).length();
+            let found = self.find_footing(start, length, crossing.base, &footing);
+            if found.is_some() || !crossing.has_stepped {
+                break found;
+            }
+            // A step that finds no footing is not taken.
+            may_step = false;
+            self.body.feet = start;
+            self.body.velocity = velocity;
+            self.body.drift = drift;
+        };
+        match found {
             Some((feet, found)) => {
                 self.report.displaced += self.horizontal(feet - self.body.feet).length() as f32;
                 self.body.feet = feet;
@@ -85,13 +108,20 @@ impl Mover<'_> {
         true
     }
 
-    /// Follows floors, rises over steps and slides along walls. Returns the height, along up,
-    /// of the last floor that bore the body. A very steep floor stretches the way to `longest` at most.
-    fn cross_floor(&mut self, mut motion: DVec3, mut longest: f64, footing: Footing) -> f64 {
+    /// Follows floors, rises over steps and slides along walls. A very steep floor stretches the way to
+    /// `longest` at most.
+    pub(super) fn cross_floor(
+        &mut self,
+        mut motion: DVec3,
+        mut longest: f64,
+        footing: Footing,
+        may_step: bool,
+    ) -> Crossing {
         let mut base = (self.body.feet + footing.offset).dot(self.up);
         let mut plane = footing.plane;
         let mut walls = Planes::default();
-        let mut receding = DVec3::ZERO;
+        let mut obstacle = Obstacle::default();
+        let mut has_stepped = false;
         for _ in 0..MAX_SLIDES {
             let before = self.body.feet;
             let stopped =
@@ -103,7 +133,8 @@ impl Mover<'_> {
             if self.is_floor(hit.normal) {
                 plane = hit.normal;
                 base = base.max(hit.point.dot(self.up).min(base + self.step_height()));
-            } else if let Some(tread) = self.rise_onto(&hit, base) {
+            } else if let Some(tread) = may_step.then(|| self.rise_onto(&hit, base)).flatten() {
+                has_stepped = true;
                 plane = self.up;
                 base = tread;
             } else {
@@ -111,12 +142,12 @@ impl Mover<'_> {
                 let rise = hit.normal.dot(self.up) / plane.dot(self.up);
                 let Some(wall) = (hit.normal - plane * rise).try_normalize() else { break };
                 self.note_hit(&hit);
-                receding = self.receding_velocity(&hit, wall);
+                obstacle = self.obstacle(&hit, wall);
                 walls.add(wall);
             }
         }
-        self.clip_velocity(&walls, receding);
-        base
+        self.clip_velocity(&walls, obstacle);
+        Crossing { base, has_stepped }
     }
 
     /// Lifts the feet to the tread behind what they hit, if it is a step. Returns its height.

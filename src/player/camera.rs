@@ -2,13 +2,15 @@
 
 use avian3d::prelude::*;
 use bevy::{
-    ecs::system::SystemParam, input::mouse::AccumulatedMouseMotion, prelude::*,
+    ecs::{lifecycle::HookContext, system::SystemParam, world::DeferredWorld},
+    input::mouse::AccumulatedMouseMotion,
+    prelude::*,
     transform::helper::TransformHelper,
 };
 
 use super::input::keyboard::ViewDirection;
 use crate::{
-    character::{CharacterSystems, TickProgress},
+    character::{CharacterSystems, TeleportedFacing, TickProgress},
     module::{CharacterEvent, CharacterMessage, CharacterView},
     motor::CharacterMotor,
     scenery::PassThrough,
@@ -33,11 +35,25 @@ impl Plugin for CharacterCameraPlugin {
             .register_type::<CameraLayers>()
             .register_type::<ViewDirection>()
             .init_resource::<TickProgress>()
+            .init_resource::<HasCameraPlugin>()
+            .add_observer(turn_with_teleport)
             .add_systems(Update, look_with_mouse)
             .add_systems(
                 PostUpdate,
-                follow.after(CharacterSystems::Draw).before(TransformSystems::Propagate),
+                (face_as_spawned, follow)
+                    .chain()
+                    .after(CharacterSystems::Draw)
+                    .before(TransformSystems::Propagate),
             );
+    }
+}
+
+#[derive(Resource, Default)]
+struct HasCameraPlugin;
+
+fn warn_without_plugin(world: DeferredWorld, added: HookContext) {
+    if !world.contains_resource::<HasCameraPlugin>() {
+        warn!("the CharacterCamera on {} does nothing: add CharacterCameraPlugin", added.entity);
     }
 }
 
@@ -57,6 +73,7 @@ pub enum Perspective {
 #[derive(Component, Reflect, Clone, Debug)]
 #[reflect(Component, Default)]
 #[require(Transform, Rig)]
+#[component(on_add = warn_without_plugin)]
 pub struct CharacterCamera {
     /// The character.
     #[entities]
@@ -156,6 +173,43 @@ fn look_with_mouse(
     }
 }
 
+/// The yaw that looks along a direction.
+fn yaw_toward(direction: Vec3, rig: &Rig) -> f32 {
+    let local = rig.upright.inverse() * direction;
+    ops::atan2(-local.x, -local.z).to_degrees()
+}
+
+/// A first-person camera that has been given no yaw starts the way that its character faces.
+fn face_as_spawned(
+    mut cameras: Query<(&mut CharacterCamera, &Rig), Added<CharacterCamera>>,
+    bodies: TransformHelper,
+) {
+    for (mut camera, rig) in &mut cameras {
+        if let Ok(body) = bodies.compute_global_transform(camera.target)
+            && camera.perspective == Perspective::FirstPerson
+            && camera.yaw == 0.0
+        {
+            camera.yaw = yaw_toward(*body.forward(), rig);
+        }
+    }
+}
+
+fn turn_with_teleport(
+    turn: On<TeleportedFacing>,
+    mut cameras: Query<(&mut CharacterCamera, &Rig)>,
+    mut directions: Query<&mut ViewDirection>,
+) {
+    for (mut camera, rig) in &mut cameras {
+        if camera.target == turn.entity && camera.perspective == Perspective::FirstPerson {
+            camera.yaw = yaw_toward(*turn.facing, rig);
+            // The next tick may come before the camera has moved.
+            if let Ok(mut direction) = directions.get_mut(turn.entity) {
+                direction.0 = turn.facing;
+            }
+        }
+    }
+}
+
 /// What may be in a camera's way.
 #[derive(SystemParam)]
 struct Obstacles<'w, 's> {
@@ -192,7 +246,7 @@ fn follow(
     (time, progress): (Res<Time>, Res<TickProgress>),
     mut messages: MessageReader<CharacterMessage>,
     mut cameras: Query<
-        (Entity, &mut CharacterCamera, &mut Rig, Option<&CameraLayers>),
+        (Entity, &mut CharacterCamera, &mut Rig, Option<&CameraLayers>, Option<&ChildOf>),
         Without<CharacterView>,
     >,
     mut characters: Query<(&CharacterView, Option<&mut ViewDirection>)>,
@@ -200,7 +254,7 @@ fn follow(
     (space, obstacles): (SpatialQuery, Obstacles),
 ) {
     let messages: Vec<_> = messages.read().collect();
-    for (entity, mut camera, mut rig, layers) in &mut cameras {
+    for (entity, mut camera, mut rig, layers, of) in &mut cameras {
         let Ok((view, direction)) = characters.get_mut(camera.target) else { continue };
         let Ok(feet) = transforms.p0().compute_global_transform(camera.target).map(|body| body.translation())
         else {
@@ -259,8 +313,12 @@ fn follow(
                 shoulder + back * rig.boom
             }
         };
+        let mut pose = Transform::from_translation(translation).with_rotation(rotation);
+        if let Some(parent) = of.and_then(|of| transforms.p0().compute_global_transform(of.parent()).ok()) {
+            pose = GlobalTransform::from(pose).reparented_to(&parent);
+        }
         if let Ok(mut transform) = transforms.p1().get_mut(entity) {
-            transform.set_if_neq(Transform { translation, rotation, ..*transform });
+            transform.set_if_neq(pose.with_scale(transform.scale));
         }
     }
 }

@@ -14,7 +14,16 @@ pub struct FigurePlugin;
 
 impl Plugin for FigurePlugin {
     fn build(&self, app: &mut App) {
-        app.register_type::<Figure>().add_systems(Update, (build, pose).chain());
+        app.register_type::<Figure>().add_systems(
+            Update,
+            (
+                build.run_if(
+                    resource_exists::<Assets<Mesh>>.and_then(resource_exists::<Assets<StandardMaterial>>),
+                ),
+                pose,
+            )
+                .chain(),
+        );
     }
 }
 

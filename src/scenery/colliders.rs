@@ -1,7 +1,7 @@
 //! Finds colliders in avian's trees.
 
 use avian3d::{
-    collider_tree::{ColliderTreeProxy, ColliderTreeProxyKey, ColliderTreeType, ColliderTrees, MovedProxies},
+    collider_tree::{ColliderTreeProxy, ColliderTreeProxyKey, ColliderTreeType, ColliderTrees},
     parry::shape::SharedShape,
     prelude::*,
 };
@@ -9,6 +9,7 @@ use bevy::{ecs::system::SystemParam, prelude::*};
 
 use super::{
     history::PoseHistory,
+    mobs::Mobs,
     neighbours::Neighbours,
     passes::Passes,
     solid::{IsCharacter, Solid, SolidKind},
@@ -30,6 +31,7 @@ pub(crate) struct Colliders<'w, 's> {
     pub survey: Res<'w, Survey>,
     pub(super) tweened: Res<'w, Tweened>,
     pub(super) passes: Res<'w, Passes>,
+    pub(super) mobs: Res<'w, Mobs>,
     colliders: Query<'w, 's, (&'static Collider, &'static PoseHistory, &'static ColliderTreeProxyKey)>,
     pub(super) parents: Query<'w, 's, &'static ChildOf>,
     characters: Query<'w, 's, (), With<IsCharacter>>,
@@ -37,18 +39,19 @@ pub(crate) struct Colliders<'w, 's> {
 
 impl Colliders<'_, '_> {
     /// Visits the colliders that may be within `bounds` and pass `wanted`, in no set order. Only
-    /// those on one of `layers` may pass it.
+    /// those on one of `layers` may pass it, and for one that `is_in_mob`, no character.
     pub(super) fn visit(
         &self,
         bounds: Bounds,
         layers: LayerMask,
+        is_in_mob: bool,
         neighbours: &mut Neighbours,
         wanted: impl Fn(&ColliderTreeProxy) -> bool,
         mut visit: impl FnMut(Solid),
     ) {
         for kind in ColliderTreeType::ALL.into_iter().filter(|&kind| self.may_hold(kind, layers)) {
             let tree = self.trees.tree_for_type(kind);
-            let found = |id| {
+            let mut found = |id| {
                 let proxy = tree.get_proxy(id).filter(|proxy| wanted(proxy));
                 if let Some(solid) = proxy.and_then(|proxy| self.describe(proxy, kind)) {
                     visit(solid);
@@ -57,6 +60,13 @@ impl Colliders<'_, '_> {
             };
             if kind == ColliderTreeType::Static {
                 neighbours.visit(tree, self.survey.epoch, search_box(bounds, kind), found);
+            } else if kind == ColliderTreeType::Kinematic && is_in_mob {
+                let near = search_box(bounds, kind).into();
+                for id in self.mobs.platforms.iter().map(|key| key.id()) {
+                    if tree.get_proxy_aabb(id).is_some_and(|own| own.intersect_aabb(&near)) {
+                        found(id);
+                    }
+                }
             } else {
                 tree.aabb_traverse(search_box(bounds, kind).into(), found);
             }
@@ -130,22 +140,4 @@ impl Colliders<'_, '_> {
 pub(super) fn search_box(bounds: Bounds, tree: ColliderTreeType) -> ColliderAabb {
     let bounds = bounds.grown(if tree == ColliderTreeType::Static { TREE_ROUNDING } else { TREE_LAG });
     ColliderAabb::from_min_max(bounds.min.as_vec3(), bounds.max.as_vec3())
-}
-
-/// avian searches its trees for each collider that has moved, even one whose filters let it pair
-/// with nothing, as those of a cheap crowd do.
-pub(crate) fn skip_pair_search(
-    trees: Res<ColliderTrees>,
-    mut moved: ResMut<MovedProxies>,
-    mut kept: Local<Vec<ColliderTreeProxyKey>>,
-) {
-    let may_pair = |key: &&ColliderTreeProxyKey| {
-        trees.get_proxy(**key).is_none_or(|proxy| proxy.layers.filters != LayerMask::NONE)
-    };
-    kept.clear();
-    kept.extend(moved.proxies().iter().filter(may_pair));
-    if kept.len() < moved.proxies().len() {
-        moved.clear();
-        kept.iter().for_each(|&key| _ = moved.insert(key));
-    }
 }

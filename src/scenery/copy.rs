@@ -20,6 +20,7 @@ use bevy::{
 use super::{
     colliders::{Colliders, search_box},
     markers::MarkerIndex,
+    mobs::Mobs,
     passes::Passes,
     solid::{Isometry, Solid},
     tweened::Tweened,
@@ -49,6 +50,7 @@ pub(crate) struct SceneryCopy {
     pub(super) character_data: Vec<TypeId>,
     pub(super) tweened: Tweened,
     pub(super) passes: Passes,
+    pub(super) mobs: Mobs,
 }
 
 impl SceneryCopy {
@@ -100,6 +102,7 @@ impl SceneryCopy {
             parents,
             tweened: live.tweened.clone(),
             passes: live.passes.clone(),
+            mobs: live.mobs.clone(),
             indexes: watchlist.indexes.clone(),
             character_data: watchlist.character_data.clone(),
         }

@@ -5,7 +5,8 @@ use bevy::{ecs::entity_disabling::Disabled, platform::collections::HashSet, prel
 
 use super::{solid::IsCharacter, survey::Survey};
 
-/// On a character: the colliders, or the bodies, that it passes through as if they were not there.
+/// On a character: the colliders, the bodies or their ancestors that it passes through, as if they were
+/// not there.
 ///
 /// Other characters still meet them. Two characters pass each other if either lists the other. The
 /// character pushes no dynamic body that it lists, though avian still sends its collision events.
@@ -33,18 +34,20 @@ impl Passes {
     }
 }
 
-pub(crate) fn list_passes(
+/// A character with an `S` sits in its parent, and passes its ancestors.
+pub(crate) fn list_passes<S: Component>(
     lists: Query<(Entity, Ref<PassThrough>), Allow<Disabled>>,
     characters: Query<(), With<IsCharacter>>,
     (children, parents): (Query<Entity, (With<RigidBody>, With<ChildOf>)>, Query<&ChildOf>),
+    (seated, branches): (Query<Entity, (With<S>, With<ChildOf>)>, Query<&Children>),
     (joints, graph): (Query<Entity, With<JointCollisionDisabled>>, Option<Res<JointGraph>>),
-    mut known: Local<([usize; 3], Vec<[Entity; 2]>)>,
-    mut passes: ResMut<Passes>,
-    mut survey: ResMut<Survey>,
+    mut known: Local<([usize; 4], Vec<[Entity; 2]>)>,
+    (mut passes, mut survey): (ResMut<Passes>, ResMut<Survey>),
 ) {
     let (counts, jointed) = &mut *known;
     let is_recounted =
-        std::mem::replace(counts, [lists.count(), characters.count(), children.count()]) != *counts;
+        std::mem::replace(counts, [lists.count(), characters.count(), children.count(), seated.count()])
+            != *counts;
     let ties = || {
         let bodies = joints.iter().filter_map(|joint| graph.as_ref()?.bodies_of(joint));
         bodies.filter(|bodies| bodies.iter().any(|&body| characters.contains(body)))
@@ -57,12 +60,16 @@ pub(crate) fn list_passes(
         return;
     }
     *jointed = ties().collect();
-    let listed =
-        lists.iter().flat_map(|(own, list)| list.into_inner().0.iter().map(move |&other| [own, other]));
+    let listed = lists.iter().flat_map(|(own, list)| {
+        let with_descendants = |&root| std::iter::once(root).chain(branches.iter_descendants(root));
+        list.into_inner().0.iter().flat_map(with_descendants).map(move |other| [own, other])
+    });
+    let vehicles =
+        seated.iter().flat_map(|own| parents.iter_ancestors(own).map(move |vehicle| [own, vehicle]));
     let carried = children.iter().filter_map(|body| {
         Some([parents.iter_ancestors(body).find(|&ancestor| characters.contains(ancestor))?, body])
     });
-    let pairs = listed.chain(carried).chain(jointed.iter().copied());
+    let pairs = listed.chain(carried).chain(vehicles).chain(jointed.iter().copied());
     let pairs = pairs.flat_map(|[one, other]| [(one, other), (other, one)]).collect();
     survey.is_reparented = false;
     survey.epoch += u64::from(passes.0 != pairs);

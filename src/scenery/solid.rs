@@ -106,9 +106,18 @@ impl Solid {
         !self.is_sensor && self.kind != SolidKind::Character
     }
 
-    /// How it turned this tick.
+    /// How it turned this tick. A character faces about at once, and what is on it stays where it is.
     pub(crate) fn turn(&self) -> DQuat {
+        if self.kind == SolidKind::Character {
+            return DQuat::IDENTITY;
+        }
         self.current.rotation() * self.previous.rotation().inverse()
+    }
+
+    /// Whether it went the way of a `motion` in this tick. It is then no obstacle to a body that is carried
+    /// so: it has only got ahead of it, and depenetration replays the tick in its frame.
+    pub(crate) fn goes_along(&self, point: DVec3, motion: DVec3, dt: f64) -> bool {
+        self.travel(point, dt).is_some_and(|travel| travel.dot(motion) > 0.0)
     }
 
     /// How far the part that was at `point` went this tick, or `None` if that was a teleport.

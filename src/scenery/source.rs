@@ -13,7 +13,7 @@ use super::{
     markers::{Marked, Surface},
     neighbours::Neighbours,
     passes::Passes,
-    solid::Solid,
+    solid::{Solid, SolidKind},
     tweened::Tweened,
     watchlist::{Entities, Watchlist, warn_once_for},
 };
@@ -38,14 +38,21 @@ impl<'a> Source<'a> {
         &self,
         bounds: Bounds,
         layers: LayerMask,
+        is_in_mob: bool,
         neighbours: &mut Neighbours,
         wanted: impl Fn(&ColliderTreeProxy) -> bool,
-        visit: impl FnMut(Solid),
+        mut visit: impl FnMut(Solid),
     ) {
         let bounds = bounds.grown(self.tweened().lead);
         match self {
-            Self::Live { colliders, .. } => colliders.visit(bounds, layers, neighbours, wanted, visit),
-            Self::Copied(copy) => copy.visit(bounds, wanted, visit),
+            Self::Live { colliders, .. } => {
+                colliders.visit(bounds, layers, is_in_mob, neighbours, wanted, visit)
+            }
+            Self::Copied(copy) => copy.visit(bounds, wanted, |solid| {
+                if !is_in_mob || solid.kind != SolidKind::Character {
+                    visit(solid);
+                }
+            }),
         }
     }
 }
@@ -63,12 +70,14 @@ struct OtherTick<'a> {
 pub(crate) struct Scenery<'a> {
     source: Source<'a>,
     other_tick: Option<OtherTick<'a>>,
+    /// Whether it is seen from inside a mob, which hides all characters.
+    pub is_in_mob: bool,
 }
 
 impl<'a> Scenery<'a> {
     /// As it is.
     pub fn new(source: Source<'a>) -> Self {
-        Self { source, other_tick: None }
+        Self { source, other_tick: None, is_in_mob: false }
     }
 
     /// As it is in the tick that ends `lead` seconds after the source's last.
@@ -76,7 +85,7 @@ impl<'a> Scenery<'a> {
         /// Two clocks that differ by less than this part of a tick tell the same time.
         const SAME_TICK: f64 = 1e-3;
         let other_tick = OtherTick { forecast, ends_at: forecast.time + lead, dt };
-        Self { source, other_tick: (lead.abs() > SAME_TICK * dt).then_some(other_tick) }
+        Self { source, other_tick: (lead.abs() > SAME_TICK * dt).then_some(other_tick), is_in_mob: false }
     }
 
     /// Visits the colliders that may be within `bounds` and pass `wanted`, in no set order. Only
@@ -90,9 +99,9 @@ impl<'a> Scenery<'a> {
         mut visit: impl FnMut(Solid),
     ) {
         let Some(tick) = self.other_tick else {
-            return self.source.visit(bounds, layers, neighbours, wanted, visit);
+            return self.source.visit(bounds, layers, self.is_in_mob, neighbours, wanted, visit);
         };
-        self.source.visit(bounds, layers, neighbours, &wanted, |solid| {
+        self.source.visit(bounds, layers, self.is_in_mob, neighbours, &wanted, |solid| {
             if !tick.forecast.is_platform(solid.collider) {
                 visit(tick.forecast.place(solid, tick.ends_at, tick.dt));
             }
@@ -113,6 +122,13 @@ impl<'a> Scenery<'a> {
             Source::Copied(copy) => copy.find(collider, wanted),
         }?;
         Some(self.other_tick.map_or(solid, |tick| tick.forecast.place(solid, tick.ends_at, tick.dt)))
+    }
+
+    pub(super) fn has_mob_at(&self, feet: Vec3) -> bool {
+        match self.source {
+            Source::Live { colliders, .. } => colliders.mobs.has(feet),
+            Source::Copied(copy) => copy.mobs.has(feet),
+        }
     }
 
     pub(super) fn passes(&self) -> &'a Passes {

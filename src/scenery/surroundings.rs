@@ -123,7 +123,12 @@ impl<'a> Surroundings<'a> {
     }
 
     /// Says where the body is and may go, before the first query.
-    pub fn expect(&mut self, body: Capsule, reach: Bounds, solid_layers: LayerMask) {
+    pub fn expect(&mut self, feet: DVec3, body: Capsule, reach: Bounds, solid_layers: LayerMask) {
+        let meets_its_kind = || match solid_layers.0 {
+            0 => self.layers.interacts_with(self.layers),
+            mask => mask & self.layers.memberships.0 != 0,
+        };
+        self.scenery.is_in_mob = self.scenery.has_mob_at(feet.as_vec3()) && meets_its_kind();
         self.body = body;
         self.expected = reach;
         self.solid_layers = solid_layers;
@@ -283,10 +288,16 @@ impl<'a> Surroundings<'a> {
             .then(|| Contact { distance, ..Contact::new(strike.nearest, nearby.solids[piece.solid]) })
     }
 
+    /// What a ray that starts inside a convex piece hits.
+    pub fn inside(&self, point: DVec3, among: impl Fn(&Solid) -> bool) -> Option<Contact> {
+        self.nearest(Capsule::sphere(point, 0.0), -GRAZE, among)
+            .map(|inside| Contact { distance: 0.0, ..inside })
+    }
+
     /// A thin sweep, which cannot slip through a seam. One that starts inside hits at once.
     pub fn ray(&self, from: DVec3, along: DVec3, among: impl Fn(&Solid) -> bool) -> Option<Contact> {
-        if let Some(inside) = self.nearest(Capsule::sphere(from, 0.0), -GRAZE, &among) {
-            return Some(Contact { distance: 0.0, ..inside });
+        if let Some(inside) = self.inside(from, &among) {
+            return Some(inside);
         }
         let (direction, length) = along.normalize_and_length();
         let hit = self.sweep_among(Capsule::sphere(from, RAY_RADIUS), along, among)?;

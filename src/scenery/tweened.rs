@@ -6,9 +6,14 @@
 
 use avian3d::prelude::*;
 use bevy::{
-    ecs::{change_detection::Tick, entity::EntityHashMap, system::SystemChangeTick},
+    ecs::{
+        change_detection::Tick,
+        entity::EntityHashMap,
+        system::{SystemChangeTick, SystemParam},
+    },
     math::{DQuat, DVec3},
     prelude::*,
+    transform::helper::TransformHelper,
 };
 
 use super::{
@@ -18,6 +23,9 @@ use super::{
 
 /// Its speed is taken to grow by this factor in a frame at most, so that one jump is no velocity.
 const MOST_GAIN: f64 = 2.0;
+
+/// One that is moved this many seconds apart at most, by a timer or a network, moves steadily.
+const LONGEST_STEP: f64 = 0.15;
 
 /// It is forgotten once it has stood still for this many seconds.
 const FORGET_AFTER: f64 = 0.5;
@@ -49,6 +57,8 @@ struct Track {
     /// From its origin to its furthest point.
     radius: f64,
     still_for: f64,
+    /// How long it may be still without having stopped, if it is moved only in some frames.
+    pause: f64,
     /// Whether avian has it where the frame left it. If not, something else moves it too.
     is_followed: bool,
     /// Whether avian's interpolation has been switched off for it.
@@ -65,12 +75,16 @@ impl Track {
             expected,
             radius: 0.0,
             still_for: 0.0,
+            pause: 0.0,
             is_followed: false,
             is_uneased: false,
         }
     }
 
-    fn note(&mut self, pose: Isometry, dt: f64) {
+    fn note(&mut self, pose: Isometry, frame: f64) {
+        let is_in_steps = self.still_for > frame && self.still_for <= LONGEST_STEP;
+        let dt = if is_in_steps { self.still_for } else { frame };
+        self.pause = if is_in_steps { dt + frame } else { 0.0 };
         let turn = pose.rotation() * self.sample.rotation().inverse();
         let velocity = (pose.position() - self.sample.position()) / dt;
         let spin = (if turn.w < 0.0 { -turn } else { turn }).to_scaled_axis() / dt;
@@ -98,11 +112,19 @@ pub(crate) struct Tweened {
     tick_length: f64,
     /// The furthest that any is from where avian has it.
     pub(super) lead: f64,
-    /// The change tick at the end of this frame's ticks. Later changes are the frame's own.
+    /// The change ticks at which this frame began, and its ticks began and ended. What is written outside
+    /// the ticks is the frame's own.
+    frame_began: Tick,
+    ticks_began: Tick,
     ticks_ended: Tick,
 }
 
 impl Tweened {
+    /// Whether a change was made in this frame, after its ticks.
+    pub fn is_after_ticks(&self, change: Tick, now: Tick) -> bool {
+        change.is_newer_than(self.ticks_ended, now)
+    }
+
     /// Whether there is none.
     pub fn is_empty(&self) -> bool {
         self.tracks.is_empty()
@@ -158,59 +180,104 @@ type IsEased = Or<(
     With<TranslationExtrapolation>,
     With<RotationExtrapolation>,
 )>;
-type HasMoved = Or<(Changed<GlobalTransform>, Changed<Position>, Changed<Rotation>)>;
+type HasMoved = Or<(Changed<GlobalTransform>, Changed<Transform>, Changed<Position>, Changed<Rotation>)>;
 
-/// Notes, at the end of a frame, where it has put what.
-pub(crate) fn sample_tweened(
-    (time, fixed, ticks): (Res<Time<Virtual>>, Res<Time<Fixed>>, SystemChangeTick),
-    moved: Query<
-        (Entity, &GlobalTransform, Ref<Position>, Ref<Rotation>, Option<&ColliderOf>),
-        (HasMoved, Without<IsCharacter>),
+/// Tells where the game has put a body or a collider outside the ticks.
+#[derive(SystemParam)]
+pub(crate) struct Writes<'w, 's> {
+    poses: Query<'w, 's, (Ref<'static, Position>, Ref<'static, Rotation>, Option<&'static ColliderOf>)>,
+    bodies: Query<
+        'w,
+        's,
+        (&'static RigidBody, &'static LinearVelocity, &'static AngularVelocity, Has<IsCharacter>),
     >,
-    bodies: Query<(&RigidBody, &LinearVelocity, &AngularVelocity, Has<IsCharacter>)>,
-    (transforms, parents): (Query<Ref<Transform>>, Query<&ChildOf>),
+    transforms: Query<'w, 's, Ref<'static, Transform>>,
+    parents: Query<'w, 's, &'static ChildOf>,
+    helper: TransformHelper<'w, 's>,
+    ticks: SystemChangeTick,
+}
+
+impl Writes<'_, '_> {
+    /// Its pose, if that was written after one change tick and before another.
+    fn pose(&self, entity: Entity, after: Tick, before: Tick) -> Option<Isometry> {
+        let now = self.ticks.this_run();
+        let is_within = |change: Tick| change.is_newer_than(after, now) && !change.is_newer_than(before, now);
+        let (position, rotation, of) = self.poses.get(entity).ok()?;
+        let body = of.map_or(entity, |of| of.body);
+        let moves_itself = self.bodies.get(body).is_ok_and(|(kind, velocity, spin, is_character)| {
+            is_character || kind.is_dynamic() || (kind.is_kinematic() && (velocity.0, spin.0) != default())
+        });
+        if moves_itself || position.added().is_newer_than(after, now) {
+            return None;
+        }
+        // A child collider goes with its body, so only what is under that counts.
+        let branch = std::iter::once(entity).chain(self.parents.iter_ancestors(entity));
+        let mut branch = branch.take_while(|&link| link != body || body == entity);
+        let pose = if is_within(position.last_changed()) || is_within(rotation.last_changed()) {
+            Isometry::new(position.0, rotation.0)
+        } else if branch
+            .any(|link| self.transforms.get(link).is_ok_and(|local| is_within(local.last_changed())))
+        {
+            Isometry::of(&self.helper.compute_global_transform(entity).ok()?.compute_transform())
+        } else {
+            return None;
+        };
+        (pose.position.is_finite() && pose.quat().is_normalized()).then_some(pose)
+    }
+}
+
+/// Notes, before a frame's ticks, where it has put those that it is known to move by then.
+pub(crate) fn sample_before_ticks(
+    (time, fixed): (Res<Time<Virtual>>, Res<Time<Fixed>>),
+    bodies: Query<
+        Entity,
+        (With<RigidBody>, Or<(Changed<Transform>, Changed<Position>)>, Without<IsCharacter>),
+    >,
+    writes: Writes,
+    mut tweened: ResMut<Tweened>,
+) {
+    let (dt, now) = (time.delta_secs_f64(), writes.ticks.this_run());
+    tweened.ticks_began = now;
+    let frame_began = tweened.frame_began;
+    for (&entity, track) in tweened.tracks.iter_mut().filter(|_| dt > 0.0) {
+        track.still_for += dt;
+        if let Some(pose) = writes.pose(entity, frame_began, now) {
+            track.note(pose, dt);
+            track.age = -fixed.overstep().as_secs_f64() - dt;
+        }
+    }
+    // The ticks write over a body's pose, and would hide this from the end of the frame.
+    for (body, pose) in bodies.iter().filter_map(|body| Some((body, writes.pose(body, frame_began, now)?))) {
+        tweened.tracks.entry(body).or_insert_with(|| Track::new(pose));
+    }
+}
+
+/// Notes, once a frame has ended, where it has put what.
+pub(crate) fn sample_tweened(
+    (time, fixed): (Res<Time<Virtual>>, Res<Time<Fixed>>),
+    moved: Query<(Entity, Ref<Position>, &Rotation), (HasMoved, Without<IsCharacter>)>,
+    writes: Writes,
     (bounds, colliders): (Query<&ColliderAabb>, Query<&RigidBodyColliders>),
     eased: Query<(), (IsEased, Without<NoTransformEasing>)>,
     (mut tweened, mut commands): (ResMut<Tweened>, Commands),
 ) {
-    let dt = time.delta_secs_f64();
+    let (dt, now) = (time.delta_secs_f64(), writes.ticks.this_run());
+    let frame_began = std::mem::replace(&mut tweened.frame_began, now);
     if dt == 0.0 {
         return;
     }
-    let ticks_ended = tweened.ticks_ended;
-    let is_the_frames = |change: Tick| change.is_newer_than(ticks_ended, ticks.this_run());
-    let tracks = &mut tweened.tracks;
-    tracks.values_mut().for_each(|track| track.still_for += dt);
-    for (entity, transform, position, rotation, of) in &moved {
-        let body = of.map_or(entity, |of| of.body);
-        let moves_itself = bodies.get(body).is_ok_and(|(kind, velocity, spin, is_character)| {
-            is_character || kind.is_dynamic() || (kind.is_kinematic() && (velocity.0, spin.0) != default())
-        });
-        // A child collider goes with its body, so only what is under that counts.
-        let branch = std::iter::once(entity).chain(parents.iter_ancestors(entity));
-        let mut branch = branch.take_while(|&link| link != body || body == entity);
-        let pose = if moves_itself || is_the_frames(position.added()) {
-            continue;
-        } else if is_the_frames(position.last_changed()) || is_the_frames(rotation.last_changed()) {
-            Isometry::new(position.0, rotation.0)
-        } else if branch
-            .any(|link| transforms.get(link).is_ok_and(|local| is_the_frames(local.last_changed())))
-        {
-            Isometry::of(&transform.compute_transform())
-        } else {
-            continue;
-        };
-        let is_known = tracks.contains_key(&entity);
-        let is_usable = pose.position.is_finite() && pose.quat().is_normalized();
-        if !is_usable
-            || (!is_known
-                && pose == Isometry::new(position.0, rotation.0)
-                && !is_the_frames(position.last_changed()))
-        {
+    let Tweened { ticks_began, ticks_ended, ref mut tracks, .. } = *tweened;
+    for (entity, position, rotation) in &moved {
+        let (known, is_known) = (Isometry::new(position.0, rotation.0), tracks.contains_key(&entity));
+        let late = writes.pose(entity, ticks_ended, now);
+        let Some(pose) = late.or_else(|| writes.pose(entity, frame_began, ticks_began)) else { continue };
+        if !is_known && late == Some(known) && !position.last_changed().is_newer_than(ticks_ended, now) {
             continue;
         }
-        let track = tracks.entry(entity).or_insert_with(|| Track::new(Isometry::new(position.0, rotation.0)));
-        track.note(pose, dt);
+        let track = tracks.entry(entity).or_insert_with(|| Track::new(late.map_or(pose, |_| known)));
+        if late.is_some() {
+            track.note(pose, dt);
+        }
         let parts =
             std::iter::once(entity).chain(colliders.get(entity).into_iter().flat_map(|all| all.iter()));
         let reach = |aabb: &ColliderAabb| {
@@ -224,8 +291,8 @@ pub(crate) fn sample_tweened(
         }
     }
     tracks.retain(|&entity, track| {
-        track.age = -fixed.overstep().as_secs_f64();
-        if track.still_for > 0.0 {
+        track.age = track.still_for - fixed.overstep().as_secs_f64();
+        if track.still_for > track.pause {
             [track.measured, track.expected] = [Rates::default(); 2];
         }
         let is_forgotten = track.still_for > FORGET_AFTER;

@@ -204,6 +204,7 @@ fn warn_of_hollow<S: Component>(
     children: Query<&Children>,
     colliders: Query<&Collider>,
     (survey, watchlist): (Res<Survey>, Res<Watchlist>),
+    solids: Query<(), (With<Collider>, Without<avian3d::prelude::Sensor>)>,
     (mut epochs, mut has_warned): (Local<[u64; 2]>, Local<bool>),
 ) {
     if *has_warned || std::mem::replace(&mut *epochs, [survey.epoch, watchlist.epoch]) == *epochs {
@@ -217,6 +218,12 @@ fn warn_of_hollow<S: Component>(
         *has_warned = true;
         warn!(
             "{} is on {entity}, whose collider is a mesh and has no inside: give it a cuboid or a convex hull",
+            ShortName::of::<S>()
+        );
+    } else if let Some(entity) = marked.iter().find(|&entity| solids.contains(entity)) {
+        *has_warned = true;
+        warn!(
+            "{} is on {entity}, which is solid, so nothing gets inside: make it a Sensor",
             ShortName::of::<S>()
         );
     }

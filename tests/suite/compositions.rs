@@ -9,7 +9,7 @@ use serde_json::Value;
 
 use crate::{
     harness::*,
-    soak::{PRESETS, between, clutter, each_seed, fidget},
+    soak::{PRESETS, between, clutter, fidget},
 };
 
 /// From the bottom of each range to ten times the default, and often at either end.

@@ -60,11 +60,35 @@ fn a_character_keeps_under_two_kibibytes_beside_its_tunables() {
     let mut snapshot = None;
     let heap = measure(|| snapshot = bevy_character_modules::CharacterSnapshot::take(world.entity(character)))
         .bytes_current as usize;
-    let tunables = size_of::<CharacterMotor>()
+    let tunables = size_of::<(CharacterMotor, bevy_character_modules::traversal::LipGrab)>()
         + size_of::<(GroundMove, AirMove, Jump, AirJump, Dash, Glide, WallSlide, WallJump, GroundPound)>()
         + size_of::<(Swim, Knockback, LedgeShimmy, Crouch, LedgeGrab, Mantle, ClimbWall, Ladder, PlatformRide)>(
         );
     let state = inline + heap - tunables;
     println!("{state} bytes of state, {heap} of them on the heap, and {tunables} of tunables");
     assert!(heap > 0 && state < 2048, "{state} bytes");
+}
+
+#[test]
+fn a_crowd_on_one_spot_makes_pairs_in_proportion_to_its_size_and_spreads_out() {
+    let [few, many] = [100, 400].map(|count| {
+        let scene = (1..count).fold(Scene::floor(), |scene, _| scene.another_at(Vec3::ZERO));
+        let mut simulation =
+            simulator().start(&simulator().parse_scenario(&scene.to_json().to_string()).unwrap());
+        let mut most_pairs = 0;
+        let mut frames = Vec::new();
+        for _ in 0..200 {
+            frames = simulation.step();
+            most_pairs = most_pairs.max(simulation.world().resource::<ContactGraph>().active_pairs().len());
+        }
+        let neighbours =
+            |of: &Frame| frames.iter().filter(|other| other.position.distance(of.position) < 0.3).count();
+        assert!(
+            frames
+                .iter()
+                .all(|frame| frame.grounded && frame.velocity == Vec3::ZERO && neighbours(frame) < 8)
+        );
+        most_pairs / count
+    });
+    assert!(few < 40 && many < 60, "{few} and {many} pairs a character");
 }

@@ -3,15 +3,20 @@
 mod checks;
 pub mod log;
 mod own;
+mod polytope;
+mod rough;
 mod run;
 mod scene;
+mod travel;
+mod twin;
 
 pub use bevy::{math::vec3, prelude::*};
 pub use bevy_character_modules::{prelude::*, scenario::Frame};
 pub use own::game;
 pub(crate) use own::tunables;
+pub use rough::{Rough, Roughness};
 pub use run::Run;
-pub use scene::{Build, Piece, Scene, Variation, block, ramp, simulator};
+pub use scene::{Build, Piece, Role, Scene, Variation, block, ramp, simulator};
 pub use serde_json::json;
 
 pub const AHEAD: Vec3 = Vec3::NEG_Z;
@@ -82,4 +87,14 @@ impl Stretch for [Frame] {
 /// Whether the long form of the suite is wanted.
 pub fn is_soak() -> bool {
     std::env::var_os("SOAK").is_some()
+}
+
+/// Plays some seeds, from `SOAK_SEED` or 0, and reports all that fail.
+pub fn each_seed(count: usize, play: impl Fn(usize)) {
+    let first: usize =
+        std::env::var("SOAK_SEED").map_or(0, |seed| seed.parse().expect("SOAK_SEED is a number"));
+    let failed: Vec<_> = (first..first + count)
+        .filter(|&seed| std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| play(seed))).is_err())
+        .collect();
+    assert!(failed.is_empty(), "the seeds {failed:?} fail");
 }

@@ -39,8 +39,10 @@ mod modules {
     mod climb_wall;
     mod combined;
     mod crouch;
+    mod hand_overs;
     mod ladder;
     mod ledge_grab;
+    mod lip_grab;
     mod mantle;
     mod platform_ride;
 }
@@ -50,6 +52,7 @@ mod cost;
 mod custom_module;
 mod declaring;
 mod input;
+mod laws;
 mod layout;
 mod messaging;
 mod presets;
@@ -63,3 +66,10 @@ mod rollback;
 mod setup;
 mod soak;
 mod stepper;
+mod twins {
+    mod climbing;
+    mod ground;
+    mod ruin;
+    mod walls;
+    mod water;
+}

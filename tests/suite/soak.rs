@@ -102,16 +102,6 @@ fn soak(level: impl Fn(&mut Rng) -> Scene) {
     each_seed(episodes, |seed| episode(seed, &level));
 }
 
-/// Plays some seeds, from `SOAK_SEED` or 0, and reports all that fail.
-pub fn each_seed(count: usize, play: impl Fn(usize)) {
-    let first: usize =
-        std::env::var("SOAK_SEED").map_or(0, |seed| seed.parse().expect("SOAK_SEED is a number"));
-    let failed: Vec<_> = (first..first + count)
-        .filter(|&seed| std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| play(seed))).is_err())
-        .collect();
-    assert!(failed.is_empty(), "the seeds {failed:?} fail");
-}
-
 fn episode(seed: usize, level: impl Fn(&mut Rng) -> Scene) {
     let rng = &mut Rng::with_seed(seed as u64);
     let scene = level(rng).preset(PRESETS[seed % PRESETS.len()]).rate([64.0, 30.0, 64.0, 240.0][seed % 4]);

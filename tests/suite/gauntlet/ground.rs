@@ -259,3 +259,23 @@ fn stairs_along_a_wall_and_under_a_low_roof_are_climbed() {
             near(run.stick(heading(30.0)).after(1.3).position.y, 1.2, 1e-3);
         });
 }
+
+#[test]
+fn a_step_that_finds_no_footing_is_not_taken() {
+    // Beside the end of a ridge stands a blade, whose edge is within a step but beyond the stride.
+    for seed in 0..60 {
+        let rng = &mut fastrand::Rng::with_seed(seed);
+        let mut at =
+            |x: f32, y: f32, z: f32| vec3(x, y, z) + Vec3::from([(); 3].map(|()| rng.f32() - 0.5)) * 0.3;
+        let (tip, shoulder) = (at(0.5, 0.0, -1.4), at(-0.15, 0.55, -1.15));
+        let vertices = [tip, shoulder, at(-0.15, -0.2, 0.7), at(-0.15, 1.5, -2.7)];
+        let ridge = Piece::shape(
+            json!({"Mesh": {"vertices": vertices, "triangles": [[0, 1, 2], [0, 3, 1]]}}),
+            Vec3::ZERO,
+        );
+        let frames = Scene::void().and(ridge).at(0.0, 0.3, 0.0).start().stick(heading(10.0)).seconds(1.0);
+        for pair in frames.windows(2).filter(|pair| pair[0].grounded && !pair[1].grounded) {
+            assert!(pair[1].position.y - pair[0].position.y < 0.12, "seed {seed}");
+        }
+    }
+}

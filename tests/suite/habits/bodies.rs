@@ -242,3 +242,55 @@ fn a_clone_of_a_character_is_a_character_of_its_own() {
         near_point(game.drawn(original).translation(), Vec3::ZERO, 1e-3);
     });
 }
+
+#[test]
+fn a_pooled_character_saves_up_no_knocks_or_presses_but_takes_those_that_come_with_its_return() {
+    at_each_frame_rate(|mut game| {
+        game.player().insert(Disabled);
+        (0..5).for_each(|_| _ = game.queue(Knock(Vec3::Y * 6.0)).play(0.2));
+        game.intent().tap(JUMP);
+        game.play(0.2).player().remove::<Disabled>();
+        game.watch(0.5, |game| assert!(game.view().grounded));
+
+        game.player().insert(Disabled);
+        game.queue(Knock(Vec3::Y * 6.0)).play(0.2).queue(Knock(Vec3::Y * 6.0)).player().remove::<Disabled>();
+        near(game.play(0.3).feet().y, 0.9, 0.02);
+    });
+}
+
+#[test]
+fn the_blow_that_fells_it_throws_the_ragdoll_whichever_comes_first() {
+    let blows: [fn(&mut Game); 2] = [
+        |game| _ = game.queue(Knock(vec3(8.0, 5.0, 0.0))).player().insert((Suspended, RigidBody::Dynamic)),
+        |game| {
+            game.player().insert((Suspended, RigidBody::Dynamic));
+            game.queue(Knock(vec3(8.0, 5.0, 0.0)));
+        },
+    ];
+    for blow in blows {
+        at_each_frame_rate(|mut game| {
+            blow(&mut game);
+            near(game.play(0.5).feet().x, 4.0, 0.2);
+            assert!(!game.view().grounded);
+        });
+    }
+}
+
+#[test]
+fn a_suspended_character_shows_no_motion() {
+    at_each_frame_rate(|mut game| {
+        game.stick(AHEAD).play(1.0).player().insert(Suspended);
+        assert_eq!(game.play(0.1).view().speed, 0.0);
+        game.player().remove::<Suspended>();
+        assert_eq!(game.play(0.04).view().speed, 5.0);
+    });
+}
+
+#[test]
+fn it_passes_the_colliders_under_what_it_lists() {
+    at_each_frame_rate(|mut game| {
+        let door = game.spawn((Transform::IDENTITY, children![cuboid([4.0, 4.0, 0.2], [0.0, 0.0, -2.0])]));
+        game.player().insert(bevy_character_modules::contacts::PassThrough(vec![door]));
+        near(game.stick(AHEAD).play(1.0).feet().z, -4.5, 0.1);
+    });
+}

@@ -9,10 +9,12 @@ use crate::harness::*;
 #[derive(Component)]
 struct Tween(fn(f32) -> Transform);
 
+fn move_tweens(time: Res<Time<Virtual>>, mut tweens: Query<(&Tween, &mut Transform)>) {
+    tweens.iter_mut().for_each(|(tween, mut transform)| *transform = tween.0(time.elapsed_secs()));
+}
+
 fn tween(app: &mut App) {
-    app.add_systems(Update, |time: Res<Time>, mut tweens: Query<(&Tween, &mut Transform)>| {
-        tweens.iter_mut().for_each(|(tween, mut transform)| *transform = tween.0(time.elapsed_secs()));
-    });
+    app.add_systems(Update, move_tweens);
 }
 
 const DECK: Tween = Tween(|time| Transform::from_xyz(3.0 * time, 5.0, 0.0));
@@ -189,4 +191,77 @@ fn a_child_of_its_deck_rides_it_once_and_a_suspended_one_goes_with_its_parent() 
         let left_at = game.drawn(game.player).translation();
         near_point(game.play(0.1).feet(), left_at, 0.3);
     });
+}
+
+#[test]
+fn it_does_not_matter_in_which_schedule_of_the_frame_a_deck_is_moved() {
+    let schedules: [fn(&mut App); 5] = [
+        |app| _ = app.add_systems(First, move_tweens.after(bevy::time::TimeSystems)),
+        |app| _ = app.add_systems(PreUpdate, move_tweens),
+        |app| {
+            _ = app.add_systems(
+                RunFixedMainLoop,
+                move_tweens.in_set(RunFixedMainLoopSystems::BeforeFixedMainLoop),
+            )
+        },
+        |app| _ = app.add_systems(PostUpdate, move_tweens.after(TransformSystems::Propagate)),
+        |app| _ = app.add_systems(Last, move_tweens),
+    ];
+    for (index, schedule) in schedules.into_iter().enumerate() {
+        for (build, tween) in [(0, DECK), (2, LIFT), (4, DECK), (5, LIFT)] {
+            at_each_frame_rate_with(schedule, |mut game| {
+                println!("schedule {index}, build {build}");
+                let deck = board(&mut game, BUILDS[build], Tween(tween.0));
+                let spot = on_deck(&game, deck).with_y(0.0);
+                game.watch(0.5, |game| near_point(on_deck(game, deck), spot, 0.005));
+                game.intent().set(JUMP, true);
+                let mut highest = 0.0_f32;
+                game.frame_of(0.1).watch(1.0, |game| highest = highest.max(on_deck(game, deck).y));
+                near(highest, 1.2, 0.15);
+                near_point(on_deck(&game, deck), spot, 0.15);
+            });
+        }
+    }
+}
+
+#[test]
+fn a_rider_is_drawn_on_a_lift_from_its_first_frame() {
+    at_each_frame_rate_with(tween, |mut game| {
+        let lift = Tween(|time| Transform::from_xyz(0.0, 5.0 + 5.0 * (time - 2.5).max(0.0), 0.0));
+        let deck = board(&mut game, BUILDS[0], lift);
+        game.watch(2.0, |game| near(on_deck(game, deck).y, 0.0, 0.005));
+    });
+}
+
+#[test]
+fn a_deck_that_is_moved_twenty_times_a_second_gives_a_hop_its_velocity() {
+    let in_steps = |time: Res<Time>, mut last: Local<f32>, mut tweens: Query<(&Tween, &mut Transform)>| {
+        if time.elapsed_secs() - *last > 0.049 {
+            *last = time.elapsed_secs();
+            tweens.iter_mut().for_each(|(tween, mut transform)| *transform = tween.0(*last));
+        }
+    };
+    at_each_frame_rate_with(
+        |app| _ = app.add_systems(Update, in_steps),
+        |mut game| {
+            let deck = board(&mut game, BUILDS[2], DECK);
+            let spot = on_deck(&game, deck);
+            game.intent().set(JUMP, true);
+            near_point(on_deck(game.play(1.5), deck), spot, 0.15);
+        },
+    );
+}
+
+#[test]
+fn a_suspended_child_sits_in_a_car_that_physics_moves() {
+    for kind in [RigidBody::Kinematic, RigidBody::Dynamic] {
+        at_each_frame_rate(|mut game| {
+            let body =
+                (kind, GravityScale(0.0), TransformInterpolation, cuboid([4.0, 1.0, 2.0], [0.0, 3.0, 0.0]));
+            let car = game.spawn((body, LinearVelocity(Vec3::X * 5.0)));
+            game.play(0.1).player().insert((Suspended, ChildOf(car), Transform::from_xyz(0.0, 0.2, 0.0)));
+            game.watch(2.0, |game| near_point(on_deck(game, car), Vec3::Y * 0.1, 1e-3));
+            near_point(game.feet(), vec3(10.5, 3.2, 0.0), 0.15);
+        });
+    }
 }

@@ -46,3 +46,23 @@ fn in_first_person_the_view_turns_evenly_with_a_turntable() {
         assert_eq!(game.world().get::<CharacterCamera>(behind).unwrap().yaw, 0.0);
     });
 }
+
+#[test]
+fn in_first_person_it_looks_the_way_that_it_was_spawned_and_teleported_under_any_parent() {
+    at_each_frame_rate_with(cameras, |mut game| {
+        game.player = game.spawn((walker(), Transform::from_xyz(5.0, 0.0, 0.0).looking_to(Vec3::X, Vec3::Y)));
+        let eyes = game.spawn((CharacterCamera::first_person(game.player), ChildOf(game.player)));
+        near_point(game.play(0.2).drawn(eyes).forward().into(), Vec3::X, 1e-4);
+        let arrived = game.queue(Teleport::to(Vec3::Z * 9.0).facing(Dir3::Z)).play(0.2).drawn(eyes);
+        near_point(arrived.forward().into(), Vec3::Z, 1e-4);
+        near_point(arrived.translation(), vec3(0.0, 1.656, 9.0), 1e-3);
+    });
+}
+
+#[test]
+fn a_camera_without_its_plugin_says_so() {
+    at_each_frame_rate(|mut game| {
+        game.spawn(CharacterCamera::third_person(game.player));
+        assert!(matches!(&game.complaints()[..], [only] if only.contains("CharacterCameraPlugin")));
+    });
+}

@@ -7,9 +7,12 @@ use bevy_character_modules::{
     scenario::{Frame, Simulation},
 };
 
-use super::log;
+use super::{
+    log,
+    travel::{self, Around},
+};
 
-const MAX_OVERLAP: f32 = 1e-3;
+pub const MAX_OVERLAP: f32 = 1e-3;
 
 /// Input is steady once it is older than any buffer, in seconds.
 const STEADY_AFTER: f32 = 0.16;
@@ -18,6 +21,14 @@ const STEADY_AFTER: f32 = 0.16;
 pub struct Checks {
     /// Flicker is no fault where a test asks for values that make it.
     pub allows_flicker: bool,
+    /// Where a game's systems or modules move the body, only the view can say how far.
+    pub trusts_displacement: bool,
+    /// The same, for the next tick.
+    pub is_handled: bool,
+    /// What the geometry shows around each character in this tick.
+    around: Vec<Around>,
+    /// The greatest speed that each has had from outside of late, and the seconds since.
+    inherited: Vec<(f32, f32)>,
     /// The character that is being checked, and so the one that has failed.
     pub suspect: Option<usize>,
     /// The last two frames of each character, and the seconds that its input has been steady.
@@ -46,7 +57,11 @@ impl Checks {
     pub fn hold(&mut self, simulation: &mut Simulation, frames: &[Frame], dt: f32) {
         assert_eq!(log::take(Level::ERROR), [""; 0]);
         self.history.resize_with(simulation.characters().len(), default);
+        self.inherited.resize_with(simulation.characters().len(), default);
+        self.around.clear();
+        self.around.resize_with(simulation.characters().len(), default);
         self.hold_clear_of_solids(simulation, frames, dt);
+        let is_handled = std::mem::take(&mut self.is_handled);
         for frame in frames {
             self.suspect = Some(frame.character);
             let Frame { position, velocity, facing, view, tick, .. } = frame;
@@ -62,15 +77,14 @@ impl Checks {
                 earlier.clear();
             }
             if let Some(last) = earlier.last() {
-                // A level stride that meets a 45° slope is that much longer.
-                let own = view.attempted_speed * std::f32::consts::SQRT_2;
-                let allowed =
-                    (own + (*velocity - view.velocity).length()) * dt + view.stepped.abs() + view.displaced;
-                let moved = position.distance(last.position);
-                assert!(
-                    moved <= allowed + MAX_OVERLAP + float_step(*position),
-                    "tick {tick}: moved {moved} m where {allowed} m is accounted for"
-                );
+                // Platform Ride remembers a carrier's velocity for a late jump.
+                let (speed, age) = &mut self.inherited[frame.character];
+                let now = (last.velocity - last.view.velocity).length();
+                (*speed, *age) = if now >= *speed || *age > 0.25 { (now, 0.0) } else { (*speed, *age + dt) };
+                let around = &mut self.around[frame.character];
+                around.inherited = *speed;
+                let is_trusted = is_handled || self.trusts_displacement;
+                travel::hold(last, frame, around, simulation, is_trusted, dt);
             }
             if let [a, b] = &earlier[..]
                 && *steady > STEADY_AFTER + 2.0 * dt
@@ -120,16 +134,17 @@ impl Checks {
                 .insert(entity, pose)
                 .filter(|before| before.translation.distance(pose.translation) < 3.0);
             let (shape, bounds) = (collider.shape_scaled(), collider.shape_scaled().compute_local_aabb());
-            if world.entity(body).contains::<CharacterMotor>() {
-                continue;
-            }
+            let is_character = world.entity(body).contains::<CharacterMotor>();
+            let belt = world.get::<Conveyor>(entity).map_or(0.0, |belt| belt.0.length());
             let (inverse, origin) = (pose.rotation.inverse(), Vec3::from(pose.translation));
             let is_near = |frame: &&Frame| {
                 let feet = inverse * (frame.position - origin);
                 feet.distance(feet.clamp(bounds.mins, bounds.maxs))
                     < frame.height + frame.view.attempted_speed * dt + 4.0
             };
-            for frame in frames.iter().filter(is_near).filter(|frame| !frame.view.crushed) {
+            for frame in
+                frames.iter().filter(is_near).filter(|frame| simulation.characters()[frame.character] != body)
+            {
                 self.suspect = Some(frame.character);
                 let character = world.entity(simulation.characters()[frame.character]);
                 let mask = character.get::<CharacterMotor>().unwrap().solid_layers;
@@ -139,6 +154,12 @@ impl Checks {
                     mask.0 & layers.memberships.0 != 0
                 };
                 if !is_solid || character.contains::<Suspended>() {
+                    continue;
+                }
+                let last = self.history[frame.character].0.last();
+                let neighbour = travel::Neighbour { shape, bounds, pose, before, belt, is_character };
+                self.around[frame.character].note(&neighbour, last.unwrap_or(frame), frame);
+                if is_character || frame.view.crushed {
                     continue;
                 }
                 let (radius, up) = (frame.view.radius, pose.rotation.inverse() * frame.view.up);
@@ -163,10 +184,7 @@ impl Checks {
                 let center = |frame: &Frame| {
                     frame.position + frame.view.up * (frame.height / 2.0).max(frame.view.radius)
                 };
-                let last = self.history[frame.character]
-                    .0
-                    .last()
-                    .filter(|last| !last.view.crushed && !frame.events.contains(&"teleported"));
+                let last = last.filter(|last| !last.view.crushed && !frame.events.contains(&"teleported"));
                 if let Some((last, before)) = last.zip(before) {
                     let from = local(before, center(last));
                     let line = local(pose, center(frame)) - from;
@@ -181,12 +199,12 @@ impl Checks {
     }
 }
 
-fn local(pose: Isometry3d, point: Vec3) -> Vec3 {
+pub fn local(pose: Isometry3d, point: Vec3) -> Vec3 {
     (pose.rotation.as_dquat().normalize().inverse() * (point.as_dvec3() - pose.translation.as_dvec3()))
         .as_vec3()
 }
 
 /// How far apart the positions are that an `f32` can hold there.
-fn float_step(position: Vec3) -> f32 {
+pub fn float_step(position: Vec3) -> f32 {
     position.length() * f32::EPSILON
 }

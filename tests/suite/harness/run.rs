@@ -8,7 +8,7 @@ use bevy_character_modules::{
 };
 use serde_json::{Value, json};
 
-use super::{Variation, checks::Checks, heading};
+use super::{Variation, checks::Checks, heading, rough::SETS_OFF};
 
 pub struct Run {
     pub simulation: Simulation,
@@ -20,6 +20,8 @@ pub struct Run {
     pub focus: usize,
     /// Added to the name of the file that a failure writes.
     pub label: String,
+    /// When the character in focus entered each state.
+    pub states: Vec<(f32, &'static str)>,
     /// Whether the characters ignore each other, so that one alone replays a failure.
     are_apart: bool,
     scenario: Value,
@@ -37,10 +39,12 @@ impl Run {
             checks: default(),
             focus: 0,
             label: default(),
+            states: Vec::new(),
             are_apart: false,
             scenario,
             ticks: 0,
         };
+        run.checks.trusts_displacement = !std::ptr::eq(simulator, super::simulator());
         run.character().insert(Verdicts::default());
         run
     }
@@ -49,6 +53,14 @@ impl Run {
         self.are_apart = true;
         for character in self.simulation.characters().to_vec() {
             self.world().entity_mut(character).insert(avian3d::prelude::CollisionLayers::new(2, 1));
+        }
+    }
+
+    /// Spares avian the contacts between pieces that move together.
+    pub fn keep_pieces_apart(&mut self) {
+        self.character().insert(avian3d::prelude::CollisionLayers::new(2, 1));
+        for piece in 0..self.simulation.pieces().len() {
+            self.piece(piece).insert(avian3d::prelude::CollisionLayers::new(1, 2));
         }
     }
 
@@ -63,6 +75,7 @@ impl Run {
     /// The character in focus, to change by hand.
     pub fn character(&mut self) -> EntityWorldMut<'_> {
         self.checks.note_input(self.focus);
+        self.checks.is_handled = true;
         let character = self.simulation.characters()[self.focus];
         self.world().entity_mut(character)
     }
@@ -156,6 +169,16 @@ impl Run {
             for vector in [&mut frame.velocity, &mut frame.facing, &mut frame.view.velocity] {
                 *vector = back.rotation * *vector;
             }
+            let travelled = self.variation.travel * (frame.time as f32 - SETS_OFF).max(0.0);
+            frame.position -= travelled;
+            frame.velocity -= self.variation.travel;
+            if let Some(hold) = &mut frame.view.hold {
+                hold.point -= travelled;
+            }
+        }
+        let Frame { time, state, .. } = *self.now();
+        if let Some(state) = state.filter(|state| self.states.last().is_none_or(|last| last.1 != *state)) {
+            self.states.push((time as f32, state));
         }
         self.now().clone()
     }

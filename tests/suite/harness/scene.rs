@@ -2,11 +2,11 @@
 
 use std::sync::LazyLock;
 
-use bevy::prelude::*;
+use bevy::{math::DAffine3, prelude::*};
 use bevy_character_modules::scenario::Simulator;
 use serde_json::{Value, json};
 
-use super::{Run, log};
+use super::{Run, log, polytope::Polytope};
 
 pub fn simulator() -> &'static Simulator {
     static SIMULATOR: LazyLock<Simulator> = LazyLock::new(|| {
@@ -32,11 +32,19 @@ pub struct Variation {
     pub place: Isometry3d,
     /// Added to where the character starts.
     pub nudge: Vec3,
+    /// The velocity of the whole level, once it has set off.
+    pub travel: Vec3,
 }
 
 impl Default for Variation {
     fn default() -> Self {
-        Self { rate: 64.0, build: Build::Boxes, place: Isometry3d::IDENTITY, nudge: Vec3::ZERO }
+        Self {
+            rate: 64.0,
+            build: Build::Boxes,
+            place: Isometry3d::IDENTITY,
+            nudge: Vec3::ZERO,
+            travel: Vec3::ZERO,
+        }
     }
 }
 
@@ -52,6 +60,7 @@ impl Variation {
             build: [Build::Boxes, Build::Hulls, Build::Meshes][build],
             place: Isometry3d::from_rotation(Quat::from_rotation_y([0.0_f32, 37.0, 45.0][turn].to_radians())),
             nudge: Vec3::X * [0.0, 0.002, -0.005][nudge],
+            travel: Vec3::ZERO,
         })
     }
 
@@ -60,12 +69,24 @@ impl Variation {
     }
 }
 
+/// What a piece is to a rough twin.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Role {
+    /// It stays level and straight.
+    Ground,
+    /// It leans and turns corners, and its +Z face is bevelled and trimmed.
+    Wall,
+    /// It leans and turns with the wall.
+    Fitting,
+}
+
 #[derive(Clone)]
 pub struct Piece {
     /// A block's size, or else the shape as a file gives it.
     shape: Result<Vec3, Value>,
     pose: Isometry3d,
-    keys: Value,
+    pub(super) keys: Value,
+    pub(super) role: Role,
 }
 
 /// A box between two corners.
@@ -75,6 +96,7 @@ pub fn block(min: [f32; 3], max: [f32; 3]) -> Piece {
         shape: Ok((max - min).abs()),
         pose: Isometry3d::from_translation(min.midpoint(max)),
         keys: json!({}),
+        role: Role::Ground,
     }
 }
 
@@ -86,11 +108,21 @@ pub fn ramp(z: f32, degrees: f32, length: f32) -> Piece {
 
 impl Piece {
     pub fn shape(shape: Value, at: Vec3) -> Self {
-        Self { shape: Err(shape), pose: Isometry3d::from_translation(at), keys: json!({}) }
+        Self {
+            shape: Err(shape),
+            pose: Isometry3d::from_translation(at),
+            keys: json!({}),
+            role: Role::Ground,
+        }
     }
 
     pub fn turned_about(mut self, pivot: Vec3, turn: Quat) -> Self {
         self.pose = Isometry3d::new(pivot - turn * pivot, turn) * self.pose;
+        self
+    }
+
+    pub fn shifted(mut self, by: Vec3) -> Self {
+        self.pose.translation += Vec3A::from(by);
         self
     }
 
@@ -101,6 +133,24 @@ impl Piece {
 
     pub fn tagged(self, tag: &str) -> Self {
         self.with("tags", json!([tag]))
+    }
+
+    pub fn built(self, role: Role) -> Self {
+        Self { role, ..self }
+    }
+
+    pub(super) fn has_tag(&self, tag: &str) -> bool {
+        self.keys["tags"].as_array().is_some_and(|tags| tags.contains(&json!(tag)))
+    }
+
+    /// A block, where it stands.
+    pub(super) fn solid(&self) -> Option<Polytope> {
+        let half = self.shape.as_ref().ok()?.as_dvec3() / 2.0;
+        let pose = DAffine3::from_rotation_translation(
+            self.pose.rotation.as_dquat().normalize(),
+            self.pose.translation.as_dvec3(),
+        );
+        Some(Polytope::cuboid(-half, half).mapped(pose))
     }
 
     pub fn moving(self, velocity: Vec3) -> Self {
@@ -145,7 +195,7 @@ impl Piece {
 
 #[derive(Clone)]
 pub struct Scene {
-    pieces: Vec<Piece>,
+    pub(super) pieces: Vec<Piece>,
     level: Option<Value>,
     preset: Value,
     starts: Vec<Vec3>,

@@ -75,3 +75,12 @@ fn a_head_that_clips_a_corner_is_nudged_round_it() {
         near(run.press(JUMP).seconds(1.0).highest(), apex, 0.02);
     }
 }
+
+#[test]
+fn a_gentle_acceleration_is_the_same_at_any_rate() {
+    for rate in RATES {
+        let mut run =
+            Scene::floor().module("GroundMove", json!({"speed": 10, "acceleration": 2})).rate(rate).start();
+        near(run.stick(AHEAD).after(5.0).position.z, -25.0, 0.01);
+    }
+}

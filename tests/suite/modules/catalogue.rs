@@ -303,3 +303,48 @@ fn strafe_move_gains_speed_by_strafing_and_surfs() {
     let surf = run.stick(Vec3::X).seconds(3.0);
     assert!(!surf.iter().any(grounded) && run.feet().y > 6.0 && run.feet().z < -44.0);
 }
+
+#[test]
+fn slope_slide_dies_down_in_a_valley_and_ends() {
+    for (degrees, rate) in [(20.0, 64.0), (20.0, 30.0), (40.0, 30.0), (30.0, 240.0)] {
+        let side = ramp(0.0, degrees, 20.0).tagged("slippery");
+        let other = side.clone().turned_about(Vec3::ZERO, Quat::from_rotation_y(std::f32::consts::PI));
+        let height = 3.0 * f32::tan(f32::to_radians(degrees)) + 0.2;
+        let mut run = Scene::void()
+            .and_all([side, other])
+            .preset("retro_platformer")
+            .at(0.0, height, 3.0)
+            .rate(rate)
+            .start();
+        assert!(run.seconds(15.0).iter().all(|frame| frame.position.z.abs() < 3.01));
+        assert!(run.feet().z.abs() < 0.3 && run.seconds(1.0).iter().all(is_in("GroundMove")));
+    }
+}
+
+#[test]
+fn wall_run_goes_on_past_a_window_and_does_not_start_on_landing() {
+    let panels = [block([0.4, 0.0, -3.0], [1.0, 30.0, 5.0]), block([0.4, 0.0, -60.0], [1.0, 30.0, -4.5])];
+    let mut run = with(&["WallRun"]).and_all(panels).at(0.0, 25.0, 0.0).start();
+    run.stick(AHEAD).until(2.0, |frame| frame.position.z < -5.5);
+    assert_eq!(run.now().state, Some("WallRun"));
+
+    for start in 0..12 {
+        let wall = block([0.4, 0.0, -60.0], [1.0, 30.0, -3.0 - 0.05 * start as f32]);
+        let mut run = with(&["WallRun"]).and(wall).at(0.0, 0.0, 2.0).start();
+        run.stick(AHEAD).seconds(0.48);
+        let ticks =
+            run.press(JUMP).seconds(1.5).iter().filter(|frame| frame.state == Some("WallRun")).count();
+        assert!(ticks == 0 || ticks > 3, "{ticks}");
+    }
+}
+
+#[test]
+fn slope_slide_takes_no_notice_of_a_steep_facet_that_is_smaller_than_a_foot() {
+    let facets = (0..10).map(|index| {
+        block([-1.0, -0.03, -0.03], [1.0, 0.03, 0.03])
+            .turned_about(Vec3::ZERO, Quat::from_rotation_x(0.7))
+            .shifted(AHEAD * (1.0 + 0.43 * index as f32))
+    });
+    let mut run = with(&["SlopeSlide"]).and_all(facets).start();
+    assert!(!run.stick(AHEAD * 0.3).seconds(4.0).ever_in("SlopeSlide") && run.feet().z < -5.0);
+}

@@ -112,3 +112,51 @@ fn a_dynamic_body_carries_too() {
     assert!(feet.x > 1.0);
     near_point(run.on_piece(1, feet), Vec3::Y * 0.25, 0.005);
 }
+
+#[test]
+fn another_character_carries_by_its_travel_and_not_by_its_turn() {
+    let scene = Scene::floor().module("GroundMove", json!({"turn_rate": 20000})).modules(&["PlatformRide"]);
+    let mut run = scene.at(0.2, 1.85, 0.0).another_at(Vec3::ZERO).start();
+    run.seconds(0.5);
+    let frames = run.stick_of(1, BACK * 0.1).press(JUMP).seconds(1.0);
+    assert!(frames.iter().all(|frame| frame.position.xz().length() < 0.6) && frames[9].facing == AHEAD);
+}
+
+#[test]
+fn off_a_rising_lift_a_glide_sinks_through_the_world_and_a_jump_on_a_sinking_one_lands_softly() {
+    let ground = block([-50.0, -31.0, -50.0], [50.0, -30.0, 50.0]);
+    let lift = |speed: f32| {
+        Scene::void()
+            .and_all([deck().moving(Vec3::Y * speed), ground.clone()])
+            .modules(&["PlatformRide", "Glide"])
+            .start()
+    };
+    let mut run = lift(8.0);
+    run.stick(AHEAD).until(2.0, |frame| !frame.grounded);
+    run.seconds(0.3);
+    near(run.press(JUMP).after(1.0).velocity.y, -2.0, 1e-3);
+
+    let mut run = lift(-0.5);
+    run.seconds(0.3);
+    run.press(JUMP).until(1.0, grounded);
+    let messages = run.world().resource::<Messages<CharacterMessage>>();
+    let speed = messages.iter_current_update_messages().find_map(|message| match message.event {
+        CharacterEvent::Landed { speed, .. } => Some(speed),
+        _ => None,
+    });
+    near(speed.unwrap(), 48_f32.sqrt() + 0.15, 0.2);
+}
+
+#[test]
+fn water_carries_with_its_basin_and_not_without() {
+    for (bed_speed, carried) in [(3.0, 3.0), (0.0, 0.0)] {
+        let water = block([-30.0, -4.0, -30.0], [30.0, 0.0, 30.0]).tagged("water").moving(Vec3::X * 3.0);
+        let bed = block([-30.0, -5.0, -30.0], [30.0, -4.0, 30.0]).moving(Vec3::X * bed_speed);
+        let mut run = Scene::void()
+            .and_all([water, bed])
+            .modules(&["Swim", "PlatformRide"])
+            .at(0.0, -1.35, 0.0)
+            .start();
+        near(run.after(1.0).position.x, carried, 0.06);
+    }
+}

@@ -1,7 +1,7 @@
-//! The five presets play as they did in 0.1, bit for bit, at every station of its playground.
+//! The five presets play as recorded, bit for bit, at every station of 0.1's playground.
 //!
-//! `traces.txt` was made from the output of that release's `simulate`. Each of its lines has a
-//! preset, a station, a tick, the FNV-1a hash of that character's trace up to the tick, and the
+//! `traces.txt` is made from the output of `simulate`, and changes only with a corrected result. Each line
+//! has a preset, a station, a tick, the FNV-1a hash of that character's trace up to the tick, and the
 //! state and position there.
 
 use crate::{harness::*, soak::PRESETS};

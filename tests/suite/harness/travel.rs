@@ -1,0 +1,155 @@
+//! How far a body may move in a tick, by the geometry and the tunables. The motor's own account of its
+//! steps, pushes and crushes is not asked.
+
+use avian3d::parry::{bounding_volume::Aabb, shape::SharedShape};
+use bevy::prelude::*;
+use bevy_character_modules::{
+    prelude::*,
+    scenario::{Frame, Simulation},
+};
+
+use super::checks::{MAX_OVERLAP, float_step, local};
+
+/// Characters part, and a body widens, at this speed, in metres a second.
+const GENTLE_SPEED: f32 = 1.5;
+
+/// A body that is squeezed out from between two solids goes up to this many times as far as they close.
+const SQUEEZE: f32 = 8.0;
+
+/// A collider near a character.
+pub struct Neighbour<'a> {
+    pub shape: &'a SharedShape,
+    pub bounds: Aabb,
+    pub pose: Isometry3d,
+    /// `None` if it is new, or has teleported.
+    pub before: Option<Isometry3d>,
+    /// The speed at which it conveys.
+    pub belt: f32,
+    pub is_character: bool,
+}
+
+impl Neighbour<'_> {
+    /// The gap to a body's skin, with the collider at a pose.
+    fn gap(&self, pose: Isometry3d, frame: &Frame) -> f32 {
+        let (radius, top) = (frame.view.radius, (frame.height - frame.view.radius).max(frame.view.radius));
+        let distance = |part: u8| {
+            let center = frame.position + frame.view.up * radius.lerp(top, f32::from(part) / 6.0);
+            self.shape.distance_to_local_point(local(pose, center), true)
+        };
+        (0..=6).map(distance).fold(f32::MAX, f32::min) - radius
+    }
+}
+
+/// What is within a step of a body, in one tick.
+#[derive(Default)]
+pub struct Around {
+    /// The travel of the first solid, and how far that of any other differs from it.
+    travel: Option<Vec3>,
+    closing: f32,
+    /// The furthest that any of them went, or conveyed in a second.
+    furthest: f32,
+    belt: f32,
+    /// The greatest speed that it has had from outside of late.
+    pub inherited: f32,
+    /// The least gap to any of them.
+    gap: Option<f32>,
+    has_character: bool,
+    /// One has appeared in the body, or was in it.
+    was_buried: bool,
+    is_buried: bool,
+}
+
+impl Around {
+    pub fn note(&mut self, neighbour: &Neighbour, last: &Frame, frame: &Frame) {
+        let before = neighbour.before.unwrap_or(neighbour.pose);
+        let travel_at = |height: f32| {
+            let point = last.position + last.view.up * height;
+            Vec3::from(neighbour.pose.transform_point(local(before, point))) - point
+        };
+        let travel = [travel_at(0.0), travel_at(last.height)]
+            .into_iter()
+            .max_by(|a, b| a.length().total_cmp(&b.length()))
+            .unwrap();
+        let reach = if last.view.hold.is_some() { 2.0 * last.view.radius } else { last.view.radius };
+        let center = local(neighbour.pose, frame.position + frame.view.up * frame.height / 2.0);
+        let furthest = reach + frame.height / 2.0 + travel.length() + last.position.distance(frame.position);
+        if center.distance(center.clamp(neighbour.bounds.mins, neighbour.bounds.maxs))
+            > furthest + frame.view.radius
+        {
+            return;
+        }
+        let (was, is) = (neighbour.gap(before, last), neighbour.gap(neighbour.pose, frame));
+        if was.min(is) > reach + travel.length() {
+            return;
+        }
+        self.closing = self.closing.max(self.travel.get_or_insert(travel).distance(travel));
+        self.furthest = self.furthest.max(travel.length());
+        self.belt = self.belt.max(neighbour.belt);
+        self.gap = Some(self.gap.map_or(was, |gap| gap.min(was)));
+        self.has_character |= neighbour.is_character;
+        self.was_buried |= !neighbour.is_character && was < 0.0;
+        self.is_buried |= !neighbour.is_character && is < 0.0;
+    }
+}
+
+/// Where `is_trusted`, the game itself moves the body, and the view's `displaced` counts too.
+pub fn hold(
+    last: &Frame,
+    frame: &Frame,
+    around: &Around,
+    simulation: &Simulation,
+    is_trusted: bool,
+    dt: f32,
+) {
+    let (view, tick) = (&frame.view, frame.tick);
+    let character = simulation.world().entity(simulation.characters()[frame.character]);
+    let Some(motor) = character.get::<CharacterMotor>() else { return };
+    assert!(
+        !frame.events.contains(&"crushed") || around.is_buried || around.closing > 0.0,
+        "tick {tick}: crushed by nothing"
+    );
+
+    // A level stride that meets a 45° slope is that much longer, and a wall may turn its end aside.
+    let own = view.attempted_speed * std::f32::consts::SQRT_2 * dt;
+    let drift = if frame.grounded && last.grounded && last.view.carrier.is_some() {
+        0.0
+    } else {
+        around.inherited * dt
+    };
+    // Water carries as its bed does, however far down that is.
+    let afloat = if last.state == Some("Swim") && view.carrier.is_some() {
+        (frame.velocity - view.velocity).length() * dt
+    } else {
+        0.0
+    };
+    let carried = around.furthest + around.belt * dt + afloat;
+    let is_widening = around.gap.is_some_and(|gap| last.view.radius + gap < motor.radius + motor.skin - 1e-4);
+    let pushed = SQUEEZE * around.closing
+        + if around.has_character || is_widening { GENTLE_SPEED * dt } else { 0.0 }
+        + if around.was_buried || last.view.crushed { frame.height + 2.0 * view.radius } else { 0.0 };
+    let turned = frame.height * view.up.distance(last.view.up);
+    let girth = motor.radius + motor.skin;
+    let sidestep = match frame.state {
+        _ if around.travel.is_none() && frame.state != Some("AirMove") => 0.0,
+        Some("WallRun" | "WallSlide") => 0.7 * girth,
+        Some("AirMove") if last.view.velocity.dot(view.up) > 0.0 || last.grounded => {
+            character.get::<AirMove>().map_or(0.0, |air| air.corner_nudge)
+        }
+        _ => 0.0,
+    };
+    let rest = MAX_OVERLAP + float_step(frame.position) + if is_trusted { view.displaced } else { 0.0 };
+    let level = own + drift + carried + pushed + turned + sidestep + rest;
+
+    // A step or a snap is straight up or down, once in each stride, and ends on something.
+    let is_borne =
+        around.travel.is_some() && (frame.grounded || last.grounded || frame.state == Some("Swim"));
+    let strides = (own / (0.75 * girth)).ceil().max(1.0);
+    let step = if is_borne { strides * (motor.step_height + 0.02).max(0.12) } else { 0.0 };
+    let moved = frame.position - last.position;
+    let rise = moved.dot(view.up);
+    let unexplained = (moved - view.up * rise.clamp(-step, step)).length();
+    assert!(
+        unexplained <= level,
+        "tick {tick}: moved {moved} where {level} m and a step of {step} m are accounted for"
+    );
+}
