@@ -18,6 +18,7 @@ pub(crate) mod carriers {
 }
 pub(crate) mod climbing {
     pub mod climb_wall;
+    pub mod face;
     pub mod grip;
     pub mod ladder;
     pub mod ledge;

@@ -122,7 +122,7 @@ pub use module::{CharacterEvent, CharacterMessage, CharacterView, Hold, Intent, 
 pub use modules::{
     carriers::platform_ride::Conveyor,
     climbing::{
-        climb_wall::Climbable,
+        face::Climbable,
         rails::LadderSurface,
         search::{Grabbable, NoGrab},
     },

@@ -24,6 +24,9 @@ const CRUSH_DEPTH: f64 = 3.0 * GRAZE;
 /// A push that moves the body less than this, in metres, has met something that holds it.
 const LEAST_PUSH: f64 = GRAZE / 4.0;
 
+/// The growths that a widening body tries, as shares of the way that it may be pushed in a tick.
+const GROWTH_SHARES: [f64; 4] = [0.5, 0.2, 0.06, 0.02];
+
 impl Mover<'_> {
     /// Gets out of everything that has come into the body since the last tick.
     pub fn depenetrate(&mut self) {
@@ -169,21 +172,32 @@ impl Mover<'_> {
 
     /// Shrinks to the wanted size at once, and grows to it where there is room.
     pub fn resize(&mut self, height: f32) {
-        let (radius, skin) = (self.body.motor.radius, self.body.motor.skin);
-        if (self.body.radius, self.body.skin) != (radius, skin) {
-            let Body { radius: old_radius, skin: old_skin, feet: old_feet, .. } = *self.body;
-            let growth = (GENTLE_SPEED * self.dt / 2.0) as f32;
-            self.body.radius = radius.min(old_radius + growth);
-            self.body.skin = skin.min(old_skin + growth);
-            if self.push_out_of_overlaps().is_some() {
-                self.body.radius = old_radius;
-                self.body.skin = old_skin;
-                self.body.feet = old_feet;
-            }
-            self.report.displaced += old_feet.distance(self.body.feet) as f32;
+        if (self.body.radius, self.body.skin) != (self.body.motor.radius, self.body.motor.skin) {
+            self.widen();
         }
         if height != self.body.height && (height < self.body.height || self.has_headroom(height)) {
             self.body.height = height;
+        }
+    }
+
+    /// A wedge squeezes the body out several times as far as it grows, so there it grows more slowly.
+    fn widen(&mut self) {
+        let Body { radius, skin, feet, .. } = *self.body;
+        let furthest = GENTLE_SPEED * self.dt;
+        for share in GROWTH_SHARES {
+            let growth = (furthest * share) as f32;
+            self.body.radius = self.body.motor.radius.min(radius + growth);
+            self.body.skin = self.body.motor.skin.min(skin + growth);
+            let is_clear = self.push_out_of_overlaps().is_none();
+            let moved = feet.distance(self.body.feet);
+            if is_clear && moved <= furthest {
+                self.report.displaced += moved as f32;
+                return;
+            }
+            (self.body.radius, self.body.skin, self.body.feet) = (radius, skin, feet);
+            if !is_clear {
+                return;
+            }
         }
     }
 

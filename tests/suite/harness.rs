@@ -89,11 +89,14 @@ pub fn is_soak() -> bool {
     std::env::var_os("SOAK").is_some()
 }
 
-/// Plays some seeds, from `SOAK_SEED` or 0, and reports all that fail.
+/// Plays some seeds, from `SOAK_SEED` or 0, and reports all that fail. `SEEDS=3,17` plays only those.
 pub fn each_seed(count: usize, play: impl Fn(usize)) {
-    let first: usize =
-        std::env::var("SOAK_SEED").map_or(0, |seed| seed.parse().expect("SOAK_SEED is a number"));
-    let failed: Vec<_> = (first..first + count)
+    let parse = |seed: &str| seed.trim().parse::<usize>().expect("a seed is a number");
+    let first = std::env::var("SOAK_SEED").map_or(0, |seed| parse(&seed));
+    let chosen = std::env::var("SEEDS").map(|seeds| seeds.split(',').map(parse).collect::<Vec<_>>());
+    let failed: Vec<_> = chosen
+        .unwrap_or_else(|_| (first..first + count).collect())
+        .into_iter()
         .filter(|&seed| std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| play(seed))).is_err())
         .collect();
     assert!(failed.is_empty(), "the seeds {failed:?} fail");

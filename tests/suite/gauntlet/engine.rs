@@ -356,6 +356,21 @@ fn a_taller_body_waits_for_room() {
 }
 
 #[test]
+fn a_wider_body_is_eased_out_of_a_wedge() {
+    let wall = |x: f32, degrees: f32| {
+        block([x, 0.0, -6.0], [x + 0.5, 3.0, 2.0])
+            .turned_about(Vec3::NEG_Z * 6.0, Quat::from_rotation_y(degrees.to_radians()))
+    };
+    let mut run = Scene::floor().and(wall(0.0, 10.0)).and(wall(-0.5, -10.0)).start();
+    run.stick(AHEAD).seconds(2.0);
+    run.stick(Vec3::ZERO).seconds(0.5);
+    let frames = run.tune(|motor: &mut CharacterMotor| motor.radius = 0.6).seconds(5.0);
+    let fastest = frames.windows(2).map(|pair| pair.wander() / run.dt()).fold(0.0, f32::max);
+    assert!(fastest < 1.51, "{fastest} m/s");
+    assert_eq!(run.now().view.radius, 0.6);
+}
+
+#[test]
 fn a_suspended_character_is_the_games_to_move_and_then_goes_on() {
     let unbroken = Scene::floor().start().press(JUMP).seconds(0.5);
     let mut run = Scene::floor().start();

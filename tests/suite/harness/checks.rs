@@ -29,6 +29,8 @@ pub struct Checks {
     around: Vec<Around>,
     /// The greatest speed that each has had from outside of late, and the seconds since.
     inherited: Vec<(f32, f32)>,
+    /// The radius and skin that each began with, or `None` once they have changed.
+    first_girths: Vec<Option<Vec2>>,
     /// The character that is being checked, and so the one that has failed.
     pub suspect: Option<usize>,
     /// The last two frames of each character, and the seconds that its input has been steady.
@@ -60,6 +62,7 @@ impl Checks {
         self.inherited.resize_with(simulation.characters().len(), default);
         self.around.clear();
         self.around.resize_with(simulation.characters().len(), default);
+        self.note_girths(simulation);
         self.hold_clear_of_solids(simulation, frames, dt);
         let is_handled = std::mem::take(&mut self.is_handled);
         for frame in frames {
@@ -110,6 +113,18 @@ impl Checks {
         self.suspect = None;
     }
 
+    fn note_girths(&mut self, simulation: &Simulation) {
+        for (index, character) in simulation.characters().iter().enumerate() {
+            let motor = simulation.world().get::<CharacterMotor>(*character);
+            let girth = motor.map(|motor| vec2(motor.radius, motor.skin));
+            match self.first_girths.get_mut(index) {
+                Some(first) => *first = first.filter(|_| *first == girth),
+                None => self.first_girths.push(girth),
+            }
+            self.around[index].was_resized = self.first_girths[index].is_none();
+        }
+    }
+
     fn hold_clear_of_solids(&mut self, simulation: &mut Simulation, frames: &[Frame], dt: f32) {
         let solids = self.solids.get_or_insert_with(|| simulation.app().world_mut().query_filtered());
         let world = simulation.world();
@@ -147,7 +162,7 @@ impl Checks {
             {
                 self.suspect = Some(frame.character);
                 let character = world.entity(simulation.characters()[frame.character]);
-                let mask = character.get::<CharacterMotor>().unwrap().solid_layers;
+                let CharacterMotor { solid_layers: mask, skin, .. } = *character.get().unwrap();
                 let is_solid = if mask == LayerMask::NONE {
                     character.get::<CollisionLayers>().unwrap().interacts_with(*layers)
                 } else {
@@ -158,7 +173,7 @@ impl Checks {
                 }
                 let last = self.history[frame.character].0.last();
                 let neighbour = travel::Neighbour { shape, bounds, pose, before, belt, is_character };
-                self.around[frame.character].note(&neighbour, last.unwrap_or(frame), frame);
+                self.around[frame.character].note(&neighbour, last.unwrap_or(frame), frame, skin, dt);
                 if is_character || frame.view.crushed {
                     continue;
                 }
@@ -181,9 +196,9 @@ impl Checks {
                     height = (height + (distance - least).max(0.03)).min(top);
                 }
 
-                let center = |frame: &Frame| {
-                    frame.position + frame.view.up * (frame.height / 2.0).max(frame.view.radius)
-                };
+                // A body takes its new size before it moves.
+                let middle = (frame.height / 2.0).max(radius);
+                let center = |frame: &Frame| frame.position + frame.view.up * middle;
                 let last = last.filter(|last| !last.view.crushed && !frame.events.contains(&"teleported"));
                 if let Some((last, before)) = last.zip(before) {
                     let from = local(before, center(last));

@@ -16,6 +16,9 @@ const GENTLE_SPEED: f32 = 1.5;
 /// A body that is squeezed out from between two solids goes up to this many times as far as they close.
 const SQUEEZE: f32 = 8.0;
 
+/// Gaps are measured from points this far apart on the body's axis, in metres.
+const SAMPLE_SPACING: f32 = 0.2;
+
 /// A collider near a character.
 pub struct Neighbour<'a> {
     pub shape: &'a SharedShape,
@@ -32,11 +35,17 @@ impl Neighbour<'_> {
     /// The gap to a body's skin, with the collider at a pose.
     fn gap(&self, pose: Isometry3d, frame: &Frame) -> f32 {
         let (radius, top) = (frame.view.radius, (frame.height - frame.view.radius).max(frame.view.radius));
-        let distance = |part: u8| {
-            let center = frame.position + frame.view.up * radius.lerp(top, f32::from(part) / 6.0);
-            self.shape.distance_to_local_point(local(pose, center), true)
-        };
-        (0..=6).map(distance).fold(f32::MAX, f32::min) - radius
+        let (mut height, mut least) = (radius, f32::MAX);
+        loop {
+            let center = frame.position + frame.view.up * height;
+            let distance = self.shape.distance_to_local_point(local(pose, center), true);
+            least = least.min(distance);
+            if height >= top {
+                return least - radius;
+            }
+            // No point of the axis within `distance - least` of this one is nearer.
+            height = (height + (distance - least).max(SAMPLE_SPACING)).min(top);
+        }
     }
 }
 
@@ -51,8 +60,8 @@ pub struct Around {
     belt: f32,
     /// The greatest speed that it has had from outside of late.
     pub inherited: f32,
-    /// The least gap to any of them.
-    gap: Option<f32>,
+    /// Its motor has been given another girth, which it may still be growing to.
+    pub was_resized: bool,
     has_character: bool,
     /// One has appeared in the body, or was in it.
     was_buried: bool,
@@ -60,7 +69,7 @@ pub struct Around {
 }
 
 impl Around {
-    pub fn note(&mut self, neighbour: &Neighbour, last: &Frame, frame: &Frame) {
+    pub fn note(&mut self, neighbour: &Neighbour, last: &Frame, frame: &Frame, skin: f32, dt: f32) {
         let before = neighbour.before.unwrap_or(neighbour.pose);
         let travel_at = |height: f32| {
             let point = last.position + last.view.up * height;
@@ -71,6 +80,8 @@ impl Around {
             .max_by(|a, b| a.length().total_cmp(&b.length()))
             .unwrap();
         let reach = if last.view.hold.is_some() { 2.0 * last.view.radius } else { last.view.radius };
+        // A very thin body still keeps its skin from things, and grows into them.
+        let reach = reach.max(skin + GENTLE_SPEED * dt);
         let center = local(neighbour.pose, frame.position + frame.view.up * frame.height / 2.0);
         let furthest = reach + frame.height / 2.0 + travel.length() + last.position.distance(frame.position);
         if center.distance(center.clamp(neighbour.bounds.mins, neighbour.bounds.maxs))
@@ -85,7 +96,6 @@ impl Around {
         self.closing = self.closing.max(self.travel.get_or_insert(travel).distance(travel));
         self.furthest = self.furthest.max(travel.length());
         self.belt = self.belt.max(neighbour.belt);
-        self.gap = Some(self.gap.map_or(was, |gap| gap.min(was)));
         self.has_character |= neighbour.is_character;
         self.was_buried |= !neighbour.is_character && was < 0.0;
         self.is_buried |= !neighbour.is_character && is < 0.0;
@@ -123,7 +133,7 @@ pub fn hold(
         0.0
     };
     let carried = around.furthest + around.belt * dt + afloat;
-    let is_widening = around.gap.is_some_and(|gap| last.view.radius + gap < motor.radius + motor.skin - 1e-4);
+    let is_widening = around.was_resized && around.travel.is_some();
     let pushed = SQUEEZE * around.closing
         + if around.has_character || is_widening { GENTLE_SPEED * dt } else { 0.0 }
         + if around.was_buried || last.view.crushed { frame.height + 2.0 * view.radius } else { 0.0 };
@@ -150,6 +160,15 @@ pub fn hold(
     let unexplained = (moved - view.up * rise.clamp(-step, step)).length();
     assert!(
         unexplained <= level,
-        "tick {tick}: moved {moved} where {level} m and a step of {step} m are accounted for"
+        "tick {tick}: moved {moved} where {level} m and a step of {step} m are accounted for, \
+         from {:?} to {:?} with {:?}. The motor says {} m displaced, girth {} to {} of {girth}, height {} to {}",
+        last.state,
+        frame.state,
+        frame.events,
+        view.displaced,
+        last.view.radius,
+        view.radius,
+        last.height,
+        frame.height
     );
 }
