@@ -4,6 +4,7 @@
 //! to a contact.
 
 mod cast;
+mod facets;
 mod flatten;
 mod shape;
 pub(crate) mod tolerance;

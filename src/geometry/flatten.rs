@@ -11,6 +11,7 @@ use bevy::{
 
 use super::{
     cast::Piece,
+    facets::{each_facet, has_true_faces, is_behind_faces},
     shape::{Bounds, Shape},
 };
 
@@ -146,13 +147,7 @@ impl Flattener<'_> {
     }
 
     fn hull(&mut self, basis: Basis, hull: &ConvexPolyhedron, rounding: f32) {
-        for face in hull.faces() {
-            let ring = &hull.vertices_adj_to_face()[face.first_vertex_or_edge as usize..];
-            let corner = |i: usize| hull.points()[ring[i] as usize];
-            for i in 2..face.num_vertices_or_edges as usize {
-                self.triangle(basis, &Triangle::new(corner(0), corner(i - 1), corner(i)), rounding);
-            }
-        }
+        each_facet(hull, |[a, b, c]| self.triangle(basis, &Triangle::new(a, b, c), rounding));
     }
 }
 
@@ -168,24 +163,14 @@ pub(crate) fn is_hollow(shape: &SharedShape) -> bool {
 pub(crate) fn contains(shape: &SharedShape, point: Vec3) -> bool {
     match shape.as_typed_shape() {
         _ if is_hollow(shape) => false,
-        TypedShape::ConvexPolyhedron(hull) => hull_contains(hull, point),
-        TypedShape::RoundConvexPolyhedron(round) if hull_contains(&round.inner_shape, point) => true,
+        TypedShape::ConvexPolyhedron(hull) => {
+            is_behind_faces(hull, point) || (!has_true_faces(hull) && shape.contains_local_point(point))
+        }
+        TypedShape::RoundConvexPolyhedron(round) if is_behind_faces(&round.inner_shape, point) => true,
         TypedShape::Compound(compound) => compound
             .shapes()
             .iter()
             .any(|(pose, part)| contains(part, pose.rotation.inverse() * (point - pose.translation))),
         _ => shape.contains_local_point(point),
     }
-}
-
-/// parry's own test misses points on a hull's planes of symmetry, and its normals are wrong once the
-/// hull is scaled unevenly. So each face's normal is taken from its corners.
-fn hull_contains(hull: &ConvexPolyhedron, point: Vec3) -> bool {
-    hull.faces().iter().all(|face| {
-        let ring = &hull.vertices_adj_to_face()[face.first_vertex_or_edge as usize..];
-        let corner = |i: usize| hull.points()[ring[i] as usize].as_dvec3();
-        let fan = (2..face.num_vertices_or_edges as usize)
-            .map(|i| (corner(i - 1) - corner(0)).cross(corner(i) - corner(0)));
-        fan.sum::<DVec3>().dot(point.as_dvec3() - corner(0)) <= 0.0
-    })
 }

@@ -111,3 +111,36 @@ fn children_scale_and_compounds_change_no_path() {
     run.character().with_child((Collider::cuboid(1.0, 0.5, 1.0), Transform::from_xyz(0.0, 0.1, -0.5)));
     assert_same_path(&tour(run), &flat, 2e-3);
 }
+
+#[test]
+fn a_hull_of_very_many_points_is_solid_and_keeps_its_shape() {
+    const COUNT: usize = 40_000;
+    let on_ball = |index: usize| {
+        let height = 1.0 - 2.0 * (index as f32 + 0.5) / COUNT as f32;
+        let turn = (index as f64 * 137.507_764 % 360.0) as f32;
+        3.0 * (heading(turn) * (1.0 - height * height).sqrt() + Vec3::Y * height)
+    };
+    let ball: Vec<_> = (0..COUNT).map(on_ball).collect();
+    let cube = ball.iter().map(|point| *point * 3.0 / point.abs().max_element());
+    let tent = cube.chain([vec3(1.0, 3.05, 0.0)]).collect();
+    for (points, x, top) in [(ball, 0.0, 3.0), (tent, 1.0, 3.05)] {
+        let piece = Piece::shape(json!({"Hull": points}), Vec3::ZERO);
+        let mut run = Scene::floor().and(piece).at(x, 3.2, 0.0).start();
+        near(run.after(0.5).position.y, top, 0.006);
+        let stopped = run.teleport(Vec3::Z * 5.0).stick(AHEAD).after(0.7).position;
+        assert!(stopped.with_y(0.0).length() > 3.28, "{stopped}");
+    }
+}
+
+#[test]
+fn a_gentle_mound_as_a_hull_is_walked_on_its_surface() {
+    let height = |x: f32, z: f32| 1.0 - 0.004 * (x * x + z * z);
+    let spots = (-10..=10).flat_map(|x| (-10..=10).map(move |z| (x as f32, z as f32)));
+    let points = spots.flat_map(|(x, z)| [vec3(x, height(x, z), z), vec3(x, -4.0, z)]).collect();
+    let mut run = among(vec![(Collider::convex_hull(points).unwrap(), Vec3::NEG_Y)], 64.0);
+    for frame in run.stick(heading(20.0)).seconds(1.5).iter().skip(4) {
+        assert!(frame.grounded);
+        near(frame.position.y, height(frame.position.x, frame.position.z) - 1.0, 0.004);
+    }
+    assert!(run.feet().length() > 4.0);
+}
