@@ -29,11 +29,15 @@ impl Preset {
         extends: Option<&str>,
         registry: &crate::module::ModuleRegistry,
     ) -> Value {
+        let warnings = self.warnings(registry);
         let known = self.registered(registry).filter_map(|(module, settings)| {
             let name = module.info().name;
             let inherited = base.modules.get(name);
             let changes = settings.changes_from(inherited.unwrap_or(&module.schema().defaults()));
-            (inherited != Some(settings)).then(|| (name.to_owned(), changes.to_value()))
+            // An inherited addition that lacks its need is dropped on loading, unless the file lists it.
+            let is_stranded = module.info().is_replaceable
+                && warnings.iter().any(|warning| warning.module == name && warning.need.is_some());
+            (inherited != Some(settings) || is_stranded).then(|| (name.to_owned(), changes.to_value()))
         });
         let foreign = self.foreign.iter().filter(|(name, value)| base.foreign.get(*name) != Some(value));
         let modules: Vec<_> =
