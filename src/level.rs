@@ -7,12 +7,14 @@ mod gltf;
 mod gltf_markers;
 mod hull;
 mod layout;
+mod pairs;
 mod piece;
 mod shape;
 mod spawn;
 
 pub(crate) use drive::plugin;
 pub(crate) use layout::Level;
+pub(crate) use pairs::PiecePairs;
 #[cfg(feature = "editor")]
 pub(crate) use piece::{Piece, Shape};
 #[cfg(feature = "editor")]

@@ -25,6 +25,7 @@ pub use history::PoseHistory;
 pub(crate) use history::track_solids;
 pub use markers::{Marked, Surface};
 pub(crate) use mobs::{Mobs, find_mobs, skip_pair_search};
+pub(crate) use motion::Driven;
 pub(crate) use motion::{LevelClock, Motion};
 pub(crate) use neighbours::Neighbours;
 pub use passes::PassThrough;

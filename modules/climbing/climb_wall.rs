@@ -268,11 +268,11 @@ impl ClimbWall {
     fn find_top(&self, hold: &Hold, ctx: &Context) -> Option<(Hold, Route)> {
         let outward = ctx.horizontal(hold.normal).normalize_or_zero();
         let distance = (center(ctx) - hold.point).dot(outward);
-        let ledge = TOP_REACHES.into_iter().find_map(|reach| {
+        let with_route = |ledge| Ok((ledge, Route::onto_ledge(ctx, &ledge, ctx.motor().radius)?));
+        TOP_REACHES.into_iter().find_map(|reach| {
             let heights = ctx.motor().height / 4.0..=ctx.motor().height * reach;
             let search = Search::new(outward, distance, TOP_DEPTH, heights, ctx.motor().max_slope);
-            search.leaning(ctx, hold.point, hold.normal).find(ctx).ok()
-        })?;
-        Some((ledge, Route::onto_ledge(ctx, &ledge, ctx.motor().radius).ok()?))
+            search.leaning(ctx, hold.point, hold.normal).find_and(ctx, with_route).ok()
+        })
     }
 }

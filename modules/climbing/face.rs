@@ -13,6 +13,12 @@ const TOP_PROBE: f32 = 0.6;
 /// Trim is climbed over if the marking shows this far to both sides of it, in metres.
 const WIDEST_TRIM: f32 = 0.9;
 
+/// Normals with a greater cosine, within 26°, are of the same wall.
+const SAME_WALL: f32 = 0.9;
+
+/// A wall whose normal opposes the way by more than this cosine is across it.
+const ACROSS: f32 = 0.3;
+
 /// From another hold, the marking is felt for this many girths off.
 pub const STRETCHES: [f32; 3] = [0.0, 1.0, 2.0];
 
@@ -73,6 +79,12 @@ impl Face {
             let ahead = ctx.wide_ray(center(ctx), -hold.normal * self.probe_length(ctx));
             ahead.is_some_and(|ahead| !is_marked(&ahead.solid))
         };
+        if !hit.is_flat() && self.hold_on(hit, ctx).is_none() && hit.normal.dot(hold.normal) > SAME_WALL {
+            // Where two leaning walls meet in a sharp corner, its edge leans more than they do.
+            let tilt = hold.normal.project_onto_normalized(ctx.up());
+            hit.normal =
+                ctx.horizontal(hit.normal).normalize_or_zero() * (hold.normal - tilt).length() + tilt;
+        }
         if !hit.is_flat() && (self.hold_on(hit, ctx).is_none() || is_beside_marking()) {
             // The edge of a joint, of trim or of a panel says nothing of how the wall faces.
             hit.normal = hold.normal;
@@ -156,11 +168,18 @@ impl Face {
         let across = ctx.up().cross(hold.normal).normalize_or_zero() * wanted.x.signum();
         let wall = (wanted.x.abs() > wanted.y.abs())
             .then(|| ctx.wall_ahead(ctx.feet(), across * self.gap.max(0.01)))??;
-        let hit = self
-            .marked_at(center(ctx), wall.hit.normal, ctx)
-            .filter(|_| self.is_marked(&wall.hit.solid, ctx))?;
+        let bare = || {
+            let hit = self.marked_at(center(ctx), wall.hit.normal, ctx)?;
+            (hit.normal.dot(wall.hit.normal) > SAME_WALL).then_some((hit, wall.outward))
+        };
+        let behind_pipe = || {
+            let hit = self.marked_at(center(ctx), -across, ctx)?;
+            let is_next = hit.normal.dot(across) < -ACROSS && self.goes_on(center(ctx), hit.normal, ctx);
+            is_next.then(|| (hit, ctx.horizontal(hit.normal).normalize_or_zero()))
+        };
+        let (hit, outward) = if self.is_marked(&wall.hit.solid, ctx) { bare() } else { behind_pipe() }?;
         let stick = across * wanted.x.abs() - ctx.horizontal(hold.normal).normalize_or_zero() * wanted.y;
-        let is_preferred = -stick.dot(wall.outward) > wanted.y.max(0.0) + 0.3 * wanted.length();
-        self.hold_on(hit, ctx).filter(|round| is_preferred && round.normal.dot(wall.hit.normal) > 0.9)
+        let is_preferred = -stick.dot(outward) > wanted.y.max(0.0) + 0.3 * wanted.length();
+        self.hold_on(hit, ctx).filter(|_| is_preferred)
     }
 }

@@ -10,7 +10,7 @@ const LOOK: f32 = 0.1;
 const CREEP: [f32; 3] = [0.05, 0.02, 0.008];
 
 /// Past trim it is looked for this many times as far: a ladder's width.
-const FURTHEST_LOOK: u32 = 10;
+const FURTHEST_LOOK: usize = 10;
 
 /// The next stretch may stand out by this much, and must be clear this far behind the lip, in metres.
 const STANDS_OUT: f32 = 0.1;
@@ -76,10 +76,16 @@ impl Way<'_, '_> {
         let along = self.along(outward);
         let is_followed = |next: &Hold| self.turns_corners || degrees_between(next.normal, outward) <= BEND;
         let ahead = |distance: f32| self.look(hold.point + along * distance, outward).filter(is_followed);
+        // An edge that runs away more steeply belongs to the wall round a corner.
+        let creep = |distance: f32| {
+            ahead(distance).filter(|next| (hold.point - next.point).dot(outward) <= 2.0 * distance + 0.005)
+        };
         let goal = ahead(LOOK.max(distance))
             .or_else(|| self.past_trim(hold))
-            .or_else(|| CREEP.into_iter().find_map(ahead))
-            .or_else(|| self.outer_corner(hold))?;
+            .or_else(|| CREEP.into_iter().find_map(creep))
+            .or_else(|| self.outer_corner(hold))
+            .or_else(|| self.corner_past_trim(hold))
+            .or_else(|| CREEP.into_iter().find_map(ahead))?;
         let is_corner = degrees_between(goal.normal, outward) > CORNER;
         let part = if is_corner {
             1.0
@@ -101,16 +107,36 @@ impl Way<'_, '_> {
         Search::new(outward, distance, STANDS_OUT + DEPTH, heights, self.ctx.motor().max_slope)
     }
 
-    /// The ledge beyond what hides its lip, if there is a top under the hands all the way there.
+    /// The places ahead of a hold, a look apart, as far as there is a top under the hands and one more.
+    fn places_ahead(&self, hold: &Hold) -> impl Iterator<Item = Vec3> {
+        let (ctx, outward) = (self.ctx, self.outward(hold));
+        let stride = self.along(outward) * LOOK;
+        let further = move |point: &Vec3| {
+            let top = ledge::top_at(ctx, &Hold::new(ledge::KIND, hold.collider, *point, outward))?;
+            let rise = if ctx.is_floor(top.normal) {
+                -stride.dot(top.normal) / top.normal.dot(ctx.up())
+            } else {
+                0.0
+            };
+            Some(*point + stride + ctx.up() * rise)
+        };
+        std::iter::successors(Some(hold.point + stride), further).take(FURTHEST_LOOK).skip(1)
+    }
+
+    /// The ledge beyond what hides its lip.
     fn past_trim(&self, hold: &Hold) -> Option<Hold> {
         let outward = self.outward(hold);
-        let at = |looks: u32| hold.point + self.along(outward) * LOOK * looks as f32;
-        let has_top =
-            |point| ledge::top_at(self.ctx, &Hold::new(ledge::KIND, hold.collider, point, outward)).is_some();
-        (2..=FURTHEST_LOOK)
-            .take_while(|looks| has_top(at(looks - 1)))
-            .find_map(|looks| self.look(at(looks), outward))
+        self.places_ahead(hold)
+            .find_map(|point| self.look(point, outward))
             .filter(|next| degrees_between(next.normal, outward) <= CORNER)
+    }
+
+    /// The ledge round a corner that trim hides.
+    fn corner_past_trim(&self, hold: &Hold) -> Option<Hold> {
+        let back = self.along(self.outward(hold)) * LOOK;
+        self.places_ahead(hold).find_map(|point| {
+            self.outer_corner(&Hold::new(ledge::KIND, hold.collider, point - back, hold.normal))
+        })
     }
 
     fn outer_corner(&self, hold: &Hold) -> Option<Hold> {

@@ -112,13 +112,23 @@ impl Module for Mantle {
             return Err("not facing a wall");
         }
         let heights = lowest - 0.005..=highest + 0.01;
-        let hold = Search::past(ctx, &wall, DEPTH, heights, self.max_top_slope).find(ctx)?;
-        if ctx.flight_gravity().rise_from(ctx.velocity_relative_to(&wall.hit.solid).dot(ctx.up()))
-            >= ctx.height_of(hold.point)
-        {
-            return Err("the jump will clear it");
-        }
-        Ok((hold, Route::onto_ledge(ctx, &hold, self.inset)?))
+        let rise = ctx.flight_gravity().rise_from(ctx.velocity_relative_to(&wall.hit.solid).dot(ctx.up()));
+        let take = |hold: Hold| {
+            if rise >= ctx.height_of(hold.point) {
+                return Err("the jump will clear it");
+            }
+            Ok((hold, Route::onto_ledge(ctx, &hold, self.inset)?))
+        };
+        let past = |wall: &Wall| {
+            Search::past(ctx, wall, DEPTH, heights.clone(), self.max_top_slope).find_and(ctx, take)
+        };
+        past(&wall).or_else(|reason| {
+            // The feet may have met a plinth, which hides how the wall leans.
+            let is_low = ctx.height_of(wall.hit.point) < lowest;
+            let over = is_low.then(|| ctx.wall(direction, lowest, self.reach, grip::HEAD_ON)).flatten();
+            let behind = over.filter(|over| over.distance > wall.distance + DEPTH / 4.0);
+            behind.and_then(|behind| past(&behind).ok()).ok_or(reason)
+        })
     }
 
     fn enter(&self, memory: &mut Memory, (hold, route): Self::Found, ctx: &mut Context) {

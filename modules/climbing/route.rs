@@ -229,30 +229,38 @@ impl<'a, 'c> Trial<'a, 'c> {
         points.windows(2).find_map(|leg| self.sweep(leg[0], leg[1] - leg[0]))
     }
 
-    /// Whether it stands out of the wall, as a pipe that runs up past the edge does.
+    /// Whether it stands out of the wall, as a pipe that runs up past the edge does. Behind the lip of a
+    /// cornice, such a pipe is told by its width.
     fn is_trim(&self, hit: &Hit) -> bool {
-        self.locate(hit.point).z > CLEARANCE / 2.0 && !self.ctx.is_floor(-hit.normal)
+        let (ctx, out) = (self.ctx, self.locate(hit.point).z);
+        let is_open = |side: f32| {
+            let from = hit.point + self.frame * Vec3::new(side, 0.0, 0.5) * ctx.girth();
+            ctx.wide_ray(from, self.frame * Vec3::NEG_Z * 1.5 * ctx.girth()).is_none()
+        };
+        let is_narrow = || out > -ctx.bump_height() / 2.0 && is_open(0.5) && is_open(-0.5);
+        !ctx.is_floor(-hit.normal) && (out > CLEARANCE / 2.0 || is_narrow())
     }
 
     /// Up the wall, as near to it as is clear, and across at a height, some way to the side.
     fn cross(&self, height: f32, side: f32, inset: f32) -> Result<[Vec3; 5], Hit> {
         let start = self.locate(self.ctx.feet());
         let (peak, round) = (height.max(start.y), self.ctx.girth() / 2.0);
-        let rise = |lift: f32| {
+        let rise = |lift: f32, slope: f32| {
             let out = start.z.max(self.ctx.girth() + CLEARANCE) + lift;
+            let clear_of_wall = Vec3::new(start.x, start.y + slope * (out - start.z), out);
             [
                 start,
-                start.with_z(out),
-                Vec3::new(side, (peak - round).max(start.y), out),
+                clear_of_wall,
+                Vec3::new(side, (peak - round).max(clear_of_wall.y), out),
                 Vec3::new(side, peak, out - round),
             ]
         };
+        // It backs out on the level, or else upward, since a rough floor may rise behind the feet.
+        let mut ways = [0.0, 1.0].into_iter().flat_map(|slope| LIFTS.map(|lift| rise(lift, slope)));
         // A body that is part of the way over already need not back out.
         let [a, b, c, d] = match start.y > height - CLEARANCE - round && side == 0.0 {
             true => [start, start, start, start.with_y(peak)],
-            false => {
-                LIFTS.map(rise).into_iter().find(|points| self.blocker(points).is_none()).unwrap_or(rise(0.0))
-            }
+            false => ways.find(|points| self.blocker(points).is_none()).unwrap_or(rise(0.0, 0.0)),
         };
         let points = [a, b, c, d, Vec3::new(side, peak, -inset)];
         self.blocker(&points).map_or(Ok(points), Err)

@@ -33,6 +33,9 @@ const SHELF: f32 = 0.03;
 const UNDER_LIP: [f32; 3] = [0.02, 0.08, 0.15];
 const FACE: f32 = 60.0;
 
+/// The way that the face looks is felt this far under the top, in metres.
+const UNDER_BEVEL: f32 = 0.2;
+
 /// The lip may be turned from the wall under it by up to this cosine, about 63°.
 const SAME_SIDE: f32 = 0.45;
 
@@ -143,6 +146,17 @@ impl Search {
         })
     }
 
+    /// What `take` makes of the edge of the top. If it refuses a shelf on the wall, such as trim or a joint,
+    /// it is given the top behind that.
+    pub fn find_and<T>(&self, ctx: &Context, take: impl Fn(Hold) -> Result<T, Reason>) -> Result<T, Reason> {
+        let first = self.find(ctx)?;
+        take(first).or_else(|reason| {
+            let behind = Self { depth: self.depth + SECOND_LOOK, ..self.clone() }.find(ctx).ok();
+            let higher = behind.filter(|behind| (behind.point - first.point).dot(ctx.up()) > SHELF);
+            higher.and_then(|higher| take(higher).ok()).ok_or(reason)
+        })
+    }
+
     fn find_from(&self, ctx: &Context, offset: Vec3) -> Result<Hold, Reason> {
         let high = ctx.at_height(*self.heights.end()) + offset;
         let is_clear = |reach: f32| ctx.wide_ray(high, -self.outward * reach).is_none();
@@ -204,6 +218,13 @@ impl Search {
         };
         let point = hit.point
             + ctx.up() * (top.point - hit.point).dot(top.normal) / top.normal.dot(ctx.up()).max(0.5);
+        // A worn lip faces any way, so the wall under it is asked, if there is one.
+        let low = from + ctx.up() * (top.point - from).dot(ctx.up()) - ctx.up() * UNDER_BEVEL;
+        let face = ctx.wide_ray(low, -self.outward * (hit.distance + SECOND_LOOK));
+        let face = face.filter(|face| {
+            face.distance > 0.0 && ctx.slope(face.normal) >= FACE && ctx.slope(-face.normal) >= FACE
+        });
+        let (hit, from) = face.map_or((hit, from), |face| (face, low));
         let outward = ctx.horizontal(ctx.wall_normal(&hit, from, -self.outward)).try_normalize();
         let outward = outward.filter(|outward| outward.dot(self.outward) > SAME_SIDE).unwrap_or(self.outward);
         Hold::new(KIND, top.solid.collider, point, outward)

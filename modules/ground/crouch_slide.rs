@@ -28,9 +28,6 @@ impl Default for CrouchSlide {
     }
 }
 
-/// A slide starts this soon after the crouch or the landing, in seconds, or not at all.
-const START_WINDOW: f32 = 0.05;
-
 impl CrouchSlide {
     /// Its phase.
     pub const SLIDE: &str = "slide";
@@ -55,10 +52,9 @@ impl Module for CrouchSlide {
     fn can_start(&self, (_, dwell): &Self::State, ctx: &Context) -> Result<(), Reason> {
         let crouched_at = ctx.running_since("Crouch").ok_or("not crouching")?;
         on_ground(ctx)?;
-        require(
-            [crouched_at, ctx.landing().at].iter().any(|&at| ctx.within(START_WINDOW.max(ctx.dt()), at)),
-            "was crouching already",
-        )?;
+        // Only the speed that it came with counts, and none that it has gained since.
+        let has_come = ctx.within(0.0, crouched_at) || ctx.within(ctx.dt(), ctx.landing().at);
+        require(has_come, "was crouching already")?;
         require(ctx.velocity().length() >= self.min_speed.max(0.1), "slower than Min Speed")?;
         dwell.may_start(ctx)
     }

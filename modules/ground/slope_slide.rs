@@ -60,7 +60,7 @@ const UPHILL_DRAG: f32 = 1.3;
 const NEAR: f32 = 0.05;
 
 /// It slides over a lip of this height, in metres.
-const JOINT: f32 = 0.08;
+const JOINT: f32 = 0.12;
 
 impl SlopeSlide {
     /// Its phase.
@@ -92,7 +92,8 @@ impl Module for SlopeSlide {
 
     fn can_start(&self, dwell: &Dwell, ctx: &Context) -> Result<(), Reason> {
         on_ground(ctx)?;
-        let downhill = self.downhill(ctx).ok_or("the ground is not too steep")?;
+        let downhill = self.downhill(ctx).or_else(|| self.downhill_under_edge(ctx));
+        let downhill = downhill.ok_or("the ground is not too steep")?;
         let (spot, way) = (
             ctx.ground().map_or(ctx.feet(), |ground| ground.point),
             downhill.normalize() * ctx.girth() / 2.0,
@@ -106,7 +107,10 @@ impl Module for SlopeSlide {
 
     fn tick(&self, dwell: &mut Dwell, ctx: &mut Context) -> Status {
         let mut velocity = ctx.horizontal_velocity();
-        let mut downhill = self.downhill(ctx).or_else(|| self.downhill_past_joint(ctx));
+        let mut downhill = self
+            .downhill(ctx)
+            .or_else(|| self.downhill_past_joint(ctx))
+            .or_else(|| self.downhill_under_edge(ctx));
         let gully =
             downhill.and_then(|downhill| self.gully(downhill, NEAR + velocity.length() * ctx.dt(), ctx));
         if let Some(along) =
@@ -158,9 +162,24 @@ impl SlopeSlide {
 
     /// On the edge of a joint the ground is level. The slope is what lies on both sides of it.
     fn downhill_past_joint(&self, ctx: &Context) -> Option<Vec3> {
-        let way = ctx.horizontal_velocity().try_normalize()? * ctx.girth();
-        let (ahead, behind) =
-            (self.downhill_at(ctx.feet() + way, ctx)?, self.downhill_at(ctx.feet() - way, ctx)?);
+        self.downhill_both_ways(ctx.horizontal_velocity(), ctx)
+    }
+
+    /// As that, for a body that rests on such an edge, beside its axis.
+    fn downhill_under_edge(&self, ctx: &Context) -> Option<Vec3> {
+        let ground = ctx.ground().filter(|ground| ground.normal.abs_diff_eq(ctx.up(), 1e-4))?;
+        let is_on_edge = ctx.horizontal(ground.point - ctx.feet()).length() > 0.01;
+        let way = (is_on_edge && ctx.velocity().length() < GET_UP_SPEED)
+            .then(|| self.downhill_at(ctx.feet(), ctx))??;
+        self.downhill_both_ways(way, ctx)
+    }
+
+    fn downhill_both_ways(&self, way: Vec3, ctx: &Context) -> Option<Vec3> {
+        let way = way.try_normalize()? * ctx.girth();
+        // One probe may find the level top of another joint.
+        let toward =
+            |way: Vec3| [1.0, 1.3].into_iter().find_map(|far| self.downhill_at(ctx.feet() + way * far, ctx));
+        let (ahead, behind) = (toward(way)?, toward(-way)?);
         (ctx.is_grounded() && ahead.dot(behind) > 0.0).then(|| ahead.midpoint(behind))
     }
 

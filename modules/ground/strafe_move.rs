@@ -64,28 +64,36 @@ impl Default for StrafeMove {
     }
 }
 
+/// Bevy's default tick, in seconds. The ground's rules begin no later after a landing in a longer one.
+const USUAL_TICK: f32 = 1.0 / 64.0;
+
 impl Module for StrafeMove {
     const INFO: ModuleInfo = ModuleInfo::state("StrafeMove", "Moves by the rules of an arena shooter.")
         .family("Ground")
         .provides(&["GroundMove", "AirMove"])
         .always_eligible()
         .restful();
-    type State = ();
+    /// The seconds of the last tick that it was on the ground for, and has yet to walk.
+    type State = f32;
     type Found = ();
 
     fn declare(declarations: &mut Declarations) {
-        declarations.other_names(&["bunny hop", "air strafe", "surf", "quake"]);
+        declarations.saves::<f32>().other_names(&["bunny hop", "air strafe", "surf", "quake"]);
     }
 
-    fn observe(&self, (): &mut (), ctx: &mut Context) {
+    fn observe(&self, _: &mut f32, ctx: &mut Context) {
         ctx.set_gravity(Gravity::new(self.gravity, self.terminal_speed));
     }
 
-    fn can_start(&self, (): &(), _: &Context) -> Result<(), Reason> {
+    fn can_start(&self, _: &f32, _: &Context) -> Result<(), Reason> {
         Ok(())
     }
 
-    fn tick(&self, (): &mut (), ctx: &mut Context) -> Status {
+    fn enter(&self, owed: &mut f32, (): (), _: &mut Context) {
+        *owed = 0.0;
+    }
+
+    fn tick(&self, owed: &mut f32, ctx: &mut Context) -> Status {
         self.facing.turn(ctx, 900.0);
         let (velocity, dt) = (ctx.horizontal_velocity(), ctx.dt());
         let direction = ctx.stick_direction().unwrap_or_default();
@@ -93,7 +101,9 @@ impl Module for StrafeMove {
         let top_up = |velocity: Vec3, limit: f32, gain: f32| {
             velocity + direction * (limit - velocity.dot(direction)).min(gain).max(0.0)
         };
+        let unwalked = std::mem::take(owed);
         if ctx.is_grounded() {
+            let dt = dt + unwalked;
             let loss = velocity.length().max(self.stop_speed) * self.friction * dt;
             // A crouched walk is slower than Stop Speed, whose friction it must still overcome.
             let rate = self.acceleration * (self.stop_speed / wished.max(0.01)).max(1.0);
@@ -109,7 +119,12 @@ impl Module for StrafeMove {
                 self.air_acceleration * ctx.air_control() * wished * dt,
             );
             let steered = gain_nothing_uphill(steered, ctx);
+            let (from, falling) = (ctx.feet(), self.gravity * dt / 2.0 - ctx.upward_speed());
             ctx.surf(steered);
+            if ctx.is_grounded() && falling > 0.0 {
+                let left = dt - (ctx.height_of(from) / falling).clamp(0.0, dt);
+                *owed = left * (1.0 - USUAL_TICK / dt).max(0.0);
+            }
         }
         if ctx.velocity() == Vec3::ZERO { Status::Resting } else { Status::Running }
     }

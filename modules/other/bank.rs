@@ -42,22 +42,25 @@ impl Exit {
         let overhangs = ctx.height_of(wall.hit.point) > ctx.height() - ctx.girth() + OUTSIDE;
         let is_step = || {
             let past_step = direction * (wall.hit.distance + ctx.girth() / 2.0);
+            let lift = ctx.up() * ctx.motor().step_height;
+            let tread = || ctx.sweep_from(ctx.feet() + lift + past_step, ctx.height(), -lift);
             !wall.hit.is_flat()
-                && ctx.sweep_from(ctx.at_height(ctx.motor().step_height), ctx.height(), past_step).is_none()
+                && ctx.sweep_from(ctx.feet() + lift, ctx.height(), past_step).is_none()
+                && tread().is_none_or(|tread| ctx.is_floor(tread.normal))
         };
         if degrees_between(direction, -wall.outward) > grip::HEAD_ON || is_step() {
             return None;
         }
         let heights = ctx.motor().step_height..=highest + ctx.motor().skin / 2.0;
         let search = Search::new(wall.outward, wall.distance, DEPTH, heights, ctx.motor().max_slope);
-        let top = search.leaning(ctx, wall.hit.point, wall.hit.normal).find(ctx).ok()?;
-        Route::onto_ledge(ctx, &top, ctx.girth() / 2.0).ok()?;
+        let has_room = |top| Route::onto_ledge(ctx, &top, ctx.girth() / 2.0).map(|_| top);
+        let top = search.leaning(ctx, wall.hit.point, wall.hit.normal).find_and(ctx, has_room).ok()?;
 
         let height = ctx.height_of(top.point) + CLEARANCE;
         let outside = (ctx.feet() - top.point).dot(wall.outward) - ctx.girth();
         let velocity = ctx.horizontal_velocity();
         Some(match overhangs {
-            true if outside > REACH + coming => Self::SwimOn,
+            true if outside > REACH + coming && wall.hit.distance > REACH => Self::SwimOn,
             true if outside < OUTSIDE => Self::BackOff { velocity: wall.outward * BACK_OFF_SPEED },
             true => Self::Leap { height, velocity: velocity.reject_from_normalized(wall.outward) },
             false if wall.hit.distance > REACH => Self::SwimOn,

@@ -140,7 +140,9 @@ impl Module for Swim {
                 .map_or(0.0, |hit| 1.5 * height - hit.distance)
         };
         let under = surface - self.float_depth.max(self.min_depth) * height;
-        let is_afloat = under < 0.15 * height;
+        // Once it has come up, a step in the surface does not put it under again.
+        let stays_up = ctx.last_phase() == Self::SURFACE && ctx.upward_speed() >= 0.0;
+        let is_afloat = under < if stays_up { 0.2 } else { 0.15 } * height;
         ctx.set_phase(if is_afloat { Self::SURFACE } else { Self::UNDER }, 0.0);
         let may_leap = is_afloat && !ctx.just_started();
         let exit = may_leap

@@ -121,11 +121,14 @@ impl Crouch {
             direction.reject_from_normalized(ground.normal).normalize_or(direction)
         });
         let ahead = self.look_ahead + ctx.velocity().length() * ctx.dt();
-        ctx.sweep_from(ctx.feet(), ctx.motor().height, along_floor * ahead).is_some_and(|lintel| {
+        // The feet step over what is low, so a rough floor is no obstacle.
+        let lift = ctx.motor().step_height.min(self.height - 2.0 * ctx.girth()).max(0.0);
+        let sweep = |height: f32, motion| ctx.sweep_from(ctx.at_height(lift), height - lift, motion);
+        sweep(ctx.motor().height, along_floor * ahead).is_some_and(|lintel| {
             let past = along_floor * (lintel.distance + ctx.girth());
             let counts =
                 lintel.solid.layers.0 & self.auto_layers.0 != 0 && lintel.solid.kind != SolidKind::Character;
-            counts && ctx.sweep_from(ctx.feet(), self.height, past).is_none()
+            counts && sweep(self.height, past).is_none()
         })
     }
 }

@@ -24,6 +24,11 @@ const SCRAPE_TIME: f64 = 0.26;
 const GLANCE_TIME: f64 = 0.07;
 const SAME_SIDE: f32 = 0.5;
 
+/// A body on foot that stays within this many metres, as in a nook, is told of two hits and then of one in
+/// this many seconds.
+const NOOK: f32 = 0.5;
+const BUMP_TIME: f64 = 0.4;
+
 /// Turns the motor's report into what modules remember and the game is told.
 pub(super) fn note(ctx: &mut Context, ran: [Option<Running>; 3], is_landing_soft: bool) {
     let is_grounded = ctx.is_grounded();
@@ -45,6 +50,12 @@ pub(super) fn note(ctx: &mut Context, ran: [Option<Running>; 3], is_landing_soft
     board.end_tick(is_grounded);
     if ctx.notes.carried_turn != 0.0 {
         board.carried_angle = (board.carried_angle + ctx.notes.carried_turn.to_degrees()) % 360.0;
+    }
+    if board.bumps.until > board.now {
+        board.bumps.strayed += ctx.mover.body.own_velocity() * ctx.mover.dt as f32;
+        if !is_grounded || board.bumps.strayed.length() > NOOK {
+            board.bumps = default();
+        }
     }
     let hit = report.hit.map(|impact| WallHit {
         at: board.now,
@@ -70,7 +81,12 @@ pub(super) fn note(ctx: &mut Context, ran: [Option<Running>; 3], is_landing_soft
             normal: impact.normal,
             speed: impact.speed(),
         };
-        events.extend((impact.speed() >= LEAST_HIT && !is_scraping).then_some(event));
+        let is_rattling = board.bumps.until.0 - board.now.0 > BUMP_TIME;
+        if impact.speed() >= LEAST_HIT && !is_scraping && !is_rattling {
+            events.push(event);
+            board.bumps.until.0 = board.bumps.until.0.max(board.now.0) + BUMP_TIME;
+            board.bumps.strayed = Vec3::ZERO;
+        }
     }
     board.blocked_by = hit;
     board.untold_step =

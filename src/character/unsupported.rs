@@ -11,7 +11,7 @@ use super::ragdoll::Released;
 use crate::{
     module::{CharacterEvent, CharacterMessage},
     motor::{CharacterMotor, Suspended},
-    scenery::IsCharacter,
+    scenery::{Driven, IsCharacter},
 };
 
 const HOOKS: &str =
@@ -43,7 +43,10 @@ pub(super) fn warn_of_physics(
         (&AngularVelocity, Option<&VelocityIntegrationData>, &AccumulatedLocalAcceleration),
         IsDriven,
     >,
-    (hooks, margins): (Query<(), With<ActiveCollisionHooks>>, Query<(), With<CollisionMargin>>),
+    (hooks, margins): (
+        Query<(), (With<ActiveCollisionHooks>, Without<Driven>)>,
+        Query<(), With<CollisionMargin>>,
+    ),
     (scaled, limited, forced): (
         Query<(), (IsDriven, With<GravityScale>)>,
         Query<(), (IsDriven, HasLimit)>,

@@ -90,7 +90,7 @@ pub(super) fn add_workbench(
     folder: Option<PathBuf>,
 ) {
     app.add_plugins((
-        PhysicsPlugins::default(),
+        PhysicsPlugins::default().with_collision_hooks::<level::PiecePairs>(),
         CharacterModulesPlugin,
         CharacterCameraPlugin,
         level::plugin,

@@ -8,6 +8,7 @@ use super::{
     layout::Level,
     piece::{Piece, Shape},
 };
+use crate::scenery::Driven;
 
 /// The index of a piece in its level.
 #[derive(Component, Clone, Copy)]
@@ -38,7 +39,12 @@ impl Level {
         if let Some(time) = piece.remove_at {
             body.insert(RemoveAt(time));
         }
-        insert_parts(&mut body, piece, add_look);
+        insert_parts(&mut body, piece, &mut |entity, part| {
+            if piece.motion.is_some() {
+                entity.insert(Driven);
+            }
+            add_look(entity, part);
+        });
         body.id()
     }
 

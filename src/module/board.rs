@@ -83,6 +83,15 @@ pub(crate) struct Running {
     pub since: Moment,
 }
 
+/// The hits that a body on foot has had at one spot.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Bumps {
+    /// When they will all have been paid for.
+    pub until: Moment,
+    /// How far it has gone since the last.
+    pub strayed: Vec3,
+}
+
 /// What holds for one tick only.
 pub(crate) struct Notes {
     pub stick: Vec3,
@@ -144,6 +153,7 @@ pub(crate) struct Board {
     pub wall_hit: Option<WallHit>,
     /// What stopped the body in the last tick.
     pub blocked_by: Option<WallHit>,
+    pub bumps: Bumps,
     /// Steps that were too small, one by one, for a message.
     pub untold_step: f32,
     pub hold: Option<Hold>,
@@ -173,6 +183,7 @@ impl Default for Board {
             landing: default(),
             wall_hit: None,
             blocked_by: None,
+            bumps: default(),
             untold_step: 0.0,
             hold: None,
             is_hold_offered: false,
@@ -229,6 +240,7 @@ impl Board {
         self.afloat_in = None;
         self.wall_hit = None;
         self.blocked_by = None;
+        self.bumps = default();
         self.grounded_at = default();
         self.dropped_at = default();
         self.landing = default();

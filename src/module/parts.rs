@@ -3,6 +3,7 @@
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use super::Hit;
 use super::{Context, Flight, Moment, Reason, Wall};
 use crate::field::IntentButton;
 
@@ -110,15 +111,23 @@ pub fn sink(ctx: &mut Context, speed: f32, rate: f32, horizontal_velocity: Vec3)
 pub fn press_on(ctx: &mut Context, wall: &Wall, speed: f32) -> Vec3 {
     let (rise, _) = ctx.flight_gravity().advance(ctx.upward_speed(), ctx.dt());
     let along = ctx.horizontal_velocity().reject_from_normalized(wall.outward);
-    match ctx.clearance(wall.outward, along * ctx.dt() + ctx.up() * rise).filter(|lift| *lift > 0.0) {
-        Some(lift) => {
-            ctx.shift(wall.outward * lift);
-            ctx.set_velocity(along + ctx.up() * ctx.upward_speed());
-            Vec3::ZERO
-        }
+    let motion = along * ctx.dt() + ctx.up() * rise;
+    let inward = if let Some(lift) = ctx.clearance(wall.outward, motion).filter(|lift| *lift > 0.0) {
+        ctx.shift(wall.outward * lift);
+        Vec3::ZERO
+    } else {
         // A wall that leans gets away from a body that rises or falls along it.
-        None => -wall.outward * (speed + (ctx.upward_speed() * wall.hit.normal.dot(ctx.up())).max(0.0)),
-    }
+        let wanted = -wall.outward * (speed + (ctx.upward_speed() * wall.hit.normal.dot(ctx.up())).max(0.0));
+        // Pressing on an overhang would drive the body down, and on the top of trim would land it there.
+        let deflects = |hit: &Hit| hit.normal.dot(ctx.up()) < -0.01 || ctx.is_floor(hit.normal);
+        let Some(hit) = ctx.sweep_from(ctx.feet() + motion, ctx.height(), wanted * ctx.dt()).filter(deflects)
+        else {
+            return wanted;
+        };
+        wanted.clamp_length_max(hit.distance / ctx.dt())
+    };
+    ctx.set_velocity(along + inward + ctx.up() * ctx.upward_speed());
+    inward
 }
 
 /// Refuses if a flight along a wall will end on the ground in a moment, too soon for a state to show.

@@ -23,6 +23,12 @@ const SAME_NORMAL: f32 = 0.999_96;
 /// A face that leans by less than this sine, about 6°, is taken at its word.
 const PLUMB: f32 = 0.1;
 
+/// The cosine of 60°. A face that is met at a flatter angle beside a contact may be the side of a joint.
+const JOINT_SIDE: f32 = 0.5;
+
+/// What is lower over the feet, in parts of the body's girth, is a joint or a bump of the floor.
+const ROUGH_FLOOR: f32 = 0.25;
+
 /// A wall's normal is felt this far to each side, in parts of the body's girth.
 const SPREAD: [f32; 2] = [0.5, 0.95];
 
@@ -70,28 +76,47 @@ impl Context<'_> {
     /// table's edge counts.
     pub fn wall_ahead(&self, feet: Vec3, motion: Vec3) -> Option<Wall> {
         let direction = self.horizontal(motion).try_normalize()?;
+        let wall_at = |hit: Hit| self.wall_around(hit, self.at_height(self.height_of(hit.point)), direction);
         let hit = self.sweep_from(feet, self.height(), motion)?;
-        self.wall_around(hit, self.at_height(self.height_of(hit.point)), direction)
+        wall_at(hit).or_else(|| {
+            // A rough floor may stop the feet first.
+            let lift = self.is_floor(hit.normal).then_some(ROUGH_FLOOR * self.girth())?;
+            wall_at(self.sweep_from(feet + self.up() * lift, self.height() - lift, motion)?)
+        })
     }
 
     /// The nearest wall that is about upright, on any side, within `reach` of any part of the body.
     /// It stands beside the body's middle.
     pub fn wall_beside(&self, reach: f32) -> Option<Wall> {
-        let mut nearest: Option<Contact> = None;
+        // The nearest contact, and the nearest with a face: the edge of a joint may point along the wall.
+        let mut nearest: [Option<Contact>; 2] = [None; 2];
         let margin = (reach + TOUCHING_REACH).min(self.motor().height).into();
         self.mover.space.contacts(self.mover.capsule(), margin, Solid::is_hard, |contact| {
             let is_aside = self.horizontal(contact.normal.as_vec3()).length() > 1.0 - BUMP as f32;
             let is_floor = contact.is_flat() && self.mover.is_floor(contact.normal);
-            if is_aside && !is_floor && nearest.is_none_or(|nearest| contact.distance < nearest.distance) {
-                nearest = Some(contact);
+            if is_aside && !is_floor && self.height_of(contact.point.as_vec3()) > ROUGH_FLOOR * self.girth() {
+                for kept in &mut nearest[..1 + usize::from(contact.is_flat())] {
+                    *kept = kept.filter(|kept| kept.distance <= contact.distance).or(Some(contact));
+                }
             }
         });
-        let inward = -self.horizontal(nearest?.normal.as_vec3()).normalize();
-        let from = self.at_height(self.height() / 2.0);
         let length = self.girth() + reach + self.bump_height() + Wall::MAX_LEAN * self.height() / 2.0;
-        let wall =
-            self.wall_around(self.wide_ray_among(from, inward * length, Solid::is_hard)?, from, inward)?;
-        (wall.hit.normal.dot(self.up()).abs() <= Wall::MAX_LEAN).then_some(wall)
+        let wall_toward = |contact: Contact| {
+            let inward = -self.horizontal(contact.normal.as_vec3()).normalize();
+            let upright = |over_middle: f32| {
+                let from = self.at_height(self.height() / 2.0 + over_middle);
+                let hit = self.wide_ray_among(from, inward * length, Solid::is_hard)?;
+                self.wall_around(hit, from, inward)
+                    .filter(|wall| wall.hit.normal.dot(self.up()).abs() <= Wall::MAX_LEAN)
+            };
+            // The middle may be level with trim or a joint, with the wall above and below it.
+            upright(0.0).or_else(|| upright(self.girth() / 2.0).and_then(|_| upright(-self.girth() / 2.0)))
+        };
+        let [edge, face] = nearest;
+        let wall = wall_toward(edge?);
+        let is_joint_side =
+            |wall: &Wall| edge.is_some_and(|edge| wall.outward.dot(edge.normal.as_vec3()) < JOINT_SIDE);
+        if wall.as_ref().is_none_or(is_joint_side) { face.and_then(wall_toward).or(wall) } else { wall }
     }
 
     /// The normal of the wall that a hit is on, felt to both sides of a line to it. A hit on trim or on
@@ -105,6 +130,7 @@ impl Context<'_> {
             self.wide_ray_among(from + offset, along, Solid::is_hard).filter(|beside| {
                 beside.distance > 0.0
                     && !self.is_floor(beside.normal)
+                    && !self.is_floor(-beside.normal)
                     && (beside.point - hit.point).dot(beside.normal).abs() <= self.bump_height()
             })
         };
@@ -124,7 +150,13 @@ impl Context<'_> {
         // Trim that runs along the wall shows the same to both sides, so a steep lean is felt above and below.
         let across = around(side);
         let is_upright = across.unwrap_or(hit.normal).dot(self.up()).abs() < PLUMB;
-        let normal = if is_upright { across } else { around(self.up() * self.girth()).or(across) };
+        // The side of an upright joint shows the same above and below, and says nothing of the lean.
+        let heads_alike = |along: &Vec3| {
+            let headings = [*along, across.unwrap_or(*along)].map(|normal| self.horizontal(normal));
+            headings[0].dot(headings[1]) >= STEEPEST_BUMP * headings[0].length() * headings[1].length()
+        };
+        let normal =
+            if is_upright { across } else { around(self.up() * self.girth()).filter(heads_alike).or(across) };
         self.is_drawing.set(is_drawing);
         normal.filter(|normal| normal.dot(hit.normal) < SAME_NORMAL).unwrap_or(hit.normal)
     }
@@ -137,6 +169,11 @@ impl Context<'_> {
     /// How far the body must stand further out from a wall to clear the bumps in the way of a motion
     /// along it. `None` if more than a bump is in the way, unless that is the floor past one.
     pub fn clearance(&self, outward: Vec3, motion: Vec3) -> Option<f32> {
+        // The top of a pipe slopes as a ramp at the foot of the wall does, but ends sooner.
+        let is_narrow = |hit: &Hit| {
+            let past = motion.normalize_or_zero() * (hit.distance + self.girth());
+            self.sweep_from(self.feet() + outward * self.bump_height(), self.height(), past).is_none()
+        };
         let mut lift = 0.0;
         for _ in 0..BUMP_TRIES {
             let Some(hit) = self.sweep_from(self.feet() + outward * lift, self.height(), motion) else {
@@ -144,7 +181,7 @@ impl Context<'_> {
             };
             let facing = hit.normal.dot(outward);
             let is_bump = match hit.is_flat() {
-                true => facing >= STEEPEST_BUMP && !self.is_floor(hit.normal),
+                true => facing >= STEEPEST_BUMP && (!self.is_floor(hit.normal) || is_narrow(&hit)),
                 false => facing >= 1.0 - BUMP as f32 && hit.solid.kind != SolidKind::Character,
             };
             if !is_bump && lift > 0.0 && self.is_floor(hit.normal) {

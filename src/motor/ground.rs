@@ -29,6 +29,12 @@ const FACING: f64 = 0.5;
 /// An edge whose normal leans out by less than this sine is right under the body.
 const UNDERFOOT: f64 = 0.02;
 
+/// A surface whose normal has less of up in it is an upright wall that the drop has grazed.
+const LEAST_PERCH: f64 = 0.002;
+
+/// A second probe for the floor is this far on and aside, in metres, in case the first fell into a joint.
+const PAST_JOINT: f64 = 0.03;
+
 impl Mover<'_> {
     pub(super) fn footing_on(&self, feet: DVec3, floor: &Contact) -> Footing {
         let face = floor.face * floor.face.dot(floor.normal).signum();
@@ -110,9 +116,21 @@ impl Mover<'_> {
             if let Some(footing) = self.support_at(feet) {
                 return Some((feet, footing));
             }
-            if let Some(tread) = self.tread_behind(&hit, feet, base) {
+            if let Some(tread) =
+                (hit.normal.dot(self.up) > LEAST_PERCH).then(|| self.tread_behind(&hit, feet, base)).flatten()
+            {
                 let perch = Footing { plane: self.up, surface: self.up, ..self.footing_on(feet, &tread) };
                 return (sunk < GRAZE || self.floor_goes_on(&hit)).then_some((feet, perch));
+            }
+            // The tread of a step that it is part of the way up may be hard to find again from there.
+            let offset = start + before.offset - feet;
+            let is_same_edge = (feet + offset).distance(hit.point) < self.girth() / 4.0 && !hit.is_flat();
+            if before.plane == self.up
+                && is_same_edge
+                && sunk < GRAZE
+                && hit.normal.dot(self.up) > LEAST_PERCH
+            {
+                return Some((feet, Footing { offset, ..*before }));
             }
             planes.add(hit.normal);
         }
@@ -193,8 +211,11 @@ impl Mover<'_> {
         }
         let from = edge.point + outward.normalize() * PAST_EDGE + self.up * PAST_EDGE;
         let depth = self.step_height().max(PAST_EDGE) + PAST_EDGE + LOOK_AHEAD;
-        self.space
-            .ray(from, -self.up * depth, |solid| !solid.is_sensor)
-            .is_some_and(|floor| self.is_floor(floor.normal))
+        let (on, aside) = (outward.normalize(), self.up.cross(outward.normalize()));
+        [DVec3::ZERO, on + aside, on - aside].into_iter().any(|offset| {
+            let floor =
+                self.space.ray(from + offset * PAST_JOINT, -self.up * depth, |solid| !solid.is_sensor);
+            floor.is_some_and(|floor| self.is_floor(floor.normal))
+        })
     }
 }

@@ -91,7 +91,7 @@ impl Simulator {
             TaskPoolPlugin::default(),
             TimePlugin,
             TransformPlugin,
-            PhysicsPlugins::default(),
+            PhysicsPlugins::default().with_collision_hooks::<level::PiecePairs>(),
             CharacterModulesPlugin,
             level::plugin,
         ));

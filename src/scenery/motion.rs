@@ -33,3 +33,8 @@ impl Motion {
         self.reverse_every.map_or(time, |leg| leg - (time % (2.0 * leg) - leg).abs())
     }
 }
+
+/// A collider of a level's moving piece. Its collision hooks are the level's own, and no game's mistake.
+#[derive(Component, Default)]
+#[require(avian3d::prelude::ActiveCollisionHooks = avian3d::prelude::ActiveCollisionHooks::FILTER_PAIRS)]
+pub(crate) struct Driven;

@@ -92,3 +92,16 @@ fn a_crowd_on_one_spot_makes_pairs_in_proportion_to_its_size_and_spreads_out() {
     });
     assert!(few < 40 && many < 60, "{few} and {many} pairs a character");
 }
+
+#[test]
+fn pieces_that_travel_together_have_contacts_with_a_crate_and_none_with_each_other() {
+    let slab =
+        |x: f32| block([x, -1.0, -2.0], [x + 2.1, 0.0, 2.0]).with("motion", json!({"velocity": [1, 0, 0]}));
+    let loose = block([0.5, 0.0, 0.0], [1.0, 0.5, 0.5]).with("mass", json!(10));
+    let mut run = Scene::void().and_all([slab(0.0), slab(2.0), loose]).at(3.0, 0.0, 0.0).start();
+    run.seconds(0.3);
+    let [one, other, loose] = run.simulation.pieces()[..] else { panic!() };
+    let contacts = run.world().resource::<avian3d::prelude::ContactGraph>();
+    assert!(contacts.contains(one, loose) && !contacts.contains(one, other));
+    assert_eq!(log::take(bevy::log::Level::WARN), [""; 0]);
+}

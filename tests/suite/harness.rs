@@ -91,11 +91,19 @@ pub fn is_soak() -> bool {
 
 /// Plays some seeds, from `SOAK_SEED` or 0, and reports all that fail. `SEEDS=3,17` plays only those.
 pub fn each_seed(count: usize, play: impl Fn(usize)) {
+    each_seed_and(count, &[], play);
+}
+
+/// As [`each_seed`], with some that are known to be hard.
+pub fn each_seed_and(count: usize, hard: &[usize], play: impl Fn(usize)) {
     let parse = |seed: &str| seed.trim().parse::<usize>().expect("a seed is a number");
     let first = std::env::var("SOAK_SEED").map_or(0, |seed| parse(&seed));
     let chosen = std::env::var("SEEDS").map(|seeds| seeds.split(',').map(parse).collect::<Vec<_>>());
     let failed: Vec<_> = chosen
-        .unwrap_or_else(|_| (first..first + count).collect())
+        .unwrap_or_else(|_| {
+            let hard = hard.iter().copied().filter(|seed| !(first..first + count).contains(seed));
+            (first..first + count).chain(hard).collect()
+        })
         .into_iter()
         .filter(|&seed| std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| play(seed))).is_err())
         .collect();

@@ -18,9 +18,9 @@ use crate::{
 const RATES: [f32; 3] = [30.0, 64.0, 240.0];
 const CHARACTERS: usize = 12;
 
-/// Plays every preset at every rate, on as many levels as are wanted.
-fn each_preset_and_rate(play: impl Fn(&'static str, f32, &mut Rng, usize)) {
-    each_seed(15 * if is_soak() { 30 } else { 1 }, |seed| {
+/// Plays every preset at every rate, on as many levels as are wanted, and on some hard ones.
+fn each_preset_and_rate(hard: &[usize], play: impl Fn(&'static str, f32, &mut Rng, usize)) {
+    each_seed_and(15 * if is_soak() { 30 } else { 1 }, hard, |seed| {
         play(PRESETS[seed % 5], RATES[seed % 3], &mut Rng::with_seed(seed as u64), seed);
     });
 }
@@ -84,7 +84,7 @@ fn with_even_gravity(preset: &str) -> (Value, f32) {
 
 #[test]
 fn left_alone_its_speed_and_height_together_never_grow() {
-    each_preset_and_rate(|preset, rate, rng, seed| {
+    each_preset_and_rate(&[], |preset, rate, rng, seed| {
         let (preset, gravity) = with_even_gravity(preset);
         let mut run = scattered(hills(rng, false).preset(preset).rate(rate), rng, seed);
         let mut least = [f32::MAX; CHARACTERS];
@@ -104,7 +104,7 @@ fn left_alone_its_speed_and_height_together_never_grow() {
 
 #[test]
 fn with_the_stick_alone_it_climbs_no_steep_slope_further_than_its_speed_buys() {
-    each_preset_and_rate(|name, rate, rng, seed| {
+    each_preset_and_rate(&[], |name, rate, rng, seed| {
         let (preset, gravity) = with_even_gravity(name);
         let slope = block([-200.0, -1.0, -60.0], [200.0, 0.0, 0.0])
             .turned_about(Vec3::ZERO, Quat::from_rotation_x(between(rng, 46.0, 85.0).to_radians()));
@@ -127,7 +127,7 @@ fn with_the_stick_alone_it_climbs_no_steep_slope_further_than_its_speed_buys() {
 
 #[test]
 fn under_steady_input_nothing_repeats_more_than_four_times_a_second() {
-    each_preset_and_rate(|preset, rate, rng, seed| {
+    each_preset_and_rate(&[75, 225, 404], |preset, rate, rng, seed| {
         let has_water = rng.bool();
         let mut run = scattered(hills(rng, has_water).preset(preset).rate(rate), rng, seed);
         for character in 0..CHARACTERS {
@@ -193,7 +193,7 @@ fn retuned(preset: &str, rng: &mut Rng) -> Value {
 fn a_second_s_path_is_the_same_at_30_and_240_ticks_a_second() {
     // A landing or a catch falls on a slow tick, and what follows it begins late. Few paths show it.
     let (count, late) = (if is_soak() { 2000 } else { 100 }, RefCell::new(BTreeSet::new()));
-    each_seed(count, |seed| {
+    each_seed_and(count, &[1732], |seed| {
         let rng = &mut Rng::with_seed(seed as u64);
         let preset = retuned(PRESETS[seed % 5], rng);
         let scene = match rng.u8(..6) {

@@ -1,6 +1,9 @@
 //! What must hold on every tick. The geometry here is parry's, and shares nothing with the motor's.
 
-use avian3d::{parry::query::Ray, prelude::*};
+use avian3d::{
+    parry::{query::Ray, shape::SharedShape},
+    prelude::*,
+};
 use bevy::{ecs::entity::EntityHashMap, log::Level, prelude::*};
 use bevy_character_modules::{
     prelude::*,
@@ -182,7 +185,7 @@ impl Checks {
                 let (mut height, top) = (radius, (frame.height - radius).max(radius));
                 let least = radius - MAX_OVERLAP - float_step(frame.position);
                 while feet.distance(feet.clamp(bounds.mins, bounds.maxs)) < top + radius {
-                    let distance = shape.distance_to_local_point(feet + up * height, true);
+                    let distance = distance_to(shape, feet + up * height);
                     assert!(
                         distance >= least,
                         "tick {}: {} m deep in {entity} at {}",
@@ -212,6 +215,11 @@ impl Checks {
             }
         }
     }
+}
+
+/// A mesh has no inside. Asked for one, parry finds every point to be within a sliver of a triangle.
+pub fn distance_to(shape: &SharedShape, point: Vec3) -> f32 {
+    shape.distance_to_local_point(point, shape.as_trimesh().is_none())
 }
 
 pub fn local(pose: Isometry3d, point: Vec3) -> Vec3 {

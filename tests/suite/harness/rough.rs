@@ -118,12 +118,19 @@ impl Rough {
             parts.extend(self.trim(bounds, &clean.pieces));
         }
         let lean = self.if_has(Roughness::Lean, 15_f64.to_radians());
-        self.lean = self.shear(lean);
+        let tilt = self.if_has(Roughness::Tilt, 20_f64.to_radians()).tan();
+        let [along, inward] = if self.rng.bool() { [tilt.abs(), 0.0] } else { [0.0, tilt] };
+        self.lean = self.shear(lean, inward);
         for part in parts.iter_mut().filter(|part| part.piece.role != Role::Ground) {
             part.solid = part.solid.mapped(self.lean);
         }
         if self.has(Roughness::Corner) {
             parts = self.cornered(parts);
+        }
+        // Last, so that the tops still meet at a mitre.
+        let rising = DAffine3::from_mat3(DMat3::from_cols(DVec3::new(1.0, along, 0.0), DVec3::Y, DVec3::Z));
+        for part in parts.iter_mut().filter(|part| part.piece.role != Role::Ground) {
+            part.solid = part.solid.mapped(rising);
         }
         pieces.extend(
             parts.into_iter().filter(|part| part.solid.is_solid()).map(|part| self.finish(part, lean)),
@@ -143,12 +150,10 @@ impl Rough {
         scene
     }
 
-    /// Leans the walls about a line a metre up, and tilts their tops inward or along them.
-    fn shear(&mut self, lean: f64) -> DAffine3 {
-        let tilt = self.if_has(Roughness::Tilt, 20_f64.to_radians()).tan();
-        let [along, inward] = if self.rng.bool() { [tilt.abs(), 0.0] } else { [0.0, tilt] };
+    /// Leans the walls about a line a metre up, and tilts their tops inward.
+    fn shear(&self, lean: f64, inward: f64) -> DAffine3 {
         let shear = DMat3::from_cols(
-            DVec3::new(1.0, along, 0.0),
+            DVec3::X,
             DVec3::new(0.0, 1.0, -lean.tan()),
             DVec3::new(0.0, -inward, 1.0 + inward * lean.tan()),
         );
@@ -263,23 +268,37 @@ impl Rough {
         let facets = if self.rng.u8(..4) == 0 { 8 } else { 1 };
         self.bends =
             (0..facets).map(|facet| (CORNER_AT + 0.4 * f64::from(facet), turn / f64::from(facets))).collect();
-        for &(x, turn) in self.bends.iter().rev() {
+        // What is bent is not cut again, though it may have come round to before an earlier mitre.
+        let (mut bent, mut last_wall) = (Vec::new(), 0);
+        for (index, &(x, turn)) in self.bends.iter().rev().enumerate() {
             let pivot = DVec3::new(x, 0.0, self.face);
             let [near, far] = [1.0, -1.0].map(|side| {
                 Plane::through(pivot, DQuat::from_rotation_y(side * turn / 2.0) * DVec3::X * side)
             });
-            let halves = |part: Part| match part.piece.role {
-                Role::Ground => vec![part],
-                _ => {
-                    let beyond = part.solid.clone().clipped(far).mapped(self.bend(x, turn));
-                    vec![
-                        Part { solid: beyond, piece: part.piece.clone() },
-                        Part { solid: part.solid.clipped(near), ..part },
-                    ]
-                }
-            };
-            parts = parts.into_iter().flat_map(halves).filter(|part| part.solid.is_solid()).collect();
+            for part in parts.iter_mut().filter(|part| part.piece.role != Role::Ground) {
+                let beyond = Part { solid: part.solid.clone().clipped(far), piece: part.piece.clone() };
+                bent.extend(beyond.solid.is_solid().then_some(beyond));
+                part.solid = part.solid.clone().clipped(near);
+            }
+            parts.retain(|part| part.solid.is_solid());
+            last_wall = if index == 0 { bent.len() } else { last_wall };
+            bent.iter_mut().for_each(|part| part.solid = part.solid.mapped(self.bend(x, turn)));
         }
+        if facets > 1 && turn > 0.0 {
+            // The walls are thicker than the tower is wide, and would come out through each other.
+            let [(first, _), (last, _)] = [self.bends[0], self.bends[self.bends.len() - 1]];
+            let end = self.bends.iter().rev().fold(DVec3::new(last, 0.0, self.face), |point, &(x, turn)| {
+                self.bend(x, turn).transform_point3(point)
+            });
+            let middle = end.midpoint(DVec3::new(first, 0.0, self.face));
+            let onward = DQuat::from_rotation_y(turn / 2.0) * DVec3::X;
+            let walls = parts.iter_mut().filter(|part| part.piece.role != Role::Ground);
+            let sides = walls
+                .map(|part| (part, onward))
+                .chain(bent[..last_wall].iter_mut().map(|part| (part, -onward)));
+            sides.for_each(|(part, side)| part.solid.0.push(Plane::through(middle, side)));
+        }
+        parts.extend(bent);
         parts
     }
 

@@ -1,5 +1,7 @@
 //! A scenario in play. Input is recorded, so that a failure prints a file that replays it.
 
+use std::sync::LazyLock;
+
 use bevy::{ecs::component::Mutable, prelude::*};
 use bevy_character_modules::{
     Verdict, Verdicts,
@@ -9,6 +11,9 @@ use bevy_character_modules::{
 use serde_json::{Value, json};
 
 use super::{Variation, checks::Checks, heading, rough::SETS_OFF};
+
+/// With `TRACE=LedgeGrab`, each tick is printed with that module's verdict.
+static TRACED: LazyLock<Option<String>> = LazyLock::new(|| std::env::var("TRACE").ok());
 
 pub struct Run {
     pub simulation: Simulation,
@@ -176,7 +181,15 @@ impl Run {
                 hold.point -= travelled;
             }
         }
-        let Frame { time, state, .. } = *self.now();
+        let Frame { time, state, position, velocity, facing, ref events, ref view, ref verdicts, .. } =
+            *self.now();
+        if let Some(module) = TRACED.as_deref() {
+            let hold = view.hold.map(|hold| (hold.point.to_array(), hold.normal.to_array()));
+            let verdict = verdicts.as_ref().and_then(|verdicts| verdicts.get(module));
+            eprintln!(
+                "{time:.3} {position:.3} {velocity:.2} {facing:.2} {state:?} {events:?} {hold:.3?} {verdict:?}"
+            );
+        }
         if let Some(state) = state.filter(|state| self.states.last().is_none_or(|last| last.1 != *state)) {
             self.states.push((time as f32, state));
         }

@@ -8,7 +8,7 @@ use bevy_character_modules::{
     scenario::{Frame, Simulation},
 };
 
-use super::checks::{MAX_OVERLAP, float_step, local};
+use super::checks::{MAX_OVERLAP, distance_to, float_step, local};
 
 /// Characters part, and a body widens, at this speed, in metres a second.
 const GENTLE_SPEED: f32 = 1.5;
@@ -38,7 +38,7 @@ impl Neighbour<'_> {
         let (mut height, mut least) = (radius, f32::MAX);
         loop {
             let center = frame.position + frame.view.up * height;
-            let distance = self.shape.distance_to_local_point(local(pose, center), true);
+            let distance = distance_to(self.shape, local(pose, center));
             least = least.min(distance);
             if height >= top {
                 return least - radius;

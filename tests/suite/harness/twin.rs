@@ -1,7 +1,7 @@
 //! The twin test: a course is played on its clean fixture and on seeded rough twins, to the same outcome.
 
 use super::{
-    Run, Scene, each_seed, is_soak,
+    Run, Scene, each_seed_and, is_soak,
     rough::{Rough, Roughness, SETS_OFF},
 };
 
@@ -25,6 +25,7 @@ pub struct Course {
     kinds: Vec<Roughness>,
     /// The seconds that the way round a corner may add or save.
     corner_time: f32,
+    hard_seeds: &'static [usize],
 }
 
 impl Scene {
@@ -35,6 +36,7 @@ impl Scene {
             scene: self.modules(&["PlatformRide"]),
             kinds: vec![Cut, Joints, Mesh, Moving],
             corner_time: 0.0,
+            hard_seeds: &[],
         }
     }
 }
@@ -43,6 +45,11 @@ impl Course {
     pub fn also(mut self, kinds: &[Roughness]) -> Self {
         self.kinds.extend(kinds);
         self
+    }
+
+    /// With twins from the soak that are hard, and so are always played.
+    pub fn hard(self, hard_seeds: &'static [usize]) -> Self {
+        Self { hard_seeds, ..self }
     }
 
     /// With corners, which are taken at this speed.
@@ -59,7 +66,7 @@ impl Course {
         const RATES: [f32; 3] = [64.0, 30.0, 240.0];
         let clean = RATES
             .map(|rate| self.outcome(self.scene.clone().rate(rate), &Rough::new(&[], 0), "clean", &player));
-        each_seed(if is_soak() { SOAK_TWINS } else { self.kinds.len() + 3 }, |seed| {
+        each_seed_and(if is_soak() { SOAK_TWINS } else { self.kinds.len() + 3 }, self.hard_seeds, |seed| {
             let rng = &mut fastrand::Rng::with_seed(seed as u64);
             let kinds: Vec<_> = match self.kinds.get(seed % (2 * self.kinds.len() + 1)) {
                 Some(&alone) => vec![alone],

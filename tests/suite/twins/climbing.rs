@@ -49,7 +49,7 @@ fn traverse(run: &mut Run, is_there: impl Fn(&Frame) -> bool) {
 
 #[test]
 fn ledge_grab_catches_hangs_and_climbs() {
-    hanger(wall(2.5)).course().also(&WALLS).also(&[Tilt]).play(|run, _| {
+    hanger(wall(2.5)).course().also(&WALLS).also(&[Tilt]).hard(&[115]).play(|run, _| {
         hang(run);
         assert!(run.seconds(0.5).wander() < 0.005 && run.now().facing.z < -0.95);
         top_out(run.tap(JUMP), 2.5);
@@ -83,7 +83,7 @@ fn lip_grab_catches_a_slab() {
 #[test]
 fn ledge_shimmy_goes_along_on_one_stick() {
     let course = hanger(wall(2.5)).modules(&["LedgeShimmy"]).course();
-    course.also(&WALLS).also(&[Tilt]).cornered(1.5).play(|run, rough| {
+    course.also(&WALLS).also(&[Tilt]).cornered(1.5).hard(&[56, 85, 106]).play(|run, rough| {
         hang(run);
         run.stick(Vec3::X).until(12.0, is_at(9.5, rough));
         run.stick(STILL).seconds(0.3);
@@ -94,7 +94,7 @@ fn ledge_shimmy_goes_along_on_one_stick() {
 #[test]
 fn mantle_pulls_up_from_the_ground_and_from_the_air() {
     let scene = |top| Scene::floor().and(wall(top)).modules(&["Mantle"]).at(0.0, 0.0, 0.5);
-    scene(1.1).course().also(&WALLS).also(&[Tilt]).play(|run, _| {
+    scene(1.1).course().also(&WALLS).also(&[Tilt]).hard(&[23, 26, 43]).play(|run, _| {
         run.stick(AHEAD).seconds(0.6);
         top_out(run.tap(JUMP), 1.1);
     });
@@ -138,7 +138,7 @@ fn mount(run: &mut Run) {
 
 #[test]
 fn climb_wall_leads_to_the_top() {
-    climber().course().also(&WALLS).also(&[Tilt]).play(|run, _| {
+    climber().course().also(&WALLS).also(&[Tilt]).hard(&[103]).play(|run, _| {
         mount(run);
         top_out(run, 6.0);
     });
@@ -156,7 +156,7 @@ fn climb_wall_goes_round_a_corner_on_one_stick() {
 
 #[test]
 fn climb_wall_leads_sideways_and_down() {
-    climber().course().also(&WALLS).cornered(2.0).play(|run, rough| {
+    climber().course().also(&WALLS).cornered(2.0).hard(&[50, 78]).play(|run, rough| {
         mount(run);
         traverse(run, is_at(9.5, rough));
         let away = -run.now().facing;

@@ -21,12 +21,15 @@ fn flies(run: &mut Run, name: &str, height: f32) {
 #[test]
 fn running_sprinting_and_crouching_through_a_tunnel() {
     let roof = block([7.0, 1.2, -6.0], [10.0, 3.0, 0.0]);
-    with(&["Sprint", "Footsteps"]).module("Crouch", json!({"auto": true})).and(roof).course().play(
-        |run, _| {
+    with(&["Sprint", "Footsteps"])
+        .module("Crouch", json!({"auto": true}))
+        .and(roof)
+        .course()
+        .hard(&[13, 17])
+        .play(|run, _| {
             run.stick(Vec3::X).hold(&[SPRINT]).until(5.0, |frame| frame.position.x > 12.0);
             assert_eq!(run.now().height, 1.8);
-        },
-    );
+        });
 }
 
 #[test]
@@ -104,7 +107,7 @@ fn a_launch_pad_throws_and_a_belt_carries() {
 #[test]
 fn slope_slide_goes_to_the_foot() {
     let slope = ramp(1.0, 25.0, 10.0).tagged("slippery");
-    with(&["SlopeSlide"]).and(slope).at(0.0, 3.4, -6.0).course().play(|run, _| {
+    with(&["SlopeSlide"]).and(slope).at(0.0, 3.32, -6.0).course().hard(&[53, 55]).play(|run, _| {
         run.until(3.0, |frame| frame.state == Some("GroundMove") && frame.position.z > 1.0);
     });
 }
@@ -112,7 +115,7 @@ fn slope_slide_goes_to_the_foot() {
 #[test]
 fn slope_slide_finds_no_rest_on_a_noisy_slope_that_is_nearly_a_wall() {
     const SIDE: u32 = 25;
-    each_seed(if is_soak() { 120 } else { 9 }, |seed| {
+    each_seed_and(if is_soak() { 120 } else { 9 }, &[16, 57], |seed| {
         let rng = &mut fastrand::Rng::with_seed(seed as u64);
         let turn = Quat::from_rotation_x(44_f32.to_radians());
         let vertex = |index: u32| {

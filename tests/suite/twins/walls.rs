@@ -11,7 +11,7 @@ fn wall() -> Piece {
 #[test]
 fn wall_slide_goes_down_to_the_floor() {
     let scene = Scene::floor().and(wall()).modules(&["WallSlide"]).module("Jump", json!({"height": 5.0}));
-    scene.at(0.0, 0.0, 1.5).course().also(&[Lean, Trim]).play(|run, _| {
+    scene.at(0.0, 0.0, 1.5).course().also(&[Lean, Trim]).hard(&[11, 19, 49]).play(|run, _| {
         run.stick(AHEAD).press(JUMP).until(1.5, is_in("WallSlide"));
         run.until(3.0, is_in("GroundMove"));
         assert!(run.feet().y < 0.25);
@@ -46,7 +46,7 @@ fn wall_jump_kicks_off() {
 fn wall_run_goes_its_whole_way() {
     let scene =
         Scene::floor().and(wall()).modules(&["WallRun"]).speed(7.0).module("Jump", json!({"height": 2.5}));
-    scene.at(-5.0, 0.0, 0.5).course().also(&[Lean, Trim]).play(|run, _| {
+    scene.at(-5.0, 0.0, 0.5).course().also(&[Lean, Trim]).hard(&[11, 13, 82, 116]).play(|run, _| {
         run.stick(heading(65.0)).until(1.0, |frame| frame.position.z < 0.1);
         run.press(JUMP).until(0.7, is_in("WallRun"));
         let from = run.feet().x;

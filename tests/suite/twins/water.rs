@@ -20,7 +20,7 @@ fn swim_out(run: &mut Run, over: f32) {
 
 #[test]
 fn swim_dives_rises_and_leaps() {
-    pool(4.0).course().play(|run, _| {
+    pool(4.0).course().hard(&[31]).play(|run, _| {
         run.stick(AHEAD).hold(&[CROUCH]).until(2.0, |frame| frame.position.y < -3.0);
         run.hold(&[]).until(3.0, |frame| frame.view.phase == "surface");
         assert!(run.seconds(1.0).iter().all(|frame| frame.view.phase == "surface"));
@@ -33,7 +33,12 @@ fn swim_dives_rises_and_leaps() {
 fn swim_climbs_a_bank_and_a_raft() {
     for (bottom, top) in [(-4.0, 0.5), (-0.15, 0.25), (-4.0, -0.6)] {
         let bank = block([-6.0, bottom, -9.0], [16.0, top, -1.0]).built(Role::Wall);
-        pool(4.0).and(bank).course().also(&[Lean, Bevel, Trim]).play(|run, _| swim_out(run, top - 0.15));
+        pool(4.0)
+            .and(bank)
+            .course()
+            .also(&[Lean, Bevel, Trim])
+            .hard(&[66, 117])
+            .play(|run, _| swim_out(run, top - 0.15));
     }
 }
 
@@ -43,7 +48,7 @@ fn swim_walks_up_stairs_and_back_in() {
         let step = |index: u8| {
             block([-3.0, -4.0, -9.0], [3.0, -2.0 + rise * f32::from(index), 0.5 - tread * f32::from(index)])
         };
-        pool(4.0).and_all((0..=(2.3 / rise) as u8).map(step)).course().play(|run, _| {
+        pool(4.0).and_all((0..=(2.3 / rise) as u8).map(step)).course().hard(&[55]).play(|run, _| {
             swim_out(run, 0.1);
             run.stick(BACK).until(4.0, |frame| frame.position.z > 1.0);
             assert_eq!(run.now().state, Some("Swim"));
@@ -57,7 +62,12 @@ fn swim_gets_out_over_a_beach_and_a_steep_bank() {
     pool(2.0).and(lowered(ramp(1.0, 25.0, 9.0), 2.0)).course().play(|run, _| swim_out(run, 0.3));
     let steep = lowered(ramp(1.0, 55.0, 2.4 / 55_f32.to_radians().sin()), 2.0);
     let top = block([-15.0, -2.0, -9.0], [15.0, 0.4, 1.0 - 2.4 / 55_f32.to_radians().tan()]);
-    pool(2.0).and_all([steep, top]).at(0.0, -1.31, 3.0).course().play(|run, _| swim_out(run, 0.3));
+    pool(2.0)
+        .and_all([steep, top])
+        .at(0.0, -1.31, 3.0)
+        .course()
+        .hard(&[89])
+        .play(|run, _| swim_out(run, 0.3));
 }
 
 #[test]
