@@ -43,7 +43,8 @@ impl Exit {
         let is_step = || {
             let past_step = direction * (wall.hit.distance + ctx.girth() / 2.0);
             let lift = ctx.up() * ctx.motor().step_height;
-            let tread = || ctx.sweep_from(ctx.feet() + lift + past_step, ctx.height(), -lift);
+            // Behind an edge on a steep bank there is no tread.
+            let tread = || ctx.wide_ray(wall.hit.point + direction * ctx.girth() / 2.0 + lift, -2.0 * lift);
             !wall.hit.is_flat()
                 && ctx.sweep_from(ctx.feet() + lift, ctx.height(), past_step).is_none()
                 && tread().is_none_or(|tread| ctx.is_floor(tread.normal))

@@ -11,6 +11,9 @@ use crate::{
 /// The drop at the end of a stride slides along this many walls at most.
 const DROP_SLIDES: usize = 3;
 
+/// A deflection along the stride adds speed outright, so it counts this many times as much as one across it.
+const ONWARD_COST: f64 = 1.4;
+
 /// A drop that is shorter, in metres, is rounding.
 const LEAST_DROP: f64 = 1e-7;
 
@@ -92,6 +95,8 @@ impl Mover<'_> {
         for _ in 0..DROP_SLIDES {
             let direction = planes.clip(-self.up).try_normalize()?;
             let (down, across) = (-direction.dot(self.up), self.horizontal(direction).length());
+            let onward = self.horizontal(self.body.feet - start).normalize_or_zero();
+            let across = across.max(ONWARD_COST * direction.dot(onward));
             let hit =
                 self.space.sweep(self.capsule_at(feet), direction * (depth / down).min(aside / across))?;
             feet += direction * hit.distance;

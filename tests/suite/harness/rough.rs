@@ -220,7 +220,8 @@ impl Rough {
     /// Two kinds of trim for the wall in this box. None covers a ladder of the fixture's own.
     fn trim(&mut self, (min, max): (DVec3, DVec3), pieces: &[Piece]) -> Vec<Part> {
         let has_ladder = pieces.iter().any(|piece| piece.has_tag("ladder"));
-        let low = min.y.max(0.0);
+        // Trim is on what shows of the wall: over the ground, or near the top of one that is under water.
+        let low = min.y.max(if max.y > 0.0 { 0.0 } else { max.y - 1.0 });
         let trim = |_| {
             let proud = self.up_to(0.1).max(0.03);
             let (x, y) = (

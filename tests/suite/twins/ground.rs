@@ -115,7 +115,7 @@ fn slope_slide_goes_to_the_foot() {
 #[test]
 fn slope_slide_finds_no_rest_on_a_noisy_slope_that_is_nearly_a_wall() {
     const SIDE: u32 = 25;
-    each_seed_and(if is_soak() { 120 } else { 9 }, &[16, 57], |seed| {
+    each_seed_and(if is_soak() { 120 } else { 9 }, &[15, 16, 57], |seed| {
         let rng = &mut fastrand::Rng::with_seed(seed as u64);
         let turn = Quat::from_rotation_x(44_f32.to_radians());
         let vertex = |index: u32| {
