@@ -43,11 +43,16 @@ impl Exit {
         let is_step = || {
             let past_step = direction * (wall.hit.distance + ctx.girth() / 2.0);
             let lift = ctx.up() * ctx.motor().step_height;
-            // Behind an edge on a steep bank there is no tread.
-            let tread = || ctx.wide_ray(wall.hit.point + direction * ctx.girth() / 2.0 + lift, -2.0 * lift);
+            // Behind an edge on a steep bank there is no tread. One probe may fall into a joint.
+            let has_tread = |offset: Vec3| {
+                let tread = ctx.wide_ray(wall.hit.point + offset * ctx.girth() + lift, -2.0 * lift);
+                tread.is_none_or(|tread| tread.distance > 0.0 && ctx.is_floor(tread.normal))
+            };
             !wall.hit.is_flat()
                 && ctx.sweep_from(ctx.feet() + lift, ctx.height(), past_step).is_none()
-                && tread().is_none_or(|tread| ctx.is_floor(tread.normal))
+                && [0.5 * direction, 0.65 * direction + 0.3 * direction.cross(ctx.up())]
+                    .into_iter()
+                    .any(has_tread)
         };
         if degrees_between(direction, -wall.outward) > grip::HEAD_ON || is_step() {
             return None;

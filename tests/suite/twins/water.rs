@@ -48,7 +48,7 @@ fn swim_walks_up_stairs_and_back_in() {
         let step = |index: u8| {
             block([-3.0, -4.0, -9.0], [3.0, -2.0 + rise * f32::from(index), 0.5 - tread * f32::from(index)])
         };
-        pool(4.0).and_all((0..=(2.3 / rise) as u8).map(step)).course().hard(&[41, 55]).play(|run, _| {
+        pool(4.0).and_all((0..=(2.3 / rise) as u8).map(step)).course().hard(&[5, 41, 55]).play(|run, _| {
             swim_out(run, 0.1);
             run.stick(BACK).until(4.0, |frame| frame.position.z > 1.0);
             assert_eq!(run.now().state, Some("Swim"));
