@@ -88,7 +88,7 @@ impl Module for WallRun {
         .only_in_air()
         .restful();
     type State = Memory;
-    type Found = Wall;
+    type Found = ();
 
     fn declare(declarations: &mut Declarations) {
         declarations.saves::<Memory>().other_names(&["parkour"]);
@@ -103,7 +103,7 @@ impl Module for WallRun {
         }
     }
 
-    fn can_start(&self, memory: &Memory, ctx: &Context) -> Result<Wall, Reason> {
+    fn can_start(&self, memory: &Memory, ctx: &Context) -> Result<(), Reason> {
         in_air(ctx)?;
         let least = self.min_speed.max(0.1);
         let may_differ = || ctx.drift() != Vec3::ZERO || ctx.is_near(self.reach, Solid::has_moved);
@@ -118,10 +118,11 @@ impl Module for WallRun {
             "has run this wall already",
         )?;
         stays_in_air(ctx, &wall)?;
-        memory.dwell.may_start(ctx).map(|()| wall)
+        memory.dwell.may_start(ctx)
     }
 
-    fn enter(&self, memory: &mut Memory, wall: Wall, ctx: &mut Context) {
+    fn enter(&self, memory: &mut Memory, (): (), ctx: &mut Context) {
+        let Some(wall) = ctx.wall_beside(self.reach) else { return };
         if wall.outward.dot(memory.last_wall) < SAME_WALL {
             memory.started = ctx.now();
         }

@@ -4,6 +4,8 @@ use avian3d::prelude::LayerMask;
 use bevy::prelude::*;
 use bevy_character_modules::authoring::*;
 
+use super::grip::ACROSS;
+
 /// The kind of a hold on a marked wall.
 pub const HOLD: &str = "wall";
 
@@ -15,9 +17,6 @@ const WIDEST_TRIM: f32 = 0.9;
 
 /// Normals with a greater cosine, within 26°, are of the same wall.
 const SAME_WALL: f32 = 0.9;
-
-/// A wall whose normal opposes the way by more than this cosine is across it.
-const ACROSS: f32 = 0.3;
 
 /// From another hold, the marking is felt for this many girths off.
 pub const STRETCHES: [f32; 3] = [0.0, 1.0, 2.0];

@@ -23,6 +23,9 @@ pub const HEAD_ON: f32 = 60.0;
 /// The slowest that a body closes on its place on a hold from afar, in metres a second.
 pub const SETTLE_SPEED: f32 = 3.0;
 
+/// A wall whose normal opposes a climber's way by more than this cosine makes an inner corner.
+pub(super) const ACROSS: f32 = 0.3;
+
 /// For this long after leaving a hold, in seconds, the stick cannot undo the push off it.
 const PUSH_OFF_TIME: f32 = 0.15;
 

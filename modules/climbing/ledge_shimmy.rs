@@ -64,26 +64,29 @@ impl Module for LedgeShimmy {
         .restful();
     const OBSERVES: bool = false;
     type State = Memory;
-    type Found = (Hold, Memory);
+    type Found = Memory;
 
     fn declare(declarations: &mut Declarations) {
         declarations.saves::<Memory>().other_names(&["traverse"]).phase(Self::SHIMMY, ledge::hang_pose);
     }
 
-    fn can_start(&self, _: &Memory, ctx: &Context) -> Result<(Hold, Memory), Reason> {
+    fn can_start(&self, _: &Memory, ctx: &Context) -> Result<Memory, Reason> {
         let hold = ctx.hold().ok_or("not hanging")?;
         if ctx.offered_hold().is_some_and(|offered| offered.kind != ledge::KIND) {
-            return self.take_over(&hold, ctx).ok_or("not hanging");
+            return self.take_over(&hold, ctx).map(|(_, memory)| memory).ok_or("not hanging");
         }
         require(ctx.is_running("LedgeGrab") && ctx.last_phase() == LedgeGrab::HANG, "not hanging")?;
         let (side, stick) = side_of_stick(&hold, ctx).ok_or("the stick is not along the ledge")?;
         require(ctx.upward_speed().abs() < SETTLED, "still settling into the hang")?;
-        Ok((hold, Memory { side, stick, depth: ctx.height_of(hold.point) }))
+        Ok(Memory { side, stick, depth: ctx.height_of(hold.point) })
     }
 
-    fn enter(&self, memory: &mut Memory, (hold, found): Self::Found, ctx: &mut Context) {
+    fn enter(&self, memory: &mut Memory, found: Memory, ctx: &mut Context) {
         *memory = found;
-        ctx.set_hold(hold);
+        let other = ctx.hold().filter(|hold| hold.kind != ledge::KIND);
+        if let Some((hold, _)) = other.and_then(|other| self.take_over(&other, ctx)) {
+            ctx.set_hold(hold);
+        }
     }
 
     fn tick(&self, memory: &mut Memory, ctx: &mut Context) -> Status {

@@ -3,7 +3,10 @@
 use bevy::prelude::*;
 use bevy_character_modules::{authoring::*, parts::degrees_between};
 
-use super::ledge::{self, Search};
+use super::{
+    grip::ACROSS,
+    ledge::{self, Search},
+};
 
 /// The ledge is looked for this far ahead of the hands, in metres, and then nearer, to creep up to its end.
 const LOOK: f32 = 0.1;
@@ -25,9 +28,6 @@ const BEND: f32 = 45.0;
 /// Round an outer corner it looks at these turns, in degrees, this far past the corner, in metres.
 const OUTER_TURNS: [f32; 3] = [45.0, 90.0, 135.0];
 const PAST_CORNER: f32 = 0.12;
-
-/// A wall ahead whose normal opposes the way by more than this cosine makes an inner corner.
-const ACROSS: f32 = 0.3;
 
 /// A body that is further round its hold than this, in degrees, swings about it.
 const SWING: f32 = 20.0;

@@ -73,27 +73,22 @@ impl Module for StrafeMove {
         .provides(&["GroundMove", "AirMove"])
         .always_eligible()
         .restful();
-    /// The seconds of the last tick that it was on the ground for, and has yet to walk.
-    type State = f32;
+    type State = ();
     type Found = ();
 
     fn declare(declarations: &mut Declarations) {
-        declarations.saves::<f32>().other_names(&["bunny hop", "air strafe", "surf", "quake"]);
+        declarations.other_names(&["bunny hop", "air strafe", "surf", "quake"]);
     }
 
-    fn observe(&self, _: &mut f32, ctx: &mut Context) {
+    fn observe(&self, _: &mut (), ctx: &mut Context) {
         ctx.set_gravity(Gravity::new(self.gravity, self.terminal_speed));
     }
 
-    fn can_start(&self, _: &f32, _: &Context) -> Result<(), Reason> {
+    fn can_start(&self, _: &(), _: &Context) -> Result<(), Reason> {
         Ok(())
     }
 
-    fn enter(&self, owed: &mut f32, (): (), _: &mut Context) {
-        *owed = 0.0;
-    }
-
-    fn tick(&self, owed: &mut f32, ctx: &mut Context) -> Status {
+    fn tick(&self, _: &mut (), ctx: &mut Context) -> Status {
         self.facing.turn(ctx, 900.0);
         let (velocity, dt) = (ctx.horizontal_velocity(), ctx.dt());
         let direction = ctx.stick_direction().unwrap_or_default();
@@ -101,9 +96,8 @@ impl Module for StrafeMove {
         let top_up = |velocity: Vec3, limit: f32, gain: f32| {
             velocity + direction * (limit - velocity.dot(direction)).min(gain).max(0.0)
         };
-        let unwalked = std::mem::take(owed);
         if ctx.is_grounded() {
-            let dt = dt + unwalked;
+            let dt = dt + unwalked_time(ctx);
             let loss = velocity.length().max(self.stop_speed) * self.friction * dt;
             // A crouched walk is slower than Stop Speed, whose friction it must still overcome.
             let rate = self.acceleration * (self.stop_speed / wished.max(0.01)).max(1.0);
@@ -119,15 +113,18 @@ impl Module for StrafeMove {
                 self.air_acceleration * ctx.air_control() * wished * dt,
             );
             let steered = gain_nothing_uphill(steered, ctx);
-            let (from, falling) = (ctx.feet(), self.gravity * dt / 2.0 - ctx.upward_speed());
             ctx.surf(steered);
-            if ctx.is_grounded() && falling > 0.0 {
-                let left = dt - (ctx.height_of(from) / falling).clamp(0.0, dt);
-                *owed = left * (1.0 - USUAL_TICK / dt).max(0.0);
-            }
         }
         if ctx.velocity() == Vec3::ZERO { Status::Resting } else { Status::Running }
     }
+}
+
+/// The seconds of the last tick that it was on the ground for, and has yet to walk.
+fn unwalked_time(ctx: &Context) -> f32 {
+    if ctx.dt() <= USUAL_TICK || !ctx.within(ctx.dt(), ctx.landing().at) {
+        return 0.0;
+    }
+    ctx.landing().time_left * (1.0 - USUAL_TICK / ctx.dt())
 }
 
 /// On a ramp, the stick may hold the body up and turn its speed uphill, but adds no speed uphill. It

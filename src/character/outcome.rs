@@ -38,7 +38,8 @@ pub(super) fn note(ctx: &mut Context, ran: [Option<Running>; 3], is_landing_soft
     board.last_phase = ctx.notes.phase.0;
     if let Some(impact) = report.landed {
         let speed = -impact.velocity.dot(ctx.mover.body.up);
-        board.landing = Landing { at: board.now, flight: board.flight.name, speed };
+        board.landing =
+            Landing { at: board.now, flight: board.flight.name, speed, time_left: ctx.notes.time_left };
         let [speed, height] = if is_landing_soft { [0.0; 2] } else { [speed, board.fallen] };
         events.push(CharacterEvent::Landed {
             collider: impact.collider,

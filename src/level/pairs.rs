@@ -1,5 +1,5 @@
 //! Keeps avian from finding contacts between pieces that cannot push each other. Between meshes that
-//! travel together, those would take a thousand times as long as the rest of the tick.
+//! travel together, those would take far longer than the rest of the tick.
 
 use avian3d::prelude::*;
 use bevy::{ecs::system::SystemParam, prelude::*};

@@ -61,6 +61,8 @@ pub struct Landing {
     pub flight: &'static str,
     /// How fast the body came down.
     pub speed: f32,
+    /// The seconds of that tick that were left when the feet met the ground.
+    pub time_left: f32,
 }
 
 /// A wall, a steep slope or a ceiling that stopped the body.
@@ -105,6 +107,8 @@ pub(crate) struct Notes {
     pub carried_turn: f32,
     /// The speed of the body's moves, had nothing been in their way.
     pub attempted_speed: f32,
+    /// The seconds of the tick that are left after a landing.
+    pub time_left: f32,
     /// The gravity from before a module published its own, until the arbiter has weighed that.
     pub replaced_gravity: Option<Gravity>,
     /// Whether the module that is being asked to start is one that the game has named.
@@ -122,6 +126,7 @@ impl Default for Notes {
             phase: ("", 0.0),
             carried_turn: 0.0,
             attempted_speed: 0.0,
+            time_left: 0.0,
             replaced_gravity: None,
             is_requested: false,
         }

@@ -146,6 +146,9 @@ impl Context<'_> {
         let drift = self.mover.take_drift();
         self.mover.fly(mean.as_dvec3() * self.mover.dt + drift, surfs);
         let rise = (self.mover.body.feet - start).as_vec3().dot(self.up());
+        if self.mover.report.landed.is_some() && mean.dot(self.up()) < 0.0 {
+            self.notes.time_left = self.dt() - (rise / mean.dot(self.up())).clamp(0.0, self.dt());
+        }
         self.board.risen += rise;
         self.board.fallen = if mean.dot(self.up()) > 0.0 { 0.0 } else { self.board.fallen - rise.min(0.0) };
     }

@@ -182,6 +182,25 @@ fn declarations() {
     }
 }
 
+/// A game's module that hands its work to a built-in writes these types out.
+fn associated_types() {
+    fn finds<M: Module<Found = F>, F>() {}
+    fn keeps<M: Module<State = S>, S>() {}
+    macro_rules! pin {
+        ($check:ident $type:ty: $($module:ident)*) => { $($check::<modules::$module, $type>();)* };
+    }
+    pin!(finds (): AirJump AirMove Backflip Crouch CrouchSlide Dash Dive Fly Glide GroundMove GroundPound Jump
+        LongJump PlatformRide RootMotion SideFlip Skid SlopeSlide Sprint StrafeMove Swim WallRun WallSlide);
+    pin!(finds (Flight, f32): ChainJump);
+    pin!(finds Hold: ClimbWall LedgeGrab);
+    pin!(finds Option<Vec3>: Knockback);
+    pin!(finds (Vec3, Vec3): WallJump);
+    pin!(finds <modules::LedgeShimmy as Module>::State: LedgeShimmy);
+    pin!(keeps (): AirMove Backflip ChainJump Dive Fly Glide GroundPound Jump LongJump RootMotion SideFlip
+        StrafeMove WallJump);
+    pin!(keeps bool: Crouch Sprint);
+}
+
 fn a_module(ctx: &mut Context<'_>, solid: Solid, hit: Hit, wall: Wall, ground: Ground, wall_hit: WallHit) {
     let (v, button, now) = (Vec3::X, IntentButton::JUMP, ctx.now());
     let hold = Hold::new("", solid.collider, v, v);
