@@ -1,5 +1,6 @@
 //! A character: its state, the step that advances it, and the systems around that step.
 
+mod changes;
 mod commands;
 mod drawing;
 mod easing;
@@ -25,6 +26,7 @@ mod sync;
 mod tick;
 mod unsupported;
 
+pub(crate) use changes::{Column, any_changed};
 #[cfg(feature = "camera")]
 pub(crate) use commands::TeleportedFacing;
 pub use commands::{CharacterCommand, LetGo, Nudge, StartModule, Teleport, Tell};

@@ -86,7 +86,10 @@ impl Module for PlatformRide {
 
     fn observe(&self, memory: &mut Memory, ctx: &mut Context) {
         // A jump in coyote time has replaced the upward speed that leaving gave.
-        if ctx.within(self.memory + ctx.dt(), memory.walked_off_at) && *ctx.flight() != Flight::FALL {
+        if !ctx.is_grounded()
+            && ctx.within(self.memory + ctx.dt(), memory.walked_off_at)
+            && *ctx.flight() != Flight::FALL
+        {
             memory.walked_off_at = default();
             let rise = self.kept(memory.recent.0, ctx).dot(ctx.up());
             if rise > 0.0 {

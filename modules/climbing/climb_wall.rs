@@ -135,7 +135,8 @@ impl Module for ClimbWall {
         if !ctx.has_passed(self.regrab_delay, memory.left_at) {
             return Err("within Regrab Delay");
         }
-        if !ctx.is_near(self.reach, |solid| self.face().is_marked(solid, ctx)) {
+        let may_be_marked = self.layers != LayerMask::NONE || ctx.level_has::<Climbable>();
+        if !may_be_marked || !ctx.is_near(self.reach, |solid| self.face().is_marked(solid, ctx)) {
             return Err("no marked wall within Reach");
         }
         if let Some(from) = ctx.offered_hold() {

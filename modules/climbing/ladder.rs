@@ -147,7 +147,7 @@ impl Module for Ladder {
             return Err("within Regrab Delay");
         }
         let is_ladder = |solid: &Solid| is_ladder(solid, ctx);
-        if !ctx.is_near(self.mount_reach(ctx), is_ladder) {
+        if !ctx.level_has::<rails::LadderSurface>() || !ctx.is_near(self.mount_reach(ctx), is_ladder) {
             return Err("no ladder within Reach");
         }
         has_settled(ctx)?;

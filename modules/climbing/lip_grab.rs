@@ -26,6 +26,8 @@ impl Default for LipGrab {
     }
 }
 
+const NO_LIP: Reason = "no lip within Reach";
+
 impl Module for LipGrab {
     const INFO: ModuleInfo =
         ModuleInfo::state("LipGrab", "Catches the lip of a slab that has no wall under it.")
@@ -46,11 +48,13 @@ impl Module for LipGrab {
     fn can_start(&self, (): &(), ctx: &Context) -> Result<Hold, Reason> {
         in_air(ctx)?;
         let grab = ctx.tunables::<LedgeGrab>().ok_or("another module stands in for Ledge Grab")?;
-        let has_let_go =
-            ctx.flight().name == grip::DROP && !ctx.has_passed(grab.regrab_delay, ctx.flight_start());
         let reach = (grab.reach + self.extra_reach - ctx.motor().skin).max(0.005);
         let head_on = ops::cos(grip::HEAD_ON.to_radians());
-        let hold = grab.catch(ctx, has_let_go, "no lip within Reach", |direction, fallen| {
+        let furthest = (reach / head_on).max(-ctx.upward_speed() * ctx.dt());
+        require(ctx.is_near(furthest, |solid| !solid.is_sensor), NO_LIP)?;
+        let has_let_go =
+            ctx.flight().name == grip::DROP && !ctx.has_passed(grab.regrab_delay, ctx.flight_start());
+        let hold = grab.catch(ctx, has_let_go, NO_LIP, |direction, fallen| {
             ctx.wall_ahead(ctx.feet() - ctx.up() * fallen, direction * reach / head_on).filter(|wall| {
                 wall.distance <= ctx.girth() + reach && -direction.dot(wall.outward) >= head_on - 1e-4
             })

@@ -101,13 +101,8 @@ impl Module for Mantle {
         }
         // The whole body feels for it, since a table has no wall under its top.
         let reach = direction * (self.reach - ctx.motor().skin).max(0.005);
-        let Some(wall) = ctx.wall_ahead(ctx.feet(), reach) else {
-            return Err(if ctx.sweep(reach).is_some() {
-                "not facing a wall"
-            } else {
-                "nothing within Reach"
-            });
-        };
+        ctx.sweep(reach).ok_or("nothing within Reach")?;
+        let wall = ctx.wall_ahead(ctx.feet(), reach).ok_or("not facing a wall")?;
         if direction.angle_between(-wall.outward).to_degrees() > grip::HEAD_ON {
             return Err("not facing a wall");
         }

@@ -82,8 +82,9 @@ impl Module for Knockback {
         if ctx.knock().is_some() {
             return Ok(None);
         }
+        let throw = || pad_velocity(ctx).or_else(|| pad_jumped_from(ctx));
         let velocity =
-            pad_velocity(ctx).or_else(|| pad_jumped_from(ctx)).ok_or("no knock, and no launch pad")?;
+            ctx.level_has::<LaunchPad>().then(throw).flatten().ok_or("no knock, and no launch pad")?;
         require(ctx.since(memory.launched_at) > PAD_DELAY, "has just been launched")?;
         has_settled(ctx)?;
         Ok(Some(velocity))

@@ -117,8 +117,9 @@ impl<'a> Arbiter<'a> {
             let incumbent = self.running(slot);
             let is_open = self.is_open(slot, incumbent, ctx);
             let mut winner = None;
-            for index in candidates.clone().filter(|index| !spent.contains(index)) {
-                if !self.roster.entries[index].works() {
+            let (entries, has_spent) = (&self.roster.entries[candidates.clone()], !spent.is_empty());
+            for (index, entry) in candidates.clone().zip(entries) {
+                if !entry.works() || (has_spent && spent.contains(&index)) {
                     continue;
                 }
                 let has_won = match winner {

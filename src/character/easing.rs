@@ -10,6 +10,7 @@ use bevy::{
     transform::helper::TransformHelper,
 };
 
+use super::changes::{Column, any_changed};
 use crate::{
     motor::Suspended,
     scenery::{IsCharacter, Isometry},
@@ -48,10 +49,15 @@ impl Span {
     }
 }
 
+#[inline(always)]
 fn local(pose: Isometry, parent: Option<GlobalTransform>) -> Isometry {
-    let world =
-        || GlobalTransform::from(Transform::from_translation(pose.position).with_rotation(pose.quat()));
-    parent.map_or(pose, |parent| Isometry::of(&world().reparented_to(&parent)))
+    parent.map_or(pose, |parent| under(pose, &parent))
+}
+
+#[cold]
+fn under(pose: Isometry, parent: &GlobalTransform) -> Isometry {
+    let world = GlobalTransform::from(Transform::from_translation(pose.position).with_rotation(pose.quat()));
+    Isometry::of(&world.reparented_to(parent))
 }
 
 fn write(pose: Isometry, transform: &mut Mut<Transform>) {
@@ -162,13 +168,19 @@ pub(super) struct LastFollowed(Tick);
 
 /// Runs before each part of a tick that would write over an edit.
 pub(super) fn follow_transform_edits(
-    mut characters: Query<(Drawn, Option<&ChildOf>), (Changed<Transform>, With<IsCharacter>)>,
+    mut characters: ParamSet<(
+        Column<Transform, With<IsCharacter>>,
+        Query<(Drawn, Option<&ChildOf>), (Changed<Transform>, With<IsCharacter>)>,
+    )>,
     parents: Query<&GlobalTransform>,
     mut last: ResMut<LastFollowed>,
     ticks: SystemChangeTick,
 ) {
     let since = std::mem::replace(&mut last.0, ticks.this_run());
-    for (mut drawn, of) in &mut characters {
+    if !any_changed(&characters.p0()) {
+        return;
+    }
+    for (mut drawn, of) in &mut characters.p1() {
         if drawn.transform.last_changed().is_newer_than(since, ticks.this_run()) {
             drawn.follow_edits(|| parents.get(of?.parent()).ok().copied());
         }
@@ -198,7 +210,9 @@ pub(super) fn start_tick(
     for (mut transform, mut easing, of, is_suspended) in &mut characters {
         // A suspended character goes with its parent.
         if let Some(span) = easing.span.as_mut().filter(|_| !is_suspended || of.is_none()) {
-            span.draw(span.end, of.and_then(|of| parents.get(of.parent()).ok().copied()), &mut transform);
+            if of.is_some() || span.drawn != span.end {
+                span.draw(span.end, of.and_then(|of| parents.get(of.parent()).ok().copied()), &mut transform);
+            }
             span.start = span.end;
         }
     }

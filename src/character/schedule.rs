@@ -1,11 +1,8 @@
 //! Where the systems around the step run.
 
 use avian3d::{
-    collider_tree::{ColliderTreeSystems, update_moved_collider_aabbs},
-    collision::narrow_phase::CollisionEventSystems,
-    interpolation::TransformEasingSystems,
-    physics_transform::PhysicsTransformSystems,
-    prelude::*,
+    collider_tree::ColliderTreeSystems, collision::narrow_phase::CollisionEventSystems,
+    interpolation::TransformEasingSystems, physics_transform::PhysicsTransformSystems, prelude::*,
 };
 use bevy::{
     app::{AnimationSystems, MainScheduleOrder},
@@ -113,9 +110,8 @@ fn add_tick(app: &mut App, schedule: InternedScheduleLabel) {
     let effects = (
         effects::apply,
         effects::deliver.run_if(resource_equals(effects::HasEmissions(true))),
-        (hitboxes::place_child_colliders, update_moved_collider_aabbs::<Collider>)
-            .chain()
-            .run_if(hitboxes::any_moved),
+        hitboxes::place_child_colliders,
+        hitboxes::move_boxes,
     );
     let around_writeback = (
         easing::follow_transform_edits.before(PhysicsTransformSystems::PositionToTransform),

@@ -122,7 +122,7 @@ pub(super) fn step<'a>(
 /// All that [`step`] does to a character for which the last step was quiet and nothing has changed since.
 pub(super) fn step_at_rest(state: &mut CharacterState, dt: f64) {
     state.board.begin_tick(dt, true);
-    state.board.end_tick(true);
+    state.board.flight_start = state.board.now;
 }
 
 /// Follows the commands that set the pose. A teleport ends whatever runs.

@@ -7,7 +7,10 @@ use bevy::{
     prelude::*,
 };
 
-use super::state::CharacterState;
+use super::{
+    changes::{Column, any_changed},
+    state::CharacterState,
+};
 use crate::{
     arbiter::{Entry, Roster, Tuned},
     module::{Module, ModuleRegistry},
@@ -45,8 +48,12 @@ impl<T> Recent<T> {
 pub(super) fn adopt<M: Module>(
     registry: Res<ModuleRegistry>,
     mut characters: Query<(Entity, &M, &mut CharacterState), (Changed<M>, Allow<Disabled>)>,
+    column: Column<M>,
     mut recent: Local<Recent<Tuned<M>>>,
 ) {
+    if !any_changed(&column) {
+        return;
+    }
     for (character, component, state) in &mut characters {
         let Some(module) = registry.get(M::INFO.name).filter(|module| module.is::<M>()) else {
             let (replaced, name) = (std::any::type_name::<M>(), M::INFO.name);
@@ -145,7 +152,11 @@ pub(super) fn adopt_motor(
         (Entity, &CharacterMotor, &mut CharacterState),
         (Changed<CharacterMotor>, Allow<Disabled>),
     >,
+    column: Column<CharacterMotor>,
 ) {
+    if !any_changed(&column) {
+        return;
+    }
     for (character, motor, mut state) in &mut characters {
         let mut motor = motor.clone();
         let complaint = registry.motor().clamp_to_range(&mut motor).or_else(|| {

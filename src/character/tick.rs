@@ -185,7 +185,11 @@ impl CharacterItem<'_, '_> {
         }
         workspace.post_contacts(self.entity, &self.view, &outcome.view);
         workspace.post(self.entity, size != state.body.collider_size());
-        let has_changed = self.view.set_if_neq(outcome.view);
+        // The velocity settles it in most ticks, sooner than the names before it would.
+        let has_changed = self.view.velocity != outcome.view.velocity || *self.view != outcome.view;
+        if has_changed {
+            *self.view = outcome.view;
+        }
         if outcome.is_quiet && !has_changed && !was_disturbed && self.intent.is_idle() {
             self.rest.settle(&self.intent, scenery.epoch(), dt);
         } else {

@@ -175,6 +175,11 @@ impl<'a> Context<'a> {
         self.mover.space.scenery.marker(solid)
     }
 
+    /// Whether anything in the level may have a marker. It is cheap: use it to skip probes.
+    pub fn level_has<S: Surface>(&self) -> bool {
+        self.mover.space.scenery.has_marker::<S>()
+    }
+
     /// The entities with a marker whose origins are within `range` of the feet, the nearest first.
     ///
     /// They need no collider, and the cost does not depend on the level's shapes. The module must

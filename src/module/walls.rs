@@ -116,6 +116,7 @@ impl Context<'_> {
         let wall = wall_toward(edge?);
         let is_joint_side =
             |wall: &Wall| edge.is_some_and(|edge| wall.outward.dot(edge.normal.as_vec3()) < JOINT_SIDE);
+        let face = face.filter(|_| edge.is_some_and(|edge| !edge.is_flat()));
         if wall.as_ref().is_none_or(is_joint_side) { face.and_then(wall_toward).or(wall) } else { wall }
     }
 

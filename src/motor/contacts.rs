@@ -17,13 +17,14 @@ impl Mover<'_> {
     /// The ground, the hold, and every other solid and sensor that the body touches.
     pub fn touching(&self, hold: Option<Entity>) -> Touching {
         let ground = self.body.footing.map(|footing| footing.collider);
-        let mut found = Touching::from_iter(ground.into_iter().chain(hold));
+        let mut found = Touching::new();
         let is_other = |solid: &Solid| Some(solid.collider) != ground && Some(solid.collider) != hold;
         let mut note = |collider| {
             if !found.contains(&collider) {
                 found.push(collider);
             }
         };
+        ground.into_iter().chain(hold).for_each(&mut note);
         if self.space.any_within(self.capsule(), 0.0, is_other) {
             self.space.contacts(self.capsule(), TOUCHING, is_other, |contact| note(contact.solid.collider));
             // A hull has pieces only on its surface.
@@ -34,7 +35,6 @@ impl Mover<'_> {
             }
         }
         found.sort_unstable();
-        found.dedup();
         found
     }
 }

@@ -140,6 +140,9 @@ impl Mover<'_> {
     fn part_from_characters(&mut self) {
         let mut apart = DVec3::ZERO;
         let is_character = |solid: &Solid| solid.kind == SolidKind::Character && !solid.is_sensor;
+        if !self.space.scenery.is_in_mob && !self.space.any_within(self.capsule(), 0.0, is_character) {
+            return;
+        }
         self.space.contacts(self.capsule(), -TOUCH, is_character, |contact| {
             let offset = self.horizontal(self.origin - contact.solid.current.position());
             let away = if offset.length() > TOUCH { offset.normalize() } else { self.own_direction() };

@@ -9,7 +9,11 @@ use bevy::{
 };
 
 use super::Preset;
-use crate::{module::ModuleRegistry, motor::CharacterMotor};
+use crate::{
+    character::{Column, any_changed},
+    module::ModuleRegistry,
+    motor::CharacterMotor,
+};
 
 /// Makes an entity the character that a preset describes, as soon as that has loaded.
 ///
@@ -160,6 +164,8 @@ fn apply(character: &mut EntityWorldMut, preset: Arc<Preset>, keeps_edits: bool)
 pub(super) struct KnownAssets {
     shared: HashMap<AssetId<Preset>, Arc<Preset>>,
     failed: HashSet<AssetId<Preset>>,
+    /// Whether no character waits for its asset.
+    is_settled: bool,
 }
 
 /// Applies each character's asset when it has loaded, been replaced or changed.
@@ -170,11 +176,17 @@ pub(super) fn follow_assets(
         (Entity, Ref<CharacterPreset>, Option<&Applied>, &mut PresetStatus),
         (With<CharacterMotor>, Allow<Disabled>),
     >,
+    (handles, motors): (Column<CharacterPreset>, Column<CharacterMotor>),
     known: ResMut<KnownAssets>,
 ) {
-    let KnownAssets { shared, failed } = known.into_inner();
+    let KnownAssets { shared, failed, is_settled } = known.into_inner();
+    let count = shared.len();
     if assets.is_changed() {
         shared.retain(|id, known| assets.get(*id) == Some(known));
+    }
+    let was_settled = std::mem::replace(is_settled, true) && shared.len() == count;
+    if was_settled && !any_changed(&handles) && !any_changed(&motors) {
+        return;
     }
     // A crowd has few presets, so the last one that was found current saves most lookups.
     let mut current = None;
@@ -187,6 +199,7 @@ pub(super) fn follow_assets(
         let version = applied.map(|applied| Arc::as_ptr(&applied.preset));
         if version.is_none() || version != current {
             let Some(asset) = assets.get(id) else {
+                *is_settled = false;
                 let has_failed = server.load_state(id).is_failed();
                 status.set_if_neq(if has_failed { PresetStatus::Failed } else { PresetStatus::Loading });
                 if let Some(path) = handle.0.path().filter(|_| has_failed && failed.insert(id)) {

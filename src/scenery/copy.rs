@@ -48,6 +48,8 @@ pub(crate) struct SceneryCopy {
     pub(super) parents: EntityHashMap<Entity>,
     pub(super) indexes: Vec<(TypeId, MarkerIndex)>,
     pub(super) character_data: Vec<TypeId>,
+    /// The types among the components.
+    pub(super) kinds: Vec<TypeId>,
     pub(super) tweened: Tweened,
     pub(super) passes: Passes,
     pub(super) mobs: Mobs,
@@ -90,6 +92,9 @@ impl SceneryCopy {
                 pending.push(of.parent());
             }
         }
+        let mut kinds = Vec::from_iter(components.keys().map(|(_, kind)| *kind));
+        kinds.sort_unstable();
+        kinds.dedup();
         Self {
             by_entity: colliders
                 .iter()
@@ -105,6 +110,7 @@ impl SceneryCopy {
             mobs: live.mobs.clone(),
             indexes: watchlist.indexes.clone(),
             character_data: watchlist.character_data.clone(),
+            kinds,
         }
     }
 

@@ -168,6 +168,17 @@ impl<'a> Scenery<'a> {
         }
     }
 
+    /// Whether anything may have a marker.
+    #[inline]
+    pub fn has_marker<S: Surface>(&self) -> bool {
+        match self.source {
+            Source::Live { watchlist, .. } => {
+                watchlist.bearers::<S>().is_none_or(|bearers| !bearers.is_empty())
+            }
+            Source::Copied(copy) => copy.kinds.contains(&TypeId::of::<S>()),
+        }
+    }
+
     /// A marker on a collider, on the nearest of its ancestors that has one, or on its body.
     pub fn marker<S: Surface>(&self, solid: &Solid) -> Option<&'a S> {
         let bearers = match self.source {

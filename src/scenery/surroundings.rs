@@ -28,12 +28,18 @@ const MAX_SHARED_GAP: f64 = 0.35;
 /// Buffers that outlive a tick only to save allocations.
 #[derive(Default)]
 pub(crate) struct Nearby {
-    /// What the pieces cover. The solids cover `LIST_MARGIN` more.
-    bounds: Option<Bounds>,
+    covered: Option<Coverage>,
     solids: Vec<Solid>,
     pieces: Vec<Piece>,
     /// For queries from afar.
     spare: Option<Box<Nearby>>,
+}
+
+/// The boxes that the pieces and the solids cover.
+#[derive(Clone, Copy)]
+struct Coverage {
+    pieces: Bounds,
+    solids: Bounds,
 }
 
 /// Where a capsule meets, or would meet, a solid.
@@ -87,7 +93,7 @@ impl<'a> Surroundings<'a> {
         character: Entity,
         layers: CollisionLayers,
     ) -> Self {
-        nearby.bounds = None;
+        nearby.covered = None;
         Self {
             scenery,
             nearby: RefCell::new(nearby),
@@ -132,13 +138,13 @@ impl<'a> Surroundings<'a> {
         self.body = body;
         self.expected = reach;
         self.solid_layers = solid_layers;
-        self.nearby.get_mut().bounds = None;
+        self.nearby.get_mut().covered = None;
     }
 
     pub fn let_pass(&mut self, colliders: &[Entity]) {
         if self.passable[..] != *colliders {
             self.passable = colliders.into();
-            self.nearby.get_mut().bounds = None;
+            self.nearby.get_mut().covered = None;
         }
     }
 
@@ -173,7 +179,7 @@ impl<'a> Surroundings<'a> {
 
     #[inline]
     fn around(&self, needed: Bounds) -> Ref<'_, &'a mut Nearby> {
-        if !self.nearby.borrow().bounds.as_ref().is_some_and(|known| known.holds(&needed)) {
+        if !self.nearby.borrow().covered.as_ref().is_some_and(|known| known.pieces.holds(&needed)) {
             self.gather(needed);
         }
         self.nearby.borrow()
@@ -181,26 +187,17 @@ impl<'a> Surroundings<'a> {
 
     #[inline(never)]
     fn gather(&self, needed: Bounds) {
-        let Nearby { bounds: known, solids, pieces, .. } = &mut **self.nearby.borrow_mut();
-        let bounds = known.unwrap_or(self.expected);
+        let Nearby { covered, solids, pieces, .. } = &mut **self.nearby.borrow_mut();
+        let bounds = covered.map_or(self.expected, |known| known.pieces);
         let bounds = if bounds.holds(&needed) { bounds } else { bounds.union(needed.grown(REGATHER_MARGIN)) };
-        *known = Some(bounds);
-        solids.clear();
+        let Coverage { pieces: bounds, .. } = *match covered.filter(|known| known.solids.holds(&needed)) {
+            Some(known) => covered.insert(Coverage { pieces: bounds.within(known.solids), ..known }),
+            None => {
+                self.list(bounds.grown(LIST_MARGIN), solids);
+                covered.insert(Coverage { pieces: bounds, solids: bounds.grown(LIST_MARGIN) })
+            }
+        };
         pieces.clear();
-        self.scenery.visit(
-            bounds.grown(LIST_MARGIN),
-            self.solid_layers | self.layers.filters,
-            &mut self.neighbours.borrow_mut(),
-            |proxy| self.sees(proxy),
-            |solid| {
-                solids.push(Solid {
-                    is_sensor: solid.is_sensor || self.passable.contains(&solid.collider),
-                    ..solid
-                })
-            },
-        );
-        // The order in the trees depends on their history, and ties must not.
-        solids.sort_unstable_by_key(|solid| solid.collider);
         for (index, solid) in solids.iter().enumerate() {
             if self.only.is_some_and(|only| !only(solid)) {
                 continue;
@@ -225,9 +222,32 @@ impl<'a> Surroundings<'a> {
         }
     }
 
+    fn list(&self, bounds: Bounds, solids: &mut Vec<Solid>) {
+        solids.clear();
+        self.scenery.visit(
+            bounds,
+            self.solid_layers | self.layers.filters,
+            &mut self.neighbours.borrow_mut(),
+            |proxy| self.sees(proxy),
+            |solid| {
+                solids.push(Solid {
+                    is_sensor: solid.is_sensor || self.passable.contains(&solid.collider),
+                    ..solid
+                })
+            },
+        );
+        // The order in the trees depends on their history, and ties must not.
+        solids.sort_unstable_by_key(|solid| solid.collider);
+    }
+
     /// Whether any collider that may be within `reach` of a capsule passes `test`.
     pub fn any_within(&self, capsule: Capsule, reach: f64, test: impl Fn(&Solid) -> bool) -> bool {
-        self.around(capsule.bounds().grown((reach - LIST_MARGIN).max(0.0))).solids.iter().any(test)
+        let needed = capsule.bounds().grown(reach.max(LIST_MARGIN));
+        if !self.nearby.borrow().covered.as_ref().is_some_and(|known| known.solids.holds(&needed)) {
+            self.nearby.borrow_mut().covered = None;
+            self.gather(needed.grown(-LIST_MARGIN));
+        }
+        self.nearby.borrow().solids.iter().any(test)
     }
 
     /// The collider at `index` among those gathered so far.
@@ -312,8 +332,8 @@ impl<'a> Surroundings<'a> {
         among: impl Fn(&Solid) -> bool,
         mut visit: impl FnMut(Contact),
     ) {
-        let bounds = capsule.bounds().grown(margin.max(0.0));
-        let nearby = self.around(bounds);
+        let nearby = self.around(capsule.bounds().grown(margin.max(0.0)));
+        let bounds = capsule.bounds().grown(margin.max(-capsule.radius));
         for piece in &nearby.pieces {
             let solid = &nearby.solids[piece.solid];
             if piece.bounds.meets(&bounds)
