@@ -27,12 +27,14 @@ pub(crate) mod climbing {
     pub mod ledge_way;
     pub mod lip_grab;
     pub mod mantle;
+    mod one_way;
     pub mod rails;
     pub mod route;
     pub mod search;
 }
 pub(crate) mod ground {
     pub mod crouch_slide;
+    pub mod drop_through;
     pub mod ground_move;
     pub mod skid;
     pub mod slope_slide;
@@ -52,8 +54,10 @@ pub(crate) mod other {
     pub mod fly;
     pub mod footsteps;
     pub mod knockback;
+    pub mod plane_lock;
     pub mod root_motion;
     pub mod swim;
+    pub mod wind_drift;
 }
 mod stances {
     pub mod crouch;
@@ -113,5 +117,8 @@ register! {
     stances::sprint::Sprint,
     [later]
     climbing::lip_grab::LipGrab,
+    ground::drop_through::DropThrough,
     other::footsteps::Footsteps,
+    other::plane_lock::PlaneLock,
+    other::wind_drift::WindDrift,
 }

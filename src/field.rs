@@ -7,7 +7,6 @@ mod schema;
 mod setting;
 
 pub use attribute::Field;
-#[cfg(feature = "cli")]
 pub(crate) use attribute::LARGEST;
 pub use button::IntentButton;
 pub use schema::{FieldInfo, Schema};

@@ -9,7 +9,7 @@ mod value;
 
 #[cfg(any(feature = "cli", test))]
 pub(crate) use node::VERSION;
-pub(crate) use node::{Node, find_spelling, suggestion};
+pub(crate) use node::{Node, find_spelling, is_same_name, near_miss, suggestion};
 pub(crate) use problem::{Findings, Severity};
 pub use problem::{Problem, Problems};
 #[cfg(feature = "gltf")]

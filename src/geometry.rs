@@ -7,8 +7,10 @@ mod cast;
 mod facets;
 mod flatten;
 mod shape;
+mod subspace;
 pub(crate) mod tolerance;
 
 pub(crate) use cast::{Piece, Planes, Strike};
 pub(crate) use flatten::{Flattener, contains, is_hollow};
 pub(crate) use shape::{Bounds, Capsule, Nearest};
+pub(crate) use subspace::Subspace;

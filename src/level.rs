@@ -7,6 +7,7 @@ mod gltf;
 mod gltf_markers;
 mod hull;
 mod layout;
+mod names;
 mod pairs;
 mod piece;
 mod shape;

@@ -68,6 +68,8 @@
 //! | turn its gravity | [`CharacterUp`] |
 //! | mark the level | [`Climbable`], [`LadderSurface`], [`Water`], [`NoGrab`], [`Conveyor`] |
 //! | catch floating platforms | [`traversal`] |
+//! | add stamina, power-ups, unlocks, ice and pickups | [`rules`] |
+//! | add wind and one-way platforms, or make it 2.5D | [`platforming`] |
 //! | ask why an ability did not fire | [`Verdicts`] |
 //! | rewind it, or roll it back | [`CharacterSnapshot`], [`PackedIntent`], [`CharacterModulesPlugin::in_schedule`] |
 //! | see where an input would take it | [`stepping`] |
@@ -111,6 +113,7 @@ mod palette;
 mod player;
 mod plugin;
 mod preset;
+mod rulebook;
 pub mod scenario;
 mod scenery;
 mod search;
@@ -245,6 +248,32 @@ pub mod contacts {
 /// Abilities for getting about a level, beside those in [`modules`].
 pub mod traversal {
     pub use crate::modules::climbing::lip_grab::LipGrab;
+}
+
+/// Meters, rules and modifiers: stamina, cooldowns, unlocks, power-ups, ice and pickups. Start at
+/// [`Rulebook`](rules::Rulebook).
+pub mod rules {
+    pub use crate::{
+        character::{ChangeMeter, Ledgers, SwitchModifier},
+        rulebook::{
+            Gauge, Ledger, Meter, Modifier, Modifiers, Pickup, PickupState, Rule, RuleEvent, Rulebook,
+            field_of, name_of,
+        },
+    };
+}
+
+/// One-way platforms, wind, and the lock for a side-scroller.
+pub mod platforming {
+    pub use crate::{
+        modules::{
+            ground::drop_through::DropThrough,
+            other::{
+                plane_lock::PlaneLock,
+                wind_drift::{Wind, WindDrift},
+            },
+        },
+        scenery::OneWay,
+    };
 }
 
 /// Knowing when a character has its preset.

@@ -31,6 +31,7 @@ pub use context::Context;
 pub(crate) use context::Peers;
 pub use contract::{Module, Status};
 pub use declarations::Declarations;
+pub(crate) use declarations::Scaling;
 pub use demo::{Cue, Demo, Stick, Until};
 pub use exchange::{Knock, Tightness};
 pub use flight::{Flight, Gravity};

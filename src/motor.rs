@@ -6,6 +6,7 @@ mod components;
 mod contacts;
 mod drift;
 mod ground;
+mod lock;
 mod mover;
 mod overlap;
 mod place;

@@ -14,6 +14,7 @@
 //! # Ok::<(), bevy_character_modules::scenario::Problems>(())
 //! ```
 
+mod names;
 mod script;
 mod simulation;
 #[cfg(feature = "editor")]

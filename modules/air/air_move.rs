@@ -27,7 +27,7 @@ pub struct AirMove {
     #[reflect(@Field::SPEED)]
     pub soft_apex: f32,
     /// A head that would clip a corner by up to this much is nudged round it.
-    #[reflect(@Field::METRES)]
+    #[reflect(@Field::BODY_LENGTH)]
     pub corner_nudge: f32,
     /// Whether the stick steers directly, or thrusts along the way that the body faces.
     #[reflect(@Field::PLAIN.group("Steering"))]

@@ -70,6 +70,7 @@ impl Module for Dive {
     type Found = ();
 
     fn declare(declarations: &mut Declarations) {
+        declarations.scaled_by("ice", &[("braking", 0.15)]);
         let prone = |_: &_, _| {
             Pose::even(Limb::new(172.0, 8.0, 5.0), Limb::new(-5.0, 5.0, 12.0)).pitch(85.0).sink(0.72)
         };

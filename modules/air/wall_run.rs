@@ -26,7 +26,7 @@ pub struct WallRun {
     #[reflect(@Field::SPEED)]
     pub max_fall_speed: f32,
     /// How far from the body's side the wall may be.
-    #[reflect(@Field::METRES)]
+    #[reflect(@Field::BODY_LENGTH)]
     pub reach: f32,
     /// How far off the run the stick may point.
     #[reflect(@Field::DEGREES)]

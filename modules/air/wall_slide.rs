@@ -16,7 +16,7 @@ pub struct WallSlide {
     #[reflect(@Field::ACCELERATION)]
     pub braking: f32,
     /// How far from the body's side the wall may be.
-    #[reflect(@Field::METRES)]
+    #[reflect(@Field::BODY_LENGTH)]
     pub reach: f32,
     /// How far from head-on the stick may push.
     #[reflect(@Field::DEGREES)]

@@ -31,7 +31,7 @@ pub struct ClimbWall {
     #[reflect(@Field::SPEED.group("Climbing"))]
     pub speed: f32,
     /// The space between the body and the wall.
-    #[reflect(@Field::METRES)]
+    #[reflect(@Field::BODY_LENGTH)]
     pub gap: f32,
     /// Forward is up whichever way the player looks. For first person.
     pub follows_look: bool,
@@ -42,7 +42,7 @@ pub struct ClimbWall {
     #[reflect(@Field::PLAIN.group("Finding a wall"))]
     pub layers: LayerMask,
     /// How far from the body's side the wall may be.
-    #[reflect(@Field::METRES)]
+    #[reflect(@Field::BODY_LENGTH)]
     pub reach: f32,
     /// How far the wall may lean from upright, either way.
     #[reflect(@Field::DEGREES)]

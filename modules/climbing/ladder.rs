@@ -37,7 +37,7 @@ pub struct Ladder {
     /// Forward is up whichever way the player looks. For first person.
     pub follows_look: bool,
     /// How far from the body's side the ladder may be.
-    #[reflect(@Field::METRES)]
+    #[reflect(@Field::BODY_LENGTH)]
     pub reach: f32,
     /// The length of the pull-up at the head, and of stepping on from there.
     #[reflect(@Field::SECONDS.min(0.01))]

@@ -1,10 +1,11 @@
 use bevy::prelude::*;
-use bevy_character_modules::{authoring::*, declaring::*, parts::require};
+use bevy_character_modules::{authoring::*, declaring::*, parts::require, platforming::OneWay};
 use serde::{Deserialize, Serialize};
 
 use super::{
     grip,
     ledge::{self, Search},
+    one_way,
     route::{Leg, Route},
 };
 
@@ -26,28 +27,28 @@ pub struct LedgeGrab {
     /// Off, it never runs and provides nothing.
     pub enabled: bool,
     /// The height over the feet of the probe that has to meet a wall.
-    #[reflect(@Field::METRES.group("Finding a ledge"))]
+    #[reflect(@Field::BODY_LENGTH.group("Finding a ledge"))]
     pub low_probe: f32,
     /// The height over the feet of the probe that has to meet nothing.
-    #[reflect(@Field::METRES)]
+    #[reflect(@Field::BODY_LENGTH)]
     pub high_probe: f32,
     /// The lowest top, over the feet, that is caught.
-    #[reflect(@Field::METRES)]
+    #[reflect(@Field::BODY_LENGTH)]
     pub min_ledge_height: f32,
     /// The length of the probes beyond the body's side.
-    #[reflect(@Field::METRES)]
+    #[reflect(@Field::BODY_LENGTH)]
     pub reach: f32,
     /// The steepest top that is held.
     #[reflect(@Field::DEGREES)]
     pub max_ledge_slope: f32,
     /// How far the feet are under the top while hanging.
-    #[reflect(@Field::METRES.group("Hanging"))]
+    #[reflect(@Field::BODY_LENGTH.group("Hanging"))]
     pub hang_depth: f32,
     /// The time on the ledge before the stick counts.
     #[reflect(@Field::SECONDS)]
     pub stick_delay: f32,
     /// With ground under the hang nearer to the top than this, it climbs unasked.
-    #[reflect(@Field::METRES)]
+    #[reflect(@Field::BODY_LENGTH)]
     pub auto_climb_drop: f32,
     /// The speed away from the wall on letting go.
     #[reflect(@Field::SPEED)]
@@ -65,7 +66,7 @@ pub struct LedgeGrab {
     #[reflect(@Field::SECONDS)]
     pub slow_climb_cancel: f32,
     /// Where the feet end, in from the edge.
-    #[reflect(@Field::METRES)]
+    #[reflect(@Field::BODY_LENGTH)]
     pub climb_inset: f32,
 }
 
@@ -145,7 +146,7 @@ impl Module for LedgeGrab {
             return Ok(Hold::new(ledge::KIND, handed.collider, handed.point, handed.normal));
         }
         let has_let_go = !ctx.has_passed(self.regrab_delay, memory.let_go_at);
-        self.catch(ctx, has_let_go, NO_WALL, |direction, fallen| {
+        self.catch(ctx, has_let_go, NO_WALL, Some(self.low_probe), |direction, fallen| {
             let wall = ctx.wall(direction, self.low_probe - fallen, self.reach, grip::HEAD_ON);
             ctx.label_probe("Low Probe");
             wall
@@ -255,12 +256,13 @@ fn is_scenery(solid: &Solid) -> bool {
 
 impl LedgeGrab {
     /// The ledge that a falling body catches. `wall_at` finds a wall in a direction once it has fallen
-    /// some way further.
+    /// some way further. A one-way platform needs a side at `wall_height`, if that is given.
     pub(super) fn catch(
         &self,
         ctx: &Context,
         has_let_go: bool,
         no_wall: Reason,
+        wall_height: Option<f32>,
         wall_at: impl Fn(Vec3, f32) -> Option<Wall>,
     ) -> Result<Hold, Reason> {
         let velocity = self.velocity_by_wall(ctx);
@@ -298,11 +300,28 @@ impl LedgeGrab {
                     Err(why) => reason = why,
                 }
             }
+            if let Some(hold) = self.one_way_edge(ctx, direction.normalize(), span, wall_height) {
+                return Ok(hold);
+            }
             if reason != no_wall {
                 break;
             }
         }
         Err(reason)
+    }
+
+    fn one_way_edge(
+        &self,
+        ctx: &Context,
+        direction: Vec3,
+        span: f32,
+        wall_height: Option<f32>,
+    ) -> Option<Hold> {
+        let has_dropped =
+            || ctx.flight().name == grip::DROP && !ctx.has_passed(self.regrab_delay, ctx.flight_start());
+        let heights = self.min_ledge_height - span..=self.high_probe;
+        let edge = || one_way::edge(ctx, direction, self.reach, heights, self.max_ledge_slope, wall_height);
+        (ctx.level_has::<OneWay>() && !has_dropped()).then(edge)?
     }
 
     /// The body's velocity as the solid beside its hands sees it.

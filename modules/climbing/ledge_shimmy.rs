@@ -25,7 +25,7 @@ pub struct LedgeShimmy {
     /// Whether it goes round corners.
     pub turns_corners: bool,
     /// How much higher or lower the next stretch of ledge may be.
-    #[reflect(@Field::METRES)]
+    #[reflect(@Field::BODY_LENGTH)]
     pub max_step: f32,
 }
 

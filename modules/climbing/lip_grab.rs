@@ -16,7 +16,7 @@ pub struct LipGrab {
     /// Off, it never runs and provides nothing.
     pub enabled: bool,
     /// How much further than Ledge Grab's Reach a lip may be.
-    #[reflect(@Field::METRES)]
+    #[reflect(@Field::BODY_LENGTH)]
     pub extra_reach: f32,
 }
 
@@ -54,7 +54,7 @@ impl Module for LipGrab {
         require(ctx.is_near(furthest, |solid| !solid.is_sensor), NO_LIP)?;
         let has_let_go =
             ctx.flight().name == grip::DROP && !ctx.has_passed(grab.regrab_delay, ctx.flight_start());
-        let hold = grab.catch(ctx, has_let_go, NO_LIP, |direction, fallen| {
+        let hold = grab.catch(ctx, has_let_go, NO_LIP, None, |direction, fallen| {
             ctx.wall_ahead(ctx.feet() - ctx.up() * fallen, direction * reach / head_on).filter(|wall| {
                 wall.distance <= ctx.girth() + reach && -direction.dot(wall.outward) >= head_on - 1e-4
             })

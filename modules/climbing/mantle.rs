@@ -21,17 +21,17 @@ pub struct Mantle {
     /// Off, it never runs and provides nothing.
     pub enabled: bool,
     /// The lowest top that a jump from the ground mantles.
-    #[reflect(@Field::METRES.group("Finding a top"))]
+    #[reflect(@Field::BODY_LENGTH.group("Finding a top"))]
     pub min_height: f32,
     /// The highest top that a jump from the ground mantles.
-    #[reflect(@Field::METRES)]
+    #[reflect(@Field::BODY_LENGTH)]
     pub max_height: f32,
     /// The highest top, over the feet, that is mantled from the air. The lowest is the motor's Step
     /// Height.
-    #[reflect(@Field::METRES)]
+    #[reflect(@Field::BODY_LENGTH)]
     pub max_air_height: f32,
     /// How far from the body's side the top may be.
-    #[reflect(@Field::METRES)]
+    #[reflect(@Field::BODY_LENGTH)]
     pub reach: f32,
     /// The steepest top that is mantled.
     #[reflect(@Field::DEGREES)]
@@ -40,7 +40,7 @@ pub struct Mantle {
     #[reflect(@Field::SECONDS.min(0.01).group("Pulling up"))]
     pub time: f32,
     /// Where the feet end, in from the edge.
-    #[reflect(@Field::METRES)]
+    #[reflect(@Field::BODY_LENGTH)]
     pub inset: f32,
 }
 

@@ -46,6 +46,7 @@ impl Module for CrouchSlide {
     type Found = ();
 
     fn declare(declarations: &mut Declarations) {
+        declarations.scaled_by("ice", &[("time", 5.0)]).scaled_by("mud", &[("time", 0.5)]);
         declarations.saves::<Self::State>().other_names(&["power slide"]).phase(Self::SLIDE, Pose::sit);
     }
 

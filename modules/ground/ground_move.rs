@@ -94,6 +94,9 @@ impl Module for GroundMove {
     type Found = ();
 
     fn declare(declarations: &mut Declarations) {
+        declarations
+            .scaled_by("ice", &[("braking", 0.08), ("acceleration", 0.4), ("acceleration_falloff", 0.4)])
+            .scaled_by("mud", &[("speed", 0.5), ("start_speed", 0.5)]);
         declarations.saves::<f32>().color([40, 165, 105]).other_names(&["walk", "run"]);
     }
 

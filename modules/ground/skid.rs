@@ -40,6 +40,7 @@ impl Module for Skid {
     type Found = ();
 
     fn declare(declarations: &mut Declarations) {
+        declarations.scaled_by("ice", &[("braking", 0.15)]);
         declarations.saves::<Dwell>().other_names(&["turn around", "brake"]).pose(|_, _| {
             let legs = [Limb::new(18.0, 6.0, 0.0), Limb::new(10.0, 6.0, 70.0)];
             Pose::new([Limb::new(30.0, 70.0, 20.0); 2], legs).pitch(-28.0).sink(0.2)

@@ -77,6 +77,9 @@ impl Module for StrafeMove {
     type Found = ();
 
     fn declare(declarations: &mut Declarations) {
+        declarations
+            .scaled_by("ice", &[("friction", 0.1), ("acceleration", 0.25)])
+            .scaled_by("mud", &[("speed", 0.5)]);
         declarations.other_names(&["bunny hop", "air strafe", "surf", "quake"]);
     }
 

@@ -27,7 +27,7 @@ pub struct WallJump {
     #[reflect(@Field::SECONDS)]
     pub control_delay: f32,
     /// How far from the body's side the wall may be.
-    #[reflect(@Field::METRES.group("Finding a wall"))]
+    #[reflect(@Field::BODY_LENGTH.group("Finding a wall"))]
     pub reach: f32,
     /// How long after hitting a wall it can still be kicked.
     #[reflect(@Field::SECONDS)]

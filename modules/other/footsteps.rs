@@ -15,7 +15,7 @@ pub struct Footsteps {
     /// Off, it never runs and provides nothing.
     pub enabled: bool,
     /// The way between two footfalls at the slowest walk.
-    #[reflect(@Field::METRES.min(0.05))]
+    #[reflect(@Field::BODY_LENGTH.min(0.05))]
     pub stride: f32,
     /// How much longer that is for each m/s. Less makes a run patter.
     #[reflect(@Field::unit("m per m/s"))]

@@ -43,7 +43,7 @@ pub struct Swim {
     #[reflect(@Field::METRES.group("Getting out"))]
     pub leap_height: f32,
     /// The highest bank, over the surface, that is climbed by pushing at it.
-    #[reflect(@Field::METRES)]
+    #[reflect(@Field::BODY_LENGTH)]
     pub max_bank: f32,
 }
 

@@ -19,7 +19,7 @@ pub struct Crouch {
     /// Off, it never runs and provides nothing.
     pub enabled: bool,
     /// The height of the crouched body. Never less than the body is wide.
-    #[reflect(@Field::METRES.min(0.01))]
+    #[reflect(@Field::BODY_LENGTH.min(0.01))]
     pub height: f32,
     /// Multiplies the walking speed.
     #[reflect(@Field::PLAIN)]
@@ -30,7 +30,7 @@ pub struct Crouch {
     #[reflect(@Field::PLAIN.group("Ducking by itself"))]
     pub auto: bool,
     /// How far ahead a gap is noticed.
-    #[reflect(@Field::METRES)]
+    #[reflect(@Field::BODY_LENGTH)]
     pub look_ahead: f32,
     /// The collision layers that are ducked under.
     pub auto_layers: LayerMask,

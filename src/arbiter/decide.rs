@@ -1,13 +1,19 @@
 //! The one rule: in each slot, each tick, the highest-priority eligible state runs.
 
+use bevy::math::Vec3;
 use smallvec::SmallVec;
 
 use super::{
     erased::State,
-    plan::{Entry, Plan, Roster},
+    modified::Modified,
+    plan::Plan,
+    roster::{Entry, Roster},
     verdict::{Ruling, Verdict, Verdicts},
 };
-use crate::module::{CharacterEvent, Context, ModuleInfo, Reason, Running, Slot, Status};
+use crate::{
+    module::{CharacterEvent, Context, Flight, ModuleInfo, Reason, Running, Slot, Status},
+    rulebook::Refusal,
+};
 
 /// After the game has taken its hold, a character takes none for this long, in seconds.
 const REGRAB_DELAY: f32 = 0.5;
@@ -17,8 +23,10 @@ pub(crate) struct Arbiter<'a> {
     pub(super) roster: &'a Roster,
     pub(super) states: &'a mut [State],
     running: &'a mut [Option<u16>],
+    pub(super) modified: &'a mut Option<Box<Modified>>,
     /// One for each entry that is present, or empty if nobody asked.
     rulings: &'a mut [Ruling],
+    pub(super) details: &'a mut [String],
     /// The entry whose probes are drawn.
     watched: Option<usize>,
     /// The modules that the game has asked for in this tick.
@@ -29,18 +37,23 @@ impl<'a> Arbiter<'a> {
     /// It records its `verdicts` if given any, and has the module named `watched` draw its probes.
     #[inline(always)]
     pub fn new(plan: &'a mut Plan, verdicts: Option<&'a mut Verdicts>, watched: Option<&str>) -> Self {
-        let rulings = verdicts.map_or(&mut [][..], |verdicts| {
-            verdicts.0.clear();
-            verdicts.0.extend(plan.roster.present().iter().map(|entry| Ruling {
-                module: entry.info,
-                priority: entry.priority,
-                verdict: entry.unmet_need.map_or(Verdict::Disabled, Verdict::MissingNeed),
-            }));
-            &mut verdicts.0
-        });
+        let (rulings, details) =
+            verdicts.map_or((&mut [][..], &mut [][..]), |Verdicts { rulings, details }| {
+                rulings.clear();
+                rulings.extend(plan.roster.present().iter().map(|entry| Ruling {
+                    module: entry.info,
+                    priority: entry.priority,
+                    verdict: entry.unmet_need.map_or(Verdict::Disabled, Verdict::MissingNeed),
+                }));
+                details.resize(plan.roster.rules.len(), String::new());
+                details.iter_mut().for_each(String::clear);
+                (rulings, details)
+            });
         Self {
             watched: watched.and_then(|name| plan.roster.find(name)),
             rulings,
+            details,
+            modified: &mut plan.modified,
             roster: &plan.roster,
             states: &mut plan.states,
             running: &mut plan.running,
@@ -95,6 +108,9 @@ impl<'a> Arbiter<'a> {
             }
             let info = entry.info;
             let has_run = ctx.board.runs(info.name) && !is_new(info, ctx);
+            if has_run && self.breaks_rule(index, ctx) {
+                self.release(index, ctx);
+            }
             let others_scale = std::mem::replace(&mut ctx.notes.speed_scale, 1.0);
             let runs = ctx.board.runs(info.name) || self.try_start(index, ctx);
             let status = if runs { self.tick(index, ctx) } else { Status::Done };
@@ -108,6 +124,9 @@ impl<'a> Arbiter<'a> {
     /// Returns what the module that used the tick said, or `Done` if none did. Every round but the
     /// last spends a module, which bounds them.
     pub fn decide(&mut self, slot: Slot, ctx: &mut Context) -> Status {
+        if !self.roster.rules.is_empty() {
+            self.end_if_forbidden(slot, ctx);
+        }
         if !self.requested.is_empty() {
             self.start_requested(slot, ctx);
         }
@@ -196,7 +215,10 @@ impl<'a> Arbiter<'a> {
         let Some(obstacle) = obstacle else { return self.try_start(index, ctx) };
         if !self.rulings.is_empty() {
             ctx.is_drawing.set(self.watched == Some(index));
-            self.rule(index, self.check(index, ctx).map_or_else(Verdict::NotEligible, |()| obstacle));
+            match self.check(index, ctx) {
+                Ok(()) => self.rule(index, obstacle),
+                Err(reason) => self.rule_out(index, reason, ctx),
+            }
         }
         false
     }
@@ -205,16 +227,23 @@ impl<'a> Arbiter<'a> {
     #[inline(always)]
     fn try_start(&mut self, index: usize, ctx: &mut Context) -> bool {
         ctx.is_drawing.set(self.watched == Some(index));
-        self.start(index, ctx).inspect_err(|reason| self.rule(index, Verdict::NotEligible(reason))).is_ok()
+        self.start(index, ctx).inspect_err(|reason| self.rule_out(index, reason, ctx)).is_ok()
     }
 
     pub(super) fn check(&self, index: usize, ctx: &Context) -> Result<(), Reason> {
+        self.admit(index, ctx).map_err(Refusal::reason)?;
         self.roster.entries[index].module.check(&self.states[self.roster.entries[index].state], ctx)
     }
 
     /// Starts a module that does not run, if it is eligible, in place of the one that holds its slot.
     #[inline]
     pub(super) fn start(&mut self, index: usize, ctx: &mut Context) -> Result<(), Reason> {
+        if self.roster.rules.is_empty() { self.enter(index, ctx) } else { self.start_by_rules(index, ctx) }
+    }
+
+    /// As [`Self::start`], whatever its rules say.
+    #[inline(always)]
+    fn enter(&mut self, index: usize, ctx: &mut Context) -> Result<(), Reason> {
         let Self { roster, states, running, .. } = self;
         let mut make_way = |states: &mut [State], ctx: &mut Context| {
             let info = roster.entries[index].info;
@@ -236,6 +265,39 @@ impl<'a> Arbiter<'a> {
         roster.entries[index].module.start(states, roster.entries[index].state, ctx, &mut make_way)
     }
 
+    #[inline(never)]
+    fn start_by_rules(&mut self, index: usize, ctx: &mut Context) -> Result<(), Reason> {
+        self.admit(index, ctx).map_err(Refusal::reason)?;
+        let had_hold = ctx.hold().is_some();
+        let incumbent = self.running.get(self.roster.entries[index].info.slot as usize).copied().flatten();
+        self.enter(index, ctx)?;
+        self.pay(index, had_hold);
+        incumbent.inspect(|&ended| self.charge(ended.into(), 0.0));
+        Ok(())
+    }
+
+    /// Ends the module in a slot if its rule no longer holds.
+    fn end_if_forbidden(&mut self, slot: Slot, ctx: &mut Context) {
+        let is_forbidden =
+            |&index: &usize| self.breaks_rule(index, ctx) && !is_new(self.roster.entries[index].info, ctx);
+        if let Some(index) = self.running(slot).filter(is_forbidden) {
+            self.release(index, ctx);
+        }
+    }
+
+    /// Ends a running module as letting go would.
+    pub(super) fn release(&mut self, index: usize, ctx: &mut Context) {
+        let entry = &self.roster.entries[index];
+        if entry.info.slot == Slot::Movement {
+            entry.module.let_go(&mut self.states[entry.state], ctx);
+            if ctx.hold().is_some() {
+                ctx.launch(Flight::FALL, Vec3::ZERO);
+                ctx.board.dropped_at = ctx.now();
+            }
+        }
+        self.stop(index, ctx);
+    }
+
     /// Ticks a running module, and exits it if it has ended.
     fn tick(&mut self, index: usize, ctx: &mut Context) -> Status {
         ctx.is_drawing.set(self.watched == Some(index));
@@ -245,6 +307,7 @@ impl<'a> Arbiter<'a> {
             self.rule(index, if is_new(entry.info, ctx) { Verdict::Fired } else { Verdict::Ended });
             self.stop(index, ctx);
         } else {
+            self.charge(index, ctx.mover.dt);
             self.rule(index, Verdict::Running);
         }
         status
@@ -282,6 +345,7 @@ impl<'a> Arbiter<'a> {
         let entry = &self.roster.entries[index];
         let info = entry.info;
         entry.module.exit(&mut self.states[entry.state], ctx);
+        self.charge(index, 0.0);
         if info.slot == Slot::Passive {
             ctx.board.passives.retain(|running| running.info.name != info.name);
         } else {
@@ -319,6 +383,15 @@ impl<'a> Arbiter<'a> {
     fn rule(&mut self, index: usize, verdict: Verdict) {
         if let Some(ruling) = self.rulings.get_mut(index) {
             ruling.verdict = verdict;
+            self.details.get_mut(index).into_iter().for_each(String::clear);
+        }
+    }
+
+    #[inline(always)]
+    fn rule_out(&mut self, index: usize, reason: Reason, ctx: &Context) {
+        if !self.rulings.is_empty() {
+            self.rule(index, Verdict::NotEligible(reason));
+            self.explain(index, ctx);
         }
     }
 }

@@ -1,8 +1,13 @@
 //! A module and its state, whatever their types.
 
-use std::any::Any;
+use std::{any::Any, sync::Arc};
 
-use crate::module::{AnyState, Context, Module, Reason, Status};
+use bevy::math::Vec3;
+
+use crate::{
+    module::{AnyState, Context, Module, Reason, Status},
+    rulebook::Change,
+};
 
 /// One module's state on one character. It takes no room until it is first written.
 #[derive(Default)]
@@ -34,6 +39,9 @@ pub(crate) trait AnyModule: Any + Send + Sync {
     fn fresh_state(&self) -> &dyn Any;
     fn tunables(&self) -> &dyn Any;
     fn stance_height(&self) -> Option<f32>;
+    fn plane_normal(&self) -> Option<Vec3>;
+    /// The same module, with those of some changes that are to its own fields.
+    fn modified(&self, changes: &[Change]) -> Arc<dyn AnyModule>;
     fn observes(&self) -> bool;
     fn observe(&self, state: &mut State, ctx: &mut Context);
     fn check(&self, state: &State, ctx: &Context) -> Result<(), Reason>;
@@ -79,6 +87,19 @@ impl<M: Module> AnyModule for Tuned<M> {
 
     fn stance_height(&self) -> Option<f32> {
         self.tunables.stance_height()
+    }
+
+    fn plane_normal(&self) -> Option<Vec3> {
+        self.tunables.plane_normal()
+    }
+
+    fn modified(&self, changes: &[Change]) -> Arc<dyn AnyModule> {
+        let mut tunables = self.tunables.clone();
+        changes
+            .iter()
+            .filter(|change| change.owner == M::INFO.name)
+            .for_each(|change| change.apply(&mut tunables));
+        Arc::new(Self::new(tunables))
     }
 
     fn observes(&self) -> bool {

@@ -1,100 +1,26 @@
-//! A character's modules in the order in which they are asked, each with its state.
-//!
-//! The plan holds a copy of each module's tunables, renewed when the component changes. That copy
-//! is within its ranges, needs no lookup in a tick, and is still there to exit a removed module.
-//! Characters with the same modules and values share it, so a crowd reads it from the cache.
+//! A character's roster, with each module's state and the account of its rules.
 
-use std::{any::Any, cmp::Reverse, sync::Arc};
+use std::{any::Any, sync::Arc};
 
 use bevy::prelude::*;
 use heck::ToTitleCase;
 
 use super::{
-    erased::{AnyModule, State},
-    unmet_needs,
+    erased::State,
+    modified::Modified,
+    roster::{Entry, Roster},
 };
-use crate::module::{AnyState, Board, ModuleInfo, Peers, Slot};
-
-/// The contested slots, and then the passive modules.
-const SLOTS: usize = Slot::CONTESTED.len() + 1;
-
-#[derive(Clone)]
-pub(crate) struct Entry {
-    pub info: &'static ModuleInfo,
-    pub module: Arc<dyn AnyModule>,
-    /// Its place among the states. Those that remember nothing share the first, which stays empty.
-    pub state: usize,
-    pub priority: i32,
-    pub enabled: bool,
-    /// Its component is gone. It is kept only to be exited.
-    pub removed: bool,
-    pub unmet_need: Option<&'static str>,
-    /// Whether a value on its component is out of range.
-    pub is_clamped: bool,
-}
-
-impl Entry {
-    pub fn works(&self) -> bool {
-        self.enabled && !self.removed && self.unmet_need.is_none()
-    }
-}
-
-impl PartialEq for Entry {
-    fn eq(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.module, &other.module)
-            && (self.removed, self.is_clamped) == (other.removed, other.is_clamped)
-    }
-}
-
-/// The part of a plan that characters share.
-#[derive(Clone, Default, PartialEq)]
-pub(crate) struct Roster {
-    /// By slot and priority, and then those that are removed.
-    pub entries: Vec<Entry>,
-    /// Where each slot starts among them, and where the last one ends.
-    pub slots: [usize; SLOTS + 1],
-    pub is_restful: bool,
-    /// The entries that work and observe.
-    pub observers: Vec<usize>,
-}
-
-impl Roster {
-    pub fn find(&self, name: &str) -> Option<usize> {
-        self.entries.iter().position(|entry| entry.info.name == name)
-    }
-
-    /// The index of a module that is present and has this name.
-    pub fn find_present(&self, name: &str) -> Option<usize> {
-        self.find(name).filter(|&index| !self.entries[index].removed)
-    }
-
-    /// The indices of one slot's entries that are not removed.
-    pub fn in_slot(&self, slot: Slot) -> std::ops::Range<usize> {
-        self.slots[slot as usize]..self.slots[slot as usize + 1]
-    }
-
-    /// The entries that are not removed.
-    pub fn present(&self) -> &[Entry] {
-        &self.entries[..self.slots[SLOTS]]
-    }
-}
-
-impl Peers for Roster {
-    fn tunables(&self, name: &str) -> Option<&dyn Any> {
-        let entry = &self.entries[self.find(name)?];
-        entry.works().then(|| entry.module.tunables())
-    }
-
-    fn lowest_height(&self) -> Option<f32> {
-        let stances = self.entries[self.in_slot(Slot::Stance)].iter().filter(|entry| entry.works());
-        let heights = stances.filter_map(|entry| entry.module.stance_height());
-        heights.filter(|height| *height >= 0.0).reduce(f32::min)
-    }
-}
+use crate::{
+    module::{AnyState, Board, Slot},
+    motor::CharacterMotor,
+    rulebook::{Book, Ledger},
+};
 
 #[derive(Clone, Default)]
 pub(crate) struct Plan {
+    /// What runs: with its modifiers, if it has any.
     pub roster: Arc<Roster>,
+    pub(super) modified: Option<Box<Modified>>,
     pub states: Vec<State>,
     /// The entry that runs in each slot.
     pub running: [Option<u16>; Slot::CONTESTED.len()],
@@ -105,6 +31,7 @@ pub(crate) struct Plan {
 impl Plan {
     /// Adds an entry, or replaces the one of its name. One that was removed starts fresh, unless it still runs.
     pub fn put(&mut self, entry: Entry, board: &Board) {
+        self.unmodify();
         let known = self.roster.find(entry.info.name);
         if known.is_some_and(|index| self.roster.entries[index] == entry) {
             return;
@@ -151,11 +78,18 @@ impl Plan {
 
     /// Takes the states of an earlier copy of itself, which went with `board`, and keeps its own tunables.
     pub fn restore(&mut self, earlier: &Self, board: &Board) {
-        if Arc::ptr_eq(&self.roster, &earlier.roster) {
-            return self.clone_from(earlier);
+        self.unmodify();
+        self.modified.clone_from(&earlier.modified);
+        if let Some(modified) = &mut self.modified {
+            (modified.tuned, modified.motor) = (None, None);
+        }
+        if Arc::ptr_eq(&self.roster, earlier.tuned()) {
+            self.states.clone_from(&earlier.states);
+            (self.running, self.is_stale) = (earlier.running, earlier.is_stale);
+            return;
         }
         // One that ran then and is gone now comes back for its exit.
-        for ran in earlier.roster.entries.iter().filter(|entry| board.runs(entry.info.name)) {
+        for ran in earlier.tuned().entries.iter().filter(|entry| board.runs(entry.info.name)) {
             if self.roster.find(ran.info.name).is_none() {
                 self.put(Entry { removed: true, ..ran.clone() }, board);
             }
@@ -167,41 +101,106 @@ impl Plan {
         self.is_stale = true;
     }
 
-    /// Resolves order and needs. Ties go by name, never by the order of registration.
+    /// Resolves order and needs.
     pub fn resolve(&mut self, character: Entity, board: &Board) {
+        self.unmodify();
         let roster = Arc::make_mut(&mut self.roster);
         roster.entries.retain(|entry| !entry.removed || board.runs(entry.info.name));
-        roster
-            .entries
-            .sort_by_key(|entry| (entry.removed, entry.info.slot, Reverse(entry.priority), entry.info.name));
+        roster.arrange(|entry, need| {
+            warn!(
+                "{} is switched off on character {character}: it needs {}",
+                entry.info.title(),
+                need.to_title_case()
+            );
+        });
         let mut unsorted = std::mem::take(&mut self.states);
         for entry in &mut roster.entries {
             entry.state = add_state(&mut self.states, entry, std::mem::take(&mut unsorted[entry.state]));
         }
         self.states.shrink_to_fit();
-
-        let modules: Vec<_> =
-            roster.entries.iter().map(|entry| (entry.info, entry.enabled && !entry.removed)).collect();
-        for (entry, need) in roster.entries.iter_mut().zip(unmet_needs(&modules)) {
-            let need = need.filter(|_| entry.enabled && !entry.removed);
-            if let Some(need) = need.filter(|_| entry.unmet_need.is_none()) {
-                warn!(
-                    "{} is switched off on character {character}: it needs {}",
-                    entry.info.title(),
-                    need.to_title_case()
-                );
-            }
-            entry.unmet_need = need;
+        if let Some(book) =
+            roster.book.clone().filter(|book| self.modified.is_some() || !book.source.is_empty())
+        {
+            self.ledger_mut().bind(&book);
         }
-        roster.slots = std::array::from_fn(|slot| {
-            roster.entries.partition_point(|entry| !entry.removed && (entry.info.slot as usize) < slot)
-        });
-        let observes =
-            |index: &usize| roster.entries[*index].works() && roster.entries[*index].module.observes();
-        roster.observers = (0..roster.entries.len()).filter(observes).collect();
-        roster.is_restful = roster.entries.iter().all(|entry| entry.info.is_restful || !entry.works());
-        self.running = board.running.map(|running| Some(roster.find(running?.info.name)? as u16));
+        self.find_running(board);
         self.is_stale = false;
+    }
+
+    fn find_running(&mut self, board: &Board) {
+        self.running = board.running.map(|running| Some(self.roster.find(running?.info.name)? as u16));
+    }
+}
+
+/// Meters, rules and modifiers.
+impl Plan {
+    /// The roster without modifiers.
+    pub fn tuned(&self) -> &Arc<Roster> {
+        self.modified.as_ref().and_then(|modified| modified.tuned.as_ref()).unwrap_or(&self.roster)
+    }
+
+    /// None if it has never met any.
+    pub fn ledger(&self) -> Option<&Ledger> {
+        self.modified.as_ref().map(|modified| &modified.ledger)
+    }
+
+    pub fn ledger_mut(&mut self) -> &mut Ledger {
+        &mut self.modified.get_or_insert_with(|| Modified::new(&self.roster)).ledger
+    }
+
+    pub fn set_book(&mut self, book: Option<Arc<Book>>) {
+        if self.roster.book.as_ref().map(Arc::as_ptr) != book.as_ref().map(Arc::as_ptr) {
+            self.unmodify();
+            Arc::make_mut(&mut self.roster).book = book;
+            self.is_stale = true;
+        }
+    }
+
+    /// Gives the motor back its own values, until the next step.
+    pub fn unmodify_motor(&mut self, motor: &mut CharacterMotor) {
+        self.unmodify();
+        if let Some(own) = self.modified.as_mut().and_then(|modified| modified.motor.take()) {
+            *motor = own;
+        }
+    }
+
+    /// Goes back to the tuned roster, to change it. The next step puts the modifiers on again.
+    fn unmodify(&mut self) {
+        if let Some(tuned) = self.modified.as_mut().and_then(|modified| modified.tuned.take()) {
+            self.roster = tuned;
+        }
+    }
+
+    /// Brings the roster and the motor up to date with the modifiers. Returns the factor by which
+    /// that changes the body's size.
+    #[inline]
+    pub fn follow_modifiers(&mut self, board: &Board, motor: &mut CharacterMotor) -> f32 {
+        let is_stale = |modified: &mut Modified| modified.ledger.take_change() || modified.tuned.is_none();
+        if self.modified.as_deref_mut().is_some_and(is_stale) { self.modify(board, motor) } else { 1.0 }
+    }
+
+    #[cold]
+    fn modify(&mut self, board: &Board, motor: &mut CharacterMotor) -> f32 {
+        self.unmodify_motor(motor);
+        let Some(Modified { ledger, tuned, motor: own_motor, size }) = self.modified.as_deref_mut() else {
+            return 1.0;
+        };
+        // A character that has had no module yet has no book either.
+        let variant = self.roster.book.as_ref().map_or_else(
+            || self.roster.clone(),
+            |book| {
+                ledger.bind(book);
+                ledger.take_change();
+                self.roster.variant(book, ledger.on())
+            },
+        );
+        *own_motor = Some(motor.clone());
+        variant.motor.iter().for_each(|change| change.apply(motor));
+        *tuned = Some(std::mem::replace(&mut self.roster, variant));
+        let before = std::mem::replace(size, ledger.book.size(ledger.on()));
+        let growth = *size / before;
+        self.find_running(board);
+        growth
     }
 }
 

@@ -1,9 +1,7 @@
 //! What the game asks of the arbiter: to start a module, or to let go.
 
-use bevy::prelude::*;
-
 use super::decide::Arbiter;
-use crate::module::{CharacterEvent, Context, Flight, Reason, Slot};
+use crate::module::{CharacterEvent, Context, Reason, Slot};
 
 impl Arbiter<'_> {
     /// Has a module asked first when its slot is next decided.
@@ -22,12 +20,7 @@ impl Arbiter<'_> {
         if ctx.hold().is_none() && self.check(index, ctx).is_ok() {
             return;
         }
-        self.roster.entries[index].module.let_go(&mut self.states[self.roster.entries[index].state], ctx);
-        if ctx.hold().is_some() {
-            ctx.launch(Flight::FALL, Vec3::ZERO);
-            ctx.board.dropped_at = ctx.now();
-        }
-        self.stop(index, ctx);
+        self.release(index, ctx);
     }
 
     /// Starts the modules of one slot that were asked for, whatever holds it.

@@ -58,16 +58,27 @@ pub struct Ruling {
 
 /// Put this on a character to have each module's verdict recorded every tick.
 #[derive(Component, Clone, Debug, Default)]
-pub struct Verdicts(pub(super) Vec<Ruling>);
+pub struct Verdicts {
+    pub(super) rulings: Vec<Ruling>,
+    /// One for each ruling, if the character has rules. Most are empty.
+    pub(super) details: Vec<String>,
+}
 
 impl Verdicts {
     /// Every module, by slot and then from the highest priority down.
     pub fn iter(&self) -> impl Iterator<Item = &Ruling> {
-        self.0.iter()
+        self.rulings.iter()
     }
 
     /// The verdict on the module of this name.
     pub fn get(&self, module: &str) -> Option<Verdict> {
         self.iter().find(|ruling| ruling.module.name == module).map(|ruling| ruling.verdict)
+    }
+
+    /// Why a module's rule keeps it from running, if it does, with names and figures: "needs 40 stamina,
+    /// has 12".
+    pub fn detail(&self, module: &str) -> Option<&str> {
+        let (_, detail) = self.iter().zip(&self.details).find(|(ruling, _)| ruling.module.name == module)?;
+        Some(detail.as_str()).filter(|detail| !detail.is_empty())
     }
 }

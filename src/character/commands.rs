@@ -51,7 +51,7 @@ impl Recipient<'_> {
 }
 
 /// `action` completes "it cannot".
-fn apply(command: impl Post, action: &str, entity: &mut EntityWorldMut) {
+pub(super) fn apply(command: impl Post, action: &str, entity: &mut EntityWorldMut) {
     let character = entity.id();
     if entity.contains::<Disabled>() {
         drop_old_commands(entity);
@@ -86,11 +86,12 @@ macro_rules! entity_commands {
             type Out = ();
 
             fn apply(self, mut entity: EntityWorldMut) {
-                apply(self, $action, &mut entity);
+                $crate::character::commands::apply(self, $action, &mut entity);
             }
         }
     )*};
 }
+pub(super) use entity_commands;
 
 entity_commands! {
     Nudge: "be nudged",

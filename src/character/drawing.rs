@@ -7,7 +7,7 @@ use bevy::{
     transform::helper::TransformHelper,
 };
 
-use super::{easing::Easing, tick::PhysicsStep};
+use super::{clock::PhysicsStep, easing::Easing};
 use crate::{
     module::CharacterView,
     motor::Suspended,

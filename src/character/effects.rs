@@ -3,7 +3,10 @@
 use avian3d::prelude::*;
 use bevy::{prelude::*, utils::Parallel};
 
-use super::{publish::Outside, pushes::Props, state::CharacterState, step::Outbox};
+use super::{
+    clock::PhysicsStep, pickups::Pickups, publish::Outside, pushes::Props, state::CharacterState,
+    step::Outbox,
+};
 use crate::{
     module::{CharacterEvent, CharacterMessage, CharacterView, ContactChange, ContactMessage, Emissions},
     motor::Touch,
@@ -14,6 +17,7 @@ use crate::{
 pub(super) enum Effect {
     Touch(Touch),
     Resize,
+    Claim(Entity),
     Event(CharacterEvent),
     Contact(ContactChange),
 }
@@ -41,13 +45,15 @@ impl Workspace {
 
     /// Keeps the effects of the tick that a character has just had.
     pub fn post(&mut self, character: Entity, is_resized: bool) {
-        let Outbox { report, events, .. } = &mut self.outbox;
-        if events.is_empty() && report.touches.is_empty() && !is_resized {
+        let Outbox { report, events, claims, .. } = &mut self.outbox;
+        if events.is_empty() && report.touches.is_empty() && claims.is_empty() && !is_resized {
             return;
         }
         let touches = report.touches.drain(..).map(Effect::Touch);
-        let effects =
-            touches.chain(is_resized.then_some(Effect::Resize)).chain(events.drain(..).map(Effect::Event));
+        let effects = touches
+            .chain(is_resized.then_some(Effect::Resize))
+            .chain(events.drain(..).map(Effect::Event))
+            .chain(claims.drain(..).map(Effect::Claim));
         self.effects.extend(effects.enumerate().map(|(place, effect)| (character, place, effect)));
     }
 }
@@ -62,13 +68,14 @@ pub(super) struct HasEmissions(pub bool);
 pub(super) fn apply(
     mut workspaces: ResMut<Workspaces>,
     mut characters: Query<(&mut CharacterState, Outside, Option<&mut Collider>)>,
-    mut props: Props,
+    (mut props, mut pickups, step): (Props, Pickups, Res<PhysicsStep>),
     (mut messages, mut contacts): (MessageWriter<CharacterMessage>, MessageWriter<ContactMessage>),
     mut effects: Local<Vec<(Entity, usize, Effect)>>,
     mut has_emissions: ResMut<HasEmissions>,
 ) {
     has_emissions.0 = workspaces.iter_mut().any(|workspace| workspace.outbox.emissions.count() > 0);
     workspaces.iter_mut().for_each(|workspace| effects.append(&mut workspace.effects));
+    pickups.wait(step.dt);
     effects.sort_unstable_by_key(|&(character, place, _)| (character.index_u32(), place));
     for (character, _, effect) in effects.drain(..) {
         match (effect, characters.get_mut(character)) {
@@ -79,6 +86,7 @@ pub(super) fn apply(
                 let velocity = outside.published.publish_velocity(&state.body, state.body.own_velocity());
                 outside.write_velocity(velocity);
             }
+            (Effect::Claim(pickup), Ok((mut state, ..))) => pickups.settle(pickup, &mut state),
             (Effect::Resize, Ok((state, .., Some(mut collider)))) => {
                 *collider = state.body.collider_size().collider()
             }

@@ -20,6 +20,8 @@ pub(crate) enum Command {
     Nudge(Vec3),
     Start(&'static str),
     LetGo,
+    /// The last step has claimed this pickup.
+    Collect(Entity),
     Tell {
         letter: Letter,
         outlasts_teleport: bool,
@@ -46,7 +48,7 @@ impl Inbox {
     pub fn post(&mut self, command: Command) {
         if let Command::Teleport { velocity, .. } = command {
             self.0.retain(|earlier| match earlier {
-                Command::Face(_) | Command::TurnUp(_) => true,
+                Command::Face(_) | Command::TurnUp(_) | Command::Collect(_) => true,
                 Command::WriteVelocity { .. } => velocity.is_none(),
                 Command::Tell { outlasts_teleport, .. } => *outlasts_teleport,
                 Command::Teleport { .. } | Command::Nudge(_) | Command::Start(_) | Command::LetGo => false,
@@ -73,10 +75,15 @@ impl Inbox {
         Some(Arrival { feet, velocity: written.or(given).unwrap_or_default() })
     }
 
-    /// Drops all but the place and the facing that a suspended character will go on from.
+    /// Takes back the claim on a pickup.
+    pub fn withdraw(&mut self, claim: Entity) {
+        self.0.retain(|command| !matches!(command, Command::Collect(pickup) if *pickup == claim));
+    }
+
+    /// Drops all but the place and the facing that a suspended character will go on from, and its pickups.
     pub fn keep_only_pose(&mut self) {
         let facing = self.0.iter().rfind(|command| matches!(command, Command::Face(_))).cloned();
-        self.0.retain(|command| matches!(command, Command::Teleport { .. }));
+        self.0.retain(|command| matches!(command, Command::Teleport { .. } | Command::Collect(_)));
         self.0.extend(facing);
     }
 

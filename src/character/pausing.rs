@@ -3,7 +3,7 @@
 use avian3d::prelude::*;
 use bevy::prelude::*;
 
-use super::tick::PhysicsStep;
+use super::clock::PhysicsStep;
 use crate::{module::Intent, motor::CharacterMotor};
 
 /// After this many ticks with no step of avian's, a game counts as having paused its systems.

@@ -11,13 +11,14 @@ use bevy::{
 };
 
 use super::{
-    drawing, easing, effects, hitboxes, parts, pausing, pooling, publish, ragdoll, registration::Declare,
-    setup, sync, tick, unsupported,
+    clock, drawing, easing, effects, hitboxes, parts, pausing, pooling, publish, ragdoll,
+    registration::Declare, rulebooks, setup, sync, tick, unsupported,
 };
 use crate::{
-    module::{CharacterMessage, ContactMessage, Tightness},
+    module::{CharacterMessage, ContactMessage, Marker, Tightness},
     motor::Suspended,
-    scenery::{self, Mobs, Passes, Survey, Tweened, Watchlist},
+    rulebook::{self, Rulebook},
+    scenery::{self, Mobs, OneWay, Passes, Survey, Tweened, Watchlist},
 };
 
 /// The parts of a character's tick, in this order, between avian's step and its writeback. The last
@@ -47,7 +48,8 @@ struct AroundObservers;
 struct AfterLast;
 
 pub(crate) fn build(app: &mut App, schedule: InternedScheduleLabel) {
-    app.init_resource::<tick::PhysicsStep>()
+    let one_way = Marker::new::<OneWay>("one_way").color([0.55, 0.8, 0.45, 1.0]).replaceable();
+    app.init_resource::<clock::PhysicsStep>()
         .init_resource::<Survey>()
         .init_resource::<Watchlist>()
         .init_resource::<Tweened>()
@@ -59,7 +61,12 @@ pub(crate) fn build(app: &mut App, schedule: InternedScheduleLabel) {
         .init_resource::<drawing::TickProgress>()
         .add_message::<CharacterMessage>()
         .add_message::<ContactMessage>()
-        .declare(|declarations| _ = declarations.emits::<Tightness>())
+        .declare(|declarations| _ = declarations.emits::<Tightness>().marker(one_way))
+        .declare(rulebook::declare)
+        .register_type::<Rulebook>()
+        .register_type::<rulebook::PickupState>()
+        .add_observer(rulebooks::retire)
+        .add_observer(sync::notice_motor::<Rulebook>)
         .add_systems(sync::AdoptModules, (sync::warn_of_strays, unsupported::warn_of_teleports))
         .edit_schedule(sync::AdoptModules, |schedule| {
             _ = schedule.set_executor(SingleThreadedExecutor::new())
@@ -76,6 +83,11 @@ pub(crate) fn build(app: &mut App, schedule: InternedScheduleLabel) {
         CharacterSystems::Draw.after(AnimationSystems).before(TransformSystems::Propagate),
     )
     .add_systems(PostUpdate, drawing::draw_on_moved_frames.in_set(CharacterSystems::Draw));
+    #[cfg(feature = "figure")]
+    app.add_systems(
+        PostUpdate,
+        super::pickups::show.before(bevy::camera::visibility::VisibilitySystems::VisibilityPropagate),
+    );
     // Only the fixed clock tells how far a frame is between two ticks.
     if [FixedPreUpdate.intern(), FixedUpdate.intern(), FixedPostUpdate.intern()].contains(&schedule) {
         add_frame(app);
@@ -86,7 +98,7 @@ fn add_tick(app: &mut App, schedule: InternedScheduleLabel) {
     use CharacterSystems::*;
 
     let order =
-        (Presets, Sync, Simulate.run_if(tick::physics_stepped), Effects.run_if(tick::physics_stepped));
+        (Presets, Sync, Simulate.run_if(clock::physics_stepped), Effects.run_if(clock::physics_stepped));
     app.configure_sets(
         schedule,
         order.chain().after(PhysicsSystems::StepSimulation).before(PhysicsSystems::Writeback),
@@ -123,11 +135,13 @@ fn add_tick(app: &mut App, schedule: InternedScheduleLabel) {
         schedule,
         (
             before_step.chain_ignore_deferred().in_set(PhysicsSystems::First).ambiguous_with_all(),
-            (sync::adopt_modules, sync::adopt_motor, sync::resolve_plans).chain().in_set(Sync),
+            (sync::adopt_modules, sync::adopt_motor, rulebooks::adopt, sync::resolve_plans)
+                .chain()
+                .in_set(Sync),
             simulate.chain().in_set(Simulate),
             effects.chain().in_set(Effects),
             // In no set of avian's, so that it counts the ticks in which a game has switched those off.
-            tick::forget_step.after(Effects),
+            clock::forget_step.after(Effects),
             around_writeback.in_set(PhysicsSystems::Writeback).ambiguous_with_all(),
         ),
     );
@@ -168,7 +182,7 @@ pub(crate) fn finish(app: &mut App, schedule: InternedScheduleLabel) {
             "characters will not move: they run in {schedule:?} and avian does not. Give `CharacterModulesPlugin::in_schedule` the schedule of `PhysicsPlugins`"
         );
     }
-    let before_step = (tick::note_step, publish::show_to_solver).before(PhysicsStepSystems::First);
+    let before_step = (clock::note_step, publish::show_to_solver).before(PhysicsStepSystems::First);
     let before_pairs = (scenery::find_mobs, scenery::skip_pair_search)
         .chain()
         .after(ColliderTreeSystems::UpdateAabbs)

@@ -7,6 +7,7 @@ use serde::{Deserializer, Serialize, Serializer};
 use super::{
     commands::{CharacterCommand, Recipient},
     easing::{Drawn, Easing, parent_of},
+    pickups::Taken,
     publish::{Kinematics, Outside, Published},
     state::CharacterState,
     step::{Inspection, Outbox, step},
@@ -14,6 +15,7 @@ use super::{
 use crate::{
     module::{CharacterView, Intent, Module, RegisteredModule, StateCodec},
     motor::{CharacterMotor, CharacterUp},
+    rulebook::Ledger,
     scenery::{Isometry, Nearby, Neighbours, PoseHistory, Scenery, Surroundings},
 };
 
@@ -36,6 +38,7 @@ pub struct CharacterSnapshot {
     up: CharacterUp,
     layers: CollisionLayers,
     seen_by_others: PoseHistory,
+    taken: Taken,
 }
 
 /// What a snapshot is taken from, but for the intent.
@@ -76,6 +79,7 @@ impl PartsItem<'_, '_> {
             up: *self.up,
             layers: *self.layers,
             seen_by_others: *self.history,
+            taken: default(),
         }
     }
 }
@@ -112,6 +116,11 @@ impl CharacterSnapshot {
     /// Its velocity in the world: its own and its carrier's.
     pub fn velocity(&self) -> Vec3 {
         self.seen.velocity
+    }
+
+    /// Its meters and modifiers.
+    pub fn ledger(&self) -> &Ledger {
+        self.state.ledger().unwrap_or(Ledger::blank())
     }
 
     /// The state of one of its modules.
@@ -207,6 +216,7 @@ impl CharacterSnapshot {
         outbox.emissions.clear();
         let surroundings = Surroundings::new(scenery, nearby, neighbours, self.character, self.layers);
         self.view = step(&mut self.state, intent, surroundings, dt, outbox, Inspection::default()).view;
+        outbox.claims.iter().for_each(|&claim| self.taken.settle(claim, &mut self.state, &scenery));
         self.seen = self.published.publish(&self.state.body, self.view.velocity);
         intent.clear_presses();
         self.intent.clone_from(intent);
@@ -253,8 +263,8 @@ impl CharacterSnapshot {
         }
     }
 
-    /// A hash of the exact pose, velocity and size, and of the running modules, for peers to
-    /// compare. It may change between releases.
+    /// A hash of the exact pose, velocity and size, of the running modules, and of meters and modifiers, for
+    /// peers to compare. It may change between releases.
     pub fn checksum(&self) -> u64 {
         let body = &self.state.body;
         let vectors = [
@@ -272,7 +282,8 @@ impl CharacterSnapshot {
         let names =
             [self.view.carrier, self.view.stance, self.view.state, self.view.flight].into_iter().flatten();
         // FNV-1a: the standard library's hashers differ between platforms.
-        let bytes = numbers.flat_map(f64::to_le_bytes).chain(names.flat_map(str::bytes));
+        let bytes =
+            numbers.flat_map(f64::to_le_bytes).chain(names.flat_map(str::bytes)).chain(self.ledger().bytes());
         bytes.fold(0xcbf2_9ce4_8422_2325, |hash, byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3))
     }
 }

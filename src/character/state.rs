@@ -10,6 +10,7 @@ use crate::{
     arbiter::Plan,
     module::{Board, Module},
     motor::{Body, CharacterUp},
+    rulebook::Ledger,
 };
 
 /// All that a character remembers from one step to the next.
@@ -29,8 +30,14 @@ impl CharacterState {
         self.board.passives.iter().map(|running| running.info.name)
     }
 
+    /// None if it has never met a meter, a rule or a modifier.
+    pub fn ledger(&self) -> Option<&Ledger> {
+        self.plan.ledger()
+    }
+
     /// Takes all of an earlier state but its tunables.
     pub(super) fn restore(&mut self, earlier: &Self) {
+        self.plan.unmodify_motor(&mut self.body.motor);
         self.body = Body { motor: self.body.motor.clone(), ..earlier.body.clone() };
         self.board.clone_from(&earlier.board);
         self.plan.restore(&earlier.plan, &earlier.board);

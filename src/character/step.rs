@@ -6,7 +6,7 @@ use bevy::prelude::*;
 
 use super::{
     inbox::{Command, Inbox},
-    outcome,
+    outcome, pickups,
     state::CharacterState,
 };
 use crate::{
@@ -15,8 +15,12 @@ use crate::{
         CharacterEvent, CharacterView, Context, Emissions, Intent, Letter, Notes, Sketch, Slot, Status,
     },
     motor::{Mover, Report},
-    scenery::Surroundings,
+    rulebook::{Modifiers, Pickup, RuleEvent},
+    scenery::{OneWay, Surroundings},
 };
+
+/// The sine of 15°.
+const OUT_OF_PLANE: f32 = 0.26;
 
 /// What steps leave for the rest of the world. It is kept from tick to tick to save allocations.
 #[derive(Default)]
@@ -24,6 +28,8 @@ pub(super) struct Outbox {
     pub report: Report,
     pub events: Vec<CharacterEvent>,
     pub emissions: Emissions,
+    /// The pickups that the last step has claimed.
+    pub claims: Vec<Entity>,
     /// The messages of the step that is under way.
     received: Vec<Letter>,
 }
@@ -53,15 +59,21 @@ pub(super) fn step<'a>(
 ) -> Outcome {
     let CharacterState { body, board, plan, inbox } = state;
     let Inspection { verdicts, mut sketch } = inspection;
+    let emitted_before = out.emissions.count();
     out.received.clear();
+    out.claims.clear();
     for command in inbox.iter() {
         match command {
             Command::WriteVelocity { change, .. } => body.add_velocity(*change),
             Command::Tell { letter, .. } => out.received.push(letter.clone()),
+            Command::Collect(pickup) => {
+                pickups::collect(*pickup, &surroundings.scenery, plan);
+                out.emissions.push(surroundings.character(), RuleEvent::PickedUp(*pickup));
+            }
             _ => {}
         }
     }
-    let emitted_before = out.emissions.count();
+    let growth = plan.follow_modifiers(board, &mut body.motor);
     let arbiter = &mut Arbiter::new(plan, verdicts, sketch.as_ref().map(|sketch| sketch.module));
     let ctx = &mut Context {
         mover: Mover::new(body, &mut out.report, surroundings, dt),
@@ -70,6 +82,8 @@ pub(super) fn step<'a>(
         events: &mut out.events,
         intent,
         peers: arbiter.roster(),
+        blocked: &arbiter.roster().blocked,
+        rebinder: None.into(),
         received: &out.received,
         emissions: &mut out.emissions,
         strokes: RefCell::new(sketch.as_mut().map(|sketch| sketch.start()).unwrap_or_default()),
@@ -77,7 +91,14 @@ pub(super) fn step<'a>(
     };
     let ran = ctx.board.running;
 
+    if arbiter.has_locks() || ctx.mover.body.locked_axes != 0 {
+        let normals = arbiter.plane_normals(ctx);
+        ctx.mover.lock(normals.into_iter());
+    }
     reposition(inbox, arbiter, ctx);
+    if ctx.level_has::<OneWay>() {
+        ctx.mover.meet_one_ways(ctx.hold().map(|hold| (hold.collider, hold.point)));
+    }
     let facing = ctx.facing();
     ctx.board.begin_tick(dt, ctx.is_grounded());
     read_input(ctx);
@@ -93,6 +114,10 @@ pub(super) fn step<'a>(
     arbiter.enforce_veto(ctx);
     arbiter.decide(Slot::Stance, ctx);
     ctx.mover.resize(ctx.notes.stance_height.unwrap_or(ctx.motor().height));
+    if let Some(hold) = ctx.hold().filter(|_| growth != 1.0) {
+        // A body that hangs changes its size about its hands.
+        ctx.shift(ctx.up() * ctx.height_of(hold.point) * (1.0 - growth));
+    }
     arbiter.pass_offered_hold(ctx);
     ctx.board.afloat_in = None;
     let status = arbiter.decide(Slot::Movement, ctx);
@@ -105,12 +130,14 @@ pub(super) fn step<'a>(
 
     let is_landing_soft = ctx.mover.report.landed.is_some() && arbiter.softens_landing(ctx);
     outcome::note(ctx, ran, is_landing_soft);
+    let is_ledger_steady = close_ledger(arbiter, ctx, inbox, &mut out.claims);
     if let Some(sketch) = sketch {
         arbiter.draw(ctx);
         sketch.strokes = ctx.strokes.take();
     }
     let is_quiet = status == Status::Resting
         && are_passives_resting
+        && is_ledger_steady
         && arbiter.is_restful()
         && matches!(ctx.board.running, [None, None, _])
         && ctx.mover.is_still()
@@ -123,6 +150,31 @@ pub(super) fn step<'a>(
 pub(super) fn step_at_rest(state: &mut CharacterState, dt: f64) {
     state.board.begin_tick(dt, true);
     state.board.flight_start = state.board.now;
+}
+
+/// Meets the level's modifiers and pickups, and lets meters and timers run. Returns whether time alone
+/// will change nothing in them.
+fn close_ledger(
+    arbiter: &mut Arbiter,
+    ctx: &mut Context,
+    inbox: &mut Inbox,
+    claims: &mut Vec<Entity>,
+) -> bool {
+    if ctx.level_has::<Modifiers>() {
+        pickups::touch_modifiers(arbiter, ctx);
+    }
+    if ctx.level_has::<Pickup>() {
+        pickups::claim(ctx, inbox, claims);
+    }
+    // With no module it is waiting for its preset, which may bring the names.
+    let has_modules = !arbiter.roster().entries.is_empty();
+    let is_steady = arbiter.ledger().is_none_or(|ledger| {
+        if has_modules {
+            ledger.warn_of_strangers(ctx.character());
+        }
+        ledger.end_tick(ctx)
+    });
+    is_steady && claims.is_empty()
 }
 
 /// Follows the commands that set the pose. A teleport ends whatever runs.
@@ -168,11 +220,19 @@ fn read_input(ctx: &mut Context) {
         );
     }
     ctx.notes.stick = if is_usable { intent.movement.clamp_length_max(1.0) } else { Vec3::ZERO };
+    if ctx.mover.space.lock.is_some() && ctx.hold().is_none() {
+        // A stick that points right out of the plane is left, to mount a ladder on the wall behind it.
+        let confined = ctx.mover.confine(ctx.notes.stick);
+        if confined.length() > OUT_OF_PLANE * ctx.notes.stick.length() {
+            ctx.notes.stick = confined;
+        }
+    }
     ctx.notes.look = intent.look.normalize_or(ctx.facing());
     for &button in intent.pressed() {
         ctx.consume(button);
         ctx.board.presses.push((button, ctx.board.now));
     }
+    ctx.blocked.iter().for_each(|&button| ctx.consume(button));
 }
 
 fn stand_still(ctx: &mut Context) {

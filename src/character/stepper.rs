@@ -8,8 +8,9 @@ use bevy::{
 };
 
 use super::{
+    clock::PhysicsStep,
     snapshot::{CharacterSnapshot, Parts, Scratch},
-    tick::{LiveScenery, PhysicsStep},
+    tick::LiveScenery,
 };
 use crate::{
     module::{CharacterEvent, Intent},

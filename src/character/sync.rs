@@ -1,48 +1,28 @@
 //! Taking up changed components, before the tick.
 
-use std::{any::Any, collections::VecDeque, sync::Arc};
+use std::{any::Any, sync::Arc};
 
 use bevy::{
-    ecs::{entity_disabling::Disabled, schedule::ScheduleLabel},
+    ecs::{component::Mutable, entity_disabling::Disabled, schedule::ScheduleLabel},
     prelude::*,
 };
 
 use super::{
     changes::{Column, any_changed},
+    recent::Recent,
     state::CharacterState,
 };
 use crate::{
     arbiter::{Entry, Roster, Tuned},
     module::{Module, ModuleRegistry},
     motor::CharacterMotor,
+    rulebook::{Book, Rulebook},
     scenery::warn_once_for,
 };
 
 /// Holds one small system for each module, so that a module need not know the tick's schedule.
 #[derive(ScheduleLabel, Clone, Debug, PartialEq, Eq, Hash)]
 pub(super) struct AdoptModules;
-
-/// The values that were seen last, for the next character to share.
-pub(super) struct Recent<T>(VecDeque<Arc<T>>);
-
-impl<T> Default for Recent<T> {
-    fn default() -> Self {
-        Self(VecDeque::new())
-    }
-}
-
-impl<T> Recent<T> {
-    const MOST: usize = 16;
-
-    fn share(&mut self, value: Arc<T>, are_same: impl Fn(&T, &T) -> bool) -> Arc<T> {
-        if let Some(known) = self.0.iter().find(|known| are_same(known, &value)) {
-            return known.clone();
-        }
-        self.0.truncate(Self::MOST - 1);
-        self.0.push_front(value.clone());
-        value
-    }
-}
 
 /// Takes up a module that is new or has changed.
 pub(super) fn adopt<M: Module>(
@@ -74,7 +54,8 @@ pub(super) fn adopt<M: Module>(
             info: module.info(),
             priority: common.priority(),
             enabled: common.is_enabled(),
-            module: recent.share(Arc::new(Tuned::new(tunables)), |a, b| a.tunables == b.tunables),
+            module: recent
+                .share(|known| known.tunables == tunables, || Arc::new(Tuned::new(tunables.clone()))),
             state: 0,
             removed: false,
             unmet_need: None,
@@ -84,8 +65,8 @@ pub(super) fn adopt<M: Module>(
     }
 }
 
-/// Has a module that was there before the motor taken up too.
-pub(super) fn notice_motor<M: Module>(
+/// Has a module or a rulebook that was there before the motor taken up too.
+pub(super) fn notice_motor<M: Component<Mutability = Mutable>>(
     motor: On<Add, CharacterState>,
     mut modules: Query<&mut M, Allow<Disabled>>,
 ) {
@@ -102,7 +83,7 @@ pub(super) fn retire<M: Module>(
     let Ok(state) = characters.get_mut(removal.entity) else { return };
     let CharacterState { plan, board, .. } = state.into_inner();
     let is_its_own = |entry: &&Entry| (&*entry.module as &dyn Any).is::<Tuned<M>>();
-    if let Some(entry) = plan.roster.entries.iter().find(is_its_own) {
+    if let Some(entry) = plan.tuned().entries.iter().find(is_its_own) {
         plan.put(Entry { removed: true, ..entry.clone() }, board);
     }
 }
@@ -136,12 +117,19 @@ pub(super) fn adopt_modules(world: &mut World) {
 
 pub(super) fn resolve_plans(
     mut characters: Query<(Entity, &mut CharacterState), (Changed<CharacterState>, Allow<Disabled>)>,
-    mut recent: Local<Recent<Roster>>,
+    registry: Res<ModuleRegistry>,
+    (mut recent, mut plain_book): (Local<Recent<Roster>>, Local<Option<Arc<Book>>>),
 ) {
+    if registry.is_changed() {
+        *plain_book = Some(Arc::new(Book::new(&Rulebook::default(), &registry).0));
+    }
     for (character, state) in characters.iter_mut().filter(|(_, state)| state.plan.is_stale) {
         let CharacterState { plan, board, .. } = state.into_inner();
+        if plan.roster.book.is_none() {
+            plan.set_book(plain_book.clone());
+        }
         plan.resolve(character, board);
-        plan.roster = recent.share(plan.roster.clone(), Roster::eq);
+        plan.roster = recent.share(|known| *known == *plan.roster, || plan.roster.clone());
     }
 }
 
@@ -168,6 +156,8 @@ pub(super) fn adopt_motor(
         {
             warn!("character {character}: CharacterMotor.{complaint}");
         }
-        state.body.motor = motor;
+        let CharacterState { plan, body, .. } = &mut *state;
+        plan.unmodify_motor(&mut body.motor);
+        body.motor = motor;
     }
 }

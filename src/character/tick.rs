@@ -10,6 +10,7 @@ use bevy::{
 };
 
 use super::{
+    clock::PhysicsStep,
     easing::Easing,
     effects::{Workspace, Workspaces},
     publish::{Outside, Published},
@@ -23,40 +24,6 @@ use crate::{
     motor::{CharacterUp, Suspended},
     scenery::{Colliders, IsCharacter, Isometry, Neighbours, Scenery, Source, Surroundings, Watchlist},
 };
-
-/// The steps that avian takes. Its clock cannot tell: avian takes one more step after it is paused,
-/// and characters must move whenever platforms do.
-#[derive(Resource)]
-pub(super) struct PhysicsStep {
-    /// The length of the latest, in seconds.
-    pub dt: f64,
-    /// Whether characters have yet to follow it.
-    is_due: bool,
-    /// The ticks in a row that have had none.
-    pub missed: u32,
-}
-
-impl Default for PhysicsStep {
-    fn default() -> Self {
-        Self { dt: Time::<Fixed>::default().timestep().as_secs_f64(), is_due: false, missed: 0 }
-    }
-}
-
-pub(super) fn note_step(time: Res<Time>, mut step: ResMut<PhysicsStep>) {
-    if !time.delta().is_zero() {
-        *step = PhysicsStep { dt: time.delta_secs_f64(), is_due: true, missed: 0 };
-    }
-}
-
-pub(super) fn forget_step(mut step: ResMut<PhysicsStep>) {
-    if !std::mem::take(&mut step.is_due) {
-        step.missed = step.missed.saturating_add(1);
-    }
-}
-
-pub(super) fn physics_stepped(step: Res<PhysicsStep>) -> bool {
-    step.is_due
-}
 
 /// What the tick writes, and what a system that has a stepper is likely to. No module can read these.
 type Written = (
@@ -98,6 +65,7 @@ pub(super) struct Character {
     sketch: Option<&'static mut Sketch>,
     layers: Ref<'static, CollisionLayers>,
     up: &'static CharacterUp,
+    locks: Option<&'static LockedAxes>,
     rest: &'static mut Rest,
     neighbours: &'static mut Neighbours,
     is_suspended: Has<Suspended>,
@@ -167,6 +135,8 @@ impl CharacterItem<'_, '_> {
         let state = self.state.bypass_change_detection();
         let size = state.body.collider_size();
         state.turn_up(*self.up);
+        state.body.locked_axes =
+            self.locks.map_or(0, |locks| locks.to_bits() & LockedAxes::TRANSLATION_LOCKED.to_bits());
         let surroundings = Surroundings::new(
             Scenery::new(scenery.source()),
             &mut workspace.nearby,

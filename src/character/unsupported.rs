@@ -23,7 +23,6 @@ const FORCES: &str =
     "characters ignore avian's forces: queue a Knock, write LinearVelocity, or push from a passive module";
 const LIMITS: &str =
     "characters ignore LinearDamping and MaxLinearSpeed: set the speed, braking and drag of their modules";
-const LOCKS: &str = "characters ignore the translation of LockedAxes: leave that axis out of their Intent";
 const SPIN: &str = "characters ignore AngularVelocity: write the rotation of their Transform";
 
 /// Any other body is the game's, or is about to be.
@@ -52,7 +51,6 @@ pub(super) fn warn_of_physics(
         Query<(), (IsDriven, HasLimit)>,
         Query<(), (IsDriven, HasConstantForce)>,
     ),
-    locks: Query<&LockedAxes, IsDriven>,
     gravity: Option<Res<Gravity>>,
     mut told: Local<HashSet<&'static str>>,
 ) {
@@ -72,7 +70,6 @@ pub(super) fn warn_of_physics(
         (!scaled.is_empty() || gravity.is_some_and(|gravity| gravity.0 != Gravity::default().0), GRAVITY),
         (is_pushed, FORCES),
         (!limited.is_empty(), LIMITS),
-        (locks.iter().any(|locks| locks.to_bits() & LockedAxes::TRANSLATION_LOCKED.to_bits() != 0), LOCKS),
         (is_spun, SPIN),
     ];
     for (_, warning) in mistakes.into_iter().filter(|(is_made, warning)| *is_made && told.insert(warning)) {

@@ -12,6 +12,7 @@ use crate::player::IsTyping;
 pub(super) fn plugin(app: &mut App) {
     app.init_resource::<Selection>()
         .init_resource::<panels::inspector::Inspector>()
+        .init_resource::<panels::rulebook::LevelNames>()
         .init_resource::<IsTyping>()
         .init_resource::<panels::verdicts::Lately>()
         .init_resource::<dialog::Dialogs>()

@@ -3,6 +3,7 @@
 mod controls;
 mod dock;
 mod figures;
+mod gauges;
 mod layout;
 mod look;
 mod preferences;

@@ -26,6 +26,7 @@ pub struct Field {
     pub(super) min: f32,
     pub(super) max: f32,
     pub(super) group: Option<&'static str>,
+    pub(super) is_body_length: bool,
 }
 
 impl Field {
@@ -33,6 +34,8 @@ impl Field {
     pub const PLAIN: Self = Self::unit("");
     /// A length.
     pub const METRES: Self = Self::unit("m");
+    /// A length of the body, such as its reach, which a modifier's `size` scales.
+    pub const BODY_LENGTH: Self = Self { is_body_length: true, ..Self::METRES };
     /// A duration.
     pub const SECONDS: Self = Self::unit("s");
     /// Metres a second.
@@ -46,7 +49,7 @@ impl Field {
 
     /// A number in a unit of your own.
     pub const fn unit(unit: &'static str) -> Self {
-        Self { unit, min: 0.0, max: LARGEST, group: None }
+        Self { unit, min: 0.0, max: LARGEST, group: None, is_body_length: false }
     }
 
     /// Sets the smallest value allowed.

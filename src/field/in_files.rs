@@ -23,7 +23,7 @@ impl Schema {
 }
 
 impl FieldInfo {
-    fn read_file(&self, node: &Node) -> Option<Setting> {
+    pub(crate) fn read_file(&self, node: &Node) -> Option<Setting> {
         if self.when_set.is_some() && *node.value == Value::Null {
             return Some(Setting::Unset);
         }
@@ -59,23 +59,42 @@ impl IntentButton {
     }
 }
 
+impl Setting {
+    /// As a file has it.
+    pub(crate) fn to_value(&self) -> Value {
+        match self {
+            Self::Number(number) => (*number).into(),
+            Self::Double(number) => Value::Number(*number),
+            Self::Whole(whole) => Value::Number(*whole as f64),
+            Self::Flag(flag) => Value::Flag(*flag),
+            Self::Choice(choice) => Value::Text(choice.to_snake_case()),
+            Self::Layers(bits) => Value::Number((*bits).into()),
+            Self::Text(text) => text.as_str().into(),
+            Self::Vector(vector) => (*vector).into(),
+            Self::Vector2(vector) => Value::List(vector.to_array().map(Value::from).into()),
+            Self::Button(button) => button.name().into(),
+            Self::Unset => Value::Null,
+        }
+    }
+
+    /// Reads the value of a field whose type is not known.
+    pub(crate) fn read_untyped(node: &Node) -> Option<Self> {
+        Some(match node.value {
+            Value::Null | Value::Bare => Self::Unset,
+            Value::Flag(flag) => Self::Flag(*flag),
+            Value::Number(_) => Self::Double(node.number(f32::MIN.into()..=f32::MAX.into())?),
+            Value::Text(text) => Self::Text(text.clone()),
+            Value::List(items) if items.len() == 2 => Self::Vector2(node.coordinates()?.into()),
+            Value::List(_) => Self::Vector(node.vector()?),
+            Value::Map(_) => return node.expected("a single value"),
+        })
+    }
+}
+
 #[cfg(any(feature = "cli", test))]
 impl Settings {
     /// As a group of fields in a file.
     pub(crate) fn to_value(&self) -> Value {
-        let value = |setting: &Setting| match setting {
-            Setting::Number(number) => (*number).into(),
-            Setting::Double(number) => Value::Number(*number),
-            Setting::Whole(whole) => Value::Number(*whole as f64),
-            Setting::Flag(flag) => Value::Flag(*flag),
-            Setting::Choice(choice) => Value::Text(choice.to_snake_case()),
-            Setting::Layers(bits) => Value::Number((*bits).into()),
-            Setting::Text(text) => text.as_str().into(),
-            Setting::Vector(vector) => (*vector).into(),
-            Setting::Vector2(vector) => Value::List(vector.to_array().map(Value::from).into()),
-            Setting::Button(button) => button.name().into(),
-            Setting::Unset => Value::Null,
-        };
-        Value::map(self.iter().map(|(name, setting)| (name, Some(value(setting)))))
+        Value::map(self.iter().map(|(name, setting)| (name, Some(setting.to_value()))))
     }
 }

@@ -32,6 +32,8 @@ pub struct FieldInfo {
     pub default: Setting,
     /// If it is an `Option`, the value that it gets when it is switched on.
     pub when_set: Option<Setting>,
+    /// Whether a modifier's `size` scales it.
+    pub is_body_length: bool,
 }
 
 impl FieldInfo {
@@ -57,7 +59,7 @@ impl FieldInfo {
         } else {
             Field::PLAIN
         };
-        let Field { unit, min, max, group } = *attribute.unwrap_or(&plain);
+        let Field { unit, min, max, group, is_body_length } = *attribute.unwrap_or(&plain);
         let mut field = Self {
             name,
             label: name.to_title_case(),
@@ -69,6 +71,7 @@ impl FieldInfo {
             choices: info.as_enum().map_or(&[], |info| info.variant_names()),
             default: Setting::read(default)?,
             when_set: None,
+            is_body_length,
         };
         field.when_set = content.map(|_| match &field.default {
             Setting::Unset => field.nearest_allowed(&example).unwrap_or(example),
@@ -83,7 +86,6 @@ impl FieldInfo {
     }
 
     /// Whether it is a single number, to which its range applies.
-    #[cfg(feature = "cli")]
     pub(crate) fn is_number(&self) -> bool {
         matches!(self.kind(), Setting::Number(_) | Setting::Whole(_) | Setting::Double(_))
     }
@@ -101,6 +103,23 @@ impl FieldInfo {
     /// Whether this is `priority` or `enabled`, which every module has.
     pub fn is_common(&self) -> bool {
         matches!(self.name, "priority" | "enabled")
+    }
+
+    /// `(value + add) × scale`, within its range. A count is rounded down.
+    pub(crate) fn adjusted(&self, value: Setting, add: f64, scale: f64) -> Setting {
+        /// Keeps 10 × 0.7 from being rounded down to 6.
+        const ROUNDING: f64 = 1e-4;
+        let (min, max) = (self.min.max(-LARGEST).into(), self.max.min(LARGEST).into());
+        // Infinity times zero is the only way to NaN here.
+        let adjust =
+            |number: f64| Some((number + add) * scale).filter(|n| !n.is_nan()).unwrap_or(0.0).clamp(min, max);
+        match value {
+            _ if (add, scale) == (0.0, 1.0) => value,
+            Setting::Number(number) => Setting::Number(adjust(number.into()) as f32),
+            Setting::Double(number) => Setting::Double(adjust(number)),
+            Setting::Whole(whole) => Setting::Whole((adjust(whole as f64) + ROUNDING).floor() as i64),
+            other => other,
+        }
     }
 
     /// What to run with in place of `value`, if that is not allowed.

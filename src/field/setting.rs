@@ -17,7 +17,7 @@ use serde::{Serialize, Serializer, ser::SerializeMap};
 use super::IntentButton;
 
 /// The value of one tunable.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Reflect, Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Setting {
     /// An `f32`.
@@ -76,7 +76,7 @@ impl Setting {
     }
 
     /// Reads a field of a type that has an [`example`](Self::example), or an `Option` of one.
-    pub(super) fn read(field: &dyn PartialReflect) -> Option<Self> {
+    pub(crate) fn read(field: &dyn PartialReflect) -> Option<Self> {
         if let ReflectRef::Enum(choice) = field.reflect_ref() {
             return match option_content(field.get_represented_type_info()?) {
                 Some(_) => choice.field_at(0).map_or(Some(Self::Unset), Self::read),
@@ -98,7 +98,7 @@ impl Setting {
     }
 
     /// Writes a field. A value of another type leaves it as it is.
-    pub(super) fn write(&self, field: &mut dyn PartialReflect) {
+    pub(crate) fn write(&self, field: &mut dyn PartialReflect) {
         // An unchanged one is left alone, since a `usize` may not fit in a setting.
         if let Some(info) =
             field.get_represented_type_info().filter(|_| Self::read(field).as_ref() != Some(self))
@@ -127,6 +127,28 @@ impl Setting {
             Self::Unset => Box::new(DynamicEnum::new("None", DynamicVariant::Unit)),
         }
     }
+}
+
+macro_rules! from {
+    ($($type:ty => $variant:ident,)*) => {$(
+        impl From<$type> for Setting {
+            fn from(value: $type) -> Self {
+                Self::$variant(value.into())
+            }
+        }
+    )*};
+}
+
+from! {
+    f32 => Number,
+    f64 => Double,
+    i32 => Whole,
+    u32 => Whole,
+    bool => Flag,
+    &str => Text,
+    Vec2 => Vector2,
+    Vec3 => Vector,
+    IntentButton => Button,
 }
 
 impl Serialize for Setting {

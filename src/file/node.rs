@@ -12,27 +12,39 @@ pub(crate) const VERSION: u32 = 1;
 /// The furthest that anything in a level is from its origin, in metres.
 const FURTHEST: f32 = 1e6;
 
-/// A name without case, spaces, `_` and `-`.
+/// The letters of a name, without case, spaces, `_` and `-`.
+fn letters(name: &str) -> impl Iterator<Item = char> {
+    name.chars().filter(|c| !c.is_whitespace() && !matches!(c, '_' | '-')).flat_map(char::to_lowercase)
+}
+
 fn bare(name: &str) -> String {
-    name.chars()
-        .filter(|c| !c.is_whitespace() && !matches!(c, '_' | '-'))
-        .flat_map(char::to_lowercase)
-        .collect()
+    letters(name).collect()
+}
+
+/// Whether two names differ in their spelling at most.
+pub(crate) fn is_same_name(one: &str, other: &str) -> bool {
+    one == other || letters(one).eq(letters(other))
 }
 
 /// The name that `written` is a spelling of.
 pub(crate) fn find_spelling<'a>(written: &str, known: &[&'a str]) -> Option<&'a str> {
     let exact = known.iter().find(|name| **name == written);
-    exact.or_else(|| known.iter().find(|name| bare(name) == bare(written))).copied()
+    exact.or_else(|| known.iter().find(|name| is_same_name(name, written))).copied()
+}
+
+/// The name that `written` is likely a slip for.
+pub(crate) fn near_miss<'a>(written: &str, known: &[&'a str]) -> Option<&'a str> {
+    let written = bare(&written.chars().take(64).collect::<String>());
+    let scored = known.iter().map(|name| (strsim::jaro_winkler(&written, &bare(name)), *name));
+    scored.max_by(|a, b| a.0.total_cmp(&b.0)).filter(|(score, _)| *score > 0.78).map(|(_, name)| name)
 }
 
 /// "did you mean ..." for a name that is not among `known`, or else the list.
 pub(crate) fn suggestion(written: &str, known: &[&str]) -> String {
-    let written = bare(&written.chars().take(64).collect::<String>());
-    let scored = known.iter().map(|name| (strsim::jaro_winkler(&written, &bare(name)), name));
-    match scored.max_by(|a, b| a.0.total_cmp(&b.0)) {
-        Some((score, name)) if score > 0.78 => format!("did you mean {name:?}?"),
-        _ => format!("expected one of: {}", known.join(", ")),
+    match near_miss(written, known) {
+        Some(name) => format!("did you mean {name:?}?"),
+        None if known.is_empty() => "none is defined".to_owned(),
+        None => format!("expected one of: {}", known.join(", ")),
     }
 }
 
@@ -180,6 +192,21 @@ impl<'a> Node<'a> {
         match self.value {
             Value::Text(text) => Some(text),
             _ => self.expected("a text in double quotes"),
+        }
+    }
+
+    /// A name that is not blank.
+    pub fn name(&self) -> Option<&'a str> {
+        let name = self.text()?.trim();
+        if name.is_empty() { self.fail("a name cannot be empty") } else { Some(name) }
+    }
+
+    /// A list of names, or one text with commas between them, as Blender's properties have it.
+    pub fn names(&self) -> Option<Vec<String>> {
+        match self.value {
+            Value::Null | Value::Bare => Some(Vec::new()),
+            Value::Text(_) => Some(self.name()?.split(',').map(|name| name.trim().to_owned()).collect()),
+            _ => Some(self.list(1000)?.iter().filter_map(Self::name).map(str::to_owned).collect()),
         }
     }
 

@@ -5,6 +5,9 @@ use super::{Format, Value};
 /// A group or a list that fits in this many characters stays on one line.
 const LINE_WIDTH: usize = 100;
 
+/// The groups whose keys are a user's names, not fields.
+const BY_NAME: [&str; 7] = ["modules", "meters", "rules", "modifiers", "cost", "drain", "buttons"];
+
 impl Value {
     /// The text of a whole file.
     pub fn to_text(&self, format: Format) -> String {
@@ -17,7 +20,8 @@ impl Value {
             Format::Ron => ron::to_string(text).unwrap_or_default(),
             Format::Json => serde_json::to_string(text).unwrap_or_default(),
         };
-        let is_listing = matches!(key, "modules" | "pieces" | "characters" | "input");
+        let is_listing =
+            matches!(key, "modules" | "meters" | "rules" | "modifiers" | "pieces" | "characters" | "input");
         if let Some(depth) = depth.filter(|&depth| depth > 0 && !is_listing) {
             let line = self.lay_out(format, key, None);
             if 4 * depth + key.len() + line.len() <= LINE_WIDTH {
@@ -42,7 +46,7 @@ impl Value {
             }
             Self::Map(entries) => {
                 let is_struct = format == Format::Ron
-                    && key != "modules"
+                    && !BY_NAME.contains(&key)
                     && entries.iter().all(|(name, _)| is_word(name));
                 let entry = |(name, value): &(String, Self)| {
                     format!(

@@ -111,7 +111,11 @@ fn insert_parts(
                     let tags = piece.markers.iter().filter(|placed| placed.marker.is_tag());
                     let part =
                         Piece { markers: tags.chain(&part.markers).cloned().collect(), ..part.clone() };
-                    insert_parts(&mut children.spawn(part.pose), &part, add_look);
+                    let mut child = children.spawn(part.pose);
+                    if piece.markers.iter().any(|placed| placed.marker.is_volume) {
+                        child.insert(Sensor);
+                    }
+                    insert_parts(&mut child, &part, add_look);
                 }
             });
         }

@@ -30,6 +30,8 @@ pub(super) const LONGEST: f32 = 1000.0;
 pub(crate) trait Peers {
     fn tunables(&self, name: &str) -> Option<&dyn Any>;
     fn lowest_height(&self) -> Option<f32>;
+    /// The button that a rule has put in the place of one.
+    fn rebound(&self, rule: usize, button: IntentButton) -> IntentButton;
 }
 
 /// A module's whole view of its character and the world, for one tick.
@@ -43,6 +45,10 @@ pub struct Context<'a> {
     pub(crate) events: &'a mut Vec<CharacterEvent>,
     pub(crate) intent: &'a Intent,
     pub(crate) peers: &'a dyn Peers,
+    /// The buttons that modifiers hide.
+    pub(crate) blocked: &'a [IntentButton],
+    /// The rule that gives other buttons to the module that is acting.
+    pub(crate) rebinder: Cell<Option<usize>>,
     pub(crate) received: &'a [Letter],
     pub(crate) emissions: &'a mut Emissions,
     pub(crate) strokes: RefCell<Vec<Stroke>>,
@@ -129,7 +135,17 @@ impl Context<'_> {
 
     /// Whether a button is down.
     pub fn held(&self, button: IntentButton) -> bool {
-        self.intent.is_held(button) || self.is_requested()
+        self.is_down(self.bound(button)) || self.is_requested()
+    }
+
+    /// The player's button for one of the acting module's.
+    pub(super) fn bound(&self, button: IntentButton) -> IntentButton {
+        self.rebinder.get().map_or(button, |rule| self.peers.rebound(rule, button))
+    }
+
+    /// Whether one of the player's buttons is down, and not hidden.
+    pub(super) fn is_down(&self, button: IntentButton) -> bool {
+        self.intent.is_held(button) && !self.blocked.contains(&button)
     }
 
     /// Whether this tick has a new press of a button that nothing has consumed.
@@ -140,11 +156,16 @@ impl Context<'_> {
     /// As [`pressed`](Self::pressed), with a buffer of some seconds.
     pub fn pressed_within(&self, seconds: f32, button: IntentButton) -> bool {
         self.is_requested()
-            || self.board.presses.iter().any(|&(pressed, at)| pressed == button && self.within(seconds, at))
+            || self
+                .board
+                .presses
+                .iter()
+                .any(|&(pressed, at)| pressed == self.bound(button) && self.within(seconds, at))
     }
 
     /// Uses up a press and its buffer, so that nothing else acts on it.
     pub fn consume(&mut self, button: IntentButton) {
+        let button = self.bound(button);
         self.board.presses.retain(|(pressed, _)| *pressed != button);
     }
 

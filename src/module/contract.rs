@@ -86,6 +86,12 @@ pub trait Module:
         None
     }
 
+    /// The normal of the plane that it keeps the body in, wherever its rules allow it. The motor then
+    /// makes no move along that.
+    fn plane_normal(&self) -> Option<Vec3> {
+        None
+    }
+
     /// Draws what its numbers mean, while it is selected in the editor. Probes draw themselves.
     fn draw(&self, state: &Self::State, ctx: &Context) {}
 

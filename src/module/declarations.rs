@@ -12,6 +12,14 @@ use crate::{
 /// A pose for each moment of a state, a phase or a flight.
 type Poser = fn(&CharacterView, Gait) -> Pose;
 
+/// What a modifier that every character has does to one field.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Scaling {
+    pub modifier: &'static str,
+    pub field: &'static str,
+    pub factor: f32,
+}
+
 /// What a module brings and what it reads, as its [`declare`](crate::authoring::Module::declare) lists it.
 ///
 /// ```
@@ -39,6 +47,7 @@ pub struct Declarations {
     pub(super) flights: Vec<(&'static str, Poser)>,
     pub(super) other_names: &'static [&'static str],
     pub(super) color: Option<[u8; 3]>,
+    pub(super) scalings: Vec<Scaling>,
     pub(super) codec: Option<StateCodec>,
     /// Each may be run more than once.
     setups: Vec<fn(&mut World)>,
@@ -77,6 +86,12 @@ impl Declarations {
         self
     }
 
+    /// A change to this component of the level wakes resting characters, and copies of the scenery hold it.
+    pub(crate) fn watches<C: Component + Clone>(&mut self) -> &mut Self {
+        self.setups.push(Watchlist::add_marker::<C>);
+        self
+    }
+
     /// It sends this message, with [`Context::emit`](crate::authoring::Context::emit).
     pub fn emits<M: Send + Sync + 'static>(&mut self) -> &mut Self {
         self.setups.push(|world| {
@@ -110,6 +125,12 @@ impl Declarations {
     /// The editor's search finds it by these words too.
     pub fn other_names(&mut self, names: &'static [&'static str]) -> &mut Self {
         self.other_names = names;
+        self
+    }
+
+    /// A modifier that every character has, such as `"ice"` or `"mud"`, multiplies these fields.
+    pub fn scaled_by(&mut self, modifier: &'static str, factors: &[(&'static str, f32)]) -> &mut Self {
+        self.scalings.extend(factors.iter().map(|&(field, factor)| Scaling { modifier, field, factor }));
         self
     }
 

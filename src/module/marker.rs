@@ -47,7 +47,11 @@ pub struct Marker {
     default: fn() -> Box<dyn Reflect>,
     insert: fn(&mut EntityWorldMut, &dyn Reflect),
     set_up: fn(&mut World, &Self),
+    /// For a marker that has lists or maps, which no tunable does.
+    reader: Option<Reader>,
 }
+
+type Reader = fn(&Node) -> Option<Box<dyn Reflect>>;
 
 impl Marker {
     /// The keys that a piece of a level has of its own.
@@ -72,6 +76,7 @@ impl Marker {
             is_named_by_word: false,
             is_replaceable: false,
             info: C::type_info(),
+            reader: None,
             default: || Box::new(C::default()),
             insert: |entity, value| {
                 if let Some(value) = value.downcast_ref::<C>() {
@@ -120,6 +125,11 @@ impl Marker {
         Self { is_replaceable: true, ..self }
     }
 
+    /// Has files read it by a function of its own. It is then a key, and never a tag.
+    pub(crate) fn read_by(self, reader: Reader) -> Self {
+        Self { reader: Some(reader), ..self }
+    }
+
     /// Has a world watch it, and reflect it for scenes and inspectors.
     pub(super) fn set_up(&self, world: &mut World) {
         (self.set_up)(world, self);
@@ -131,7 +141,7 @@ impl Marker {
 
     /// Whether its name alone places it.
     pub(crate) fn is_tag(&self) -> bool {
-        self.info.as_tuple_struct().is_err()
+        self.info.as_tuple_struct().is_err() && self.reader.is_none()
     }
 
     /// Whether it has values that a file can give.
@@ -144,7 +154,7 @@ impl Marker {
 
     /// Those of its values that files cannot hold, if there are any.
     pub(super) fn left_out(&self) -> Option<String> {
-        let value = (self.default)();
+        let value = self.reader.is_none().then(self.default)?;
         let is_held = |field| FieldInfo::new(self.name, field, None).is_some();
         match value.reflect_ref() {
             ReflectRef::Struct(fields) => {
@@ -164,6 +174,9 @@ impl Marker {
 
     /// With the values that a file gives.
     pub(crate) fn read(&self, node: &Node) -> Option<PlacedMarker> {
+        if let Some(reader) = self.reader {
+            return Some(PlacedMarker { marker: *self, value: reader(node)?.into() });
+        }
         let mut value = (self.default)();
         let read_one =
             |field: &mut dyn PartialReflect, attribute| match FieldInfo::new(self.name, field, attribute) {
@@ -192,6 +205,11 @@ pub(crate) struct PlacedMarker {
 }
 
 impl PlacedMarker {
+    /// Its value, if it is an `S`.
+    pub fn get<S: Reflect>(&self) -> Option<&S> {
+        self.value.downcast_ref()
+    }
+
     pub fn insert(&self, entity: &mut EntityWorldMut) {
         (self.marker.insert)(entity, &*self.value);
         if self.marker.is_volume {

@@ -6,7 +6,10 @@ use bevy::{
 };
 
 use super::{CharacterEvent, Context, Flight, Gravity};
-use crate::{motor::Mover, scenery::Solid};
+use crate::{
+    motor::Mover,
+    scenery::{OneWays, Solid},
+};
 
 /// The part of its remaining rise that a cut jump keeps, so that it slows and does not stop dead.
 const KEPT_BY_CUT: f32 = 0.1;
@@ -119,9 +122,8 @@ impl Context<'_> {
 
     fn follow_flight(&mut self, horizontal_velocity: Vec3, gravity: Gravity, surfs: bool) {
         let mut upward = self.upward_speed();
-        if let Some((_, min_height)) =
-            self.board.flight.cut.take_if(|(button, _)| !self.intent.is_held(*button))
-        {
+        if let Some((_, min_height)) = self.board.flight.cut.filter(|(button, _)| !self.is_down(*button)) {
+            self.board.flight.cut = None;
             let (risen, to_come) = (self.board.risen, gravity.rise_from(upward));
             let kept = KEPT_BY_CUT.min(min_height / (risen + to_come).max(1e-6));
             upward = upward.min(gravity.speed_to_rise((min_height - risen).max(to_come * kept)));
@@ -204,7 +206,8 @@ impl Context<'_> {
     }
 
     /// Leaves the ground or the hold with a velocity, and starts a flight.
-    pub fn launch(&mut self, flight: Flight, velocity: Vec3) {
+    pub fn launch(&mut self, mut flight: Flight, velocity: Vec3) {
+        flight.cut = flight.cut.map(|(button, min_height)| (self.bound(button), min_height));
         self.mover.take_off();
         self.board.hold = None;
         self.board.start_flight(flight);
@@ -247,6 +250,12 @@ impl Context<'_> {
             self.notes.carried_turn += self.angle_to(facing, self.facing());
         }
         Some(self.mover.body.carried - before)
+    }
+
+    /// Has one-way platforms let the body through for the rest of this tick. One that it has sunk into
+    /// goes on doing so.
+    pub fn pass_one_ways(&mut self) {
+        self.mover.space.one_ways = OneWays::Open;
     }
 
     /// Carries the body along the ground at a velocity for one tick, as a belt does.

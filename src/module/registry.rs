@@ -5,10 +5,12 @@ use std::{any::TypeId, sync::Arc};
 use avian3d::prelude::Sensor;
 use bevy::{ecs::component::Mutable, prelude::*, reflect::structs::Struct};
 
-use super::{CharacterView, Declarations, Demo, Gait, Marker, Module, ModuleInfo, Pose, state::StateCodec};
+use super::{
+    CharacterView, Declarations, Demo, Gait, Marker, Module, ModuleInfo, Pose, Scaling, state::StateCodec,
+};
 use crate::{
     field::{FieldInfo, IntentButton, Schema, Setting, Settings},
-    file::find_spelling,
+    file::{find_spelling, is_same_name},
     motor::CharacterMotor,
 };
 
@@ -86,6 +88,10 @@ impl RegisteredModule {
         self.type_id == TypeId::of::<M>()
     }
 
+    pub(crate) fn scalings(&self) -> &[Scaling] {
+        &self.declarations.scalings
+    }
+
     pub(crate) fn codec(&self) -> Option<StateCodec> {
         self.declarations.codec
     }
@@ -158,6 +164,15 @@ impl ModuleRegistry {
     /// The module of exactly this name.
     pub fn get(&self, name: &str) -> Option<&RegisteredModule> {
         self.iter().find(|module| module.info.name == name)
+    }
+
+    /// The module that a name is a spelling of.
+    pub(crate) fn find(&self, written: &str) -> Option<&RegisteredModule> {
+        self.get(written).or_else(|| self.iter().find(|module| is_same_name(module.info.name, written)))
+    }
+
+    pub(crate) fn names(&self) -> Vec<&'static str> {
+        self.iter().map(|module| module.info.name).collect()
     }
 
     /// The tunables of the motor.
@@ -286,6 +301,16 @@ impl ModuleRegistry {
             M::INFO.mistake().into_iter().chain(has_unnamed_button.then_some("has a button with no name"))
         {
             self.complain(format!("the module {} {mistake}", std::any::type_name::<M>()));
+        }
+        for Scaling { modifier, field, .. } in &declarations.scalings {
+            let is_number = |module: &RegisteredModule| {
+                module.schema.fields().iter().any(|known| known.name == *field && known.is_number())
+            };
+            if !self.get(name).is_some_and(is_number) {
+                self.complain(format!(
+                    "{name} is `scaled_by` {modifier:?}, but has no number named {field:?}"
+                ));
+            }
         }
         for field in left_out {
             self.complain(format!(

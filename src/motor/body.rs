@@ -62,6 +62,8 @@ pub(crate) struct Body {
     /// Solids that have crushed it past its centre. They are no obstacle until it is clear of them:
     /// a hollow one would otherwise shut it in.
     pub embedded_in: SmallVec<[Entity; 2]>,
+    /// The bits of its `LockedAxes` that lock a translation.
+    pub locked_axes: u8,
     /// Whether it has been put in the world yet.
     pub is_placed: bool,
     /// Whether the log has been told of an unusable velocity, and of an unusable intent.
@@ -86,6 +88,7 @@ impl Default for Body {
             settling: false,
             crushed: false,
             embedded_in: SmallVec::new(),
+            locked_axes: 0,
             is_placed: false,
             warned: false,
             warned_of_intent: false,

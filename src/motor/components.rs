@@ -16,19 +16,19 @@ use crate::field::Field;
 #[require(RigidBody::Kinematic, Collider = ColliderSize::default().collider())]
 pub struct CharacterMotor {
     /// From the feet to the top of the head, standing. Never less than the body is wide.
-    #[reflect(@Field::METRES.min(0.01).max(1000.0).group("Body"))]
+    #[reflect(@Field::BODY_LENGTH.min(0.01).max(1000.0).group("Body"))]
     pub height: f32,
     /// Half the body's width.
-    #[reflect(@Field::METRES.min(0.01).max(1000.0))]
+    #[reflect(@Field::BODY_LENGTH.min(0.01).max(1000.0))]
     pub radius: f32,
     /// The highest step that is walked up, and the deepest that is walked down without a fall.
-    #[reflect(@Field::METRES.max(1000.0).group("Ground"))]
+    #[reflect(@Field::BODY_LENGTH.max(1000.0).group("Ground"))]
     pub step_height: f32,
     /// The steepest slope that counts as ground.
     #[reflect(@Field::DEGREES)]
     pub max_slope: f32,
     /// The gap kept between the body and walls.
-    #[reflect(@Field::METRES.max(10.0).group("Collision"))]
+    #[reflect(@Field::BODY_LENGTH.max(10.0).group("Collision"))]
     pub skin: f32,
     /// The collision layers that block the body. With none, its own `CollisionLayers` decide.
     pub solid_layers: LayerMask,

@@ -13,7 +13,38 @@ const TOUCHING: f64 = 0.01;
 /// Colliders, in order. Few ticks have more than the floor and two walls.
 pub(crate) type Touching = SmallVec<[Entity; 3]>;
 
+/// Few bodies are in more than two at once.
+pub(crate) type Sensors = SmallVec<[Solid; 2]>;
+
 impl Mover<'_> {
+    /// The sensors that pass `among` and that the body is in.
+    pub fn sensors(&self, among: impl Fn(&Solid) -> bool) -> Sensors {
+        let mut found = Sensors::new();
+        let is_wanted = |solid: &Solid| solid.is_sensor && !solid.is_one_way && among(solid);
+        if self.space.any_within(self.capsule(), 0.0, is_wanted) {
+            let overlapped =
+                |among: &dyn Fn(&Solid) -> bool| Some(self.space.nearest(self.capsule(), 0.0, among)?.solid);
+            collect(&mut found, is_wanted, overlapped);
+            collect(&mut found, is_wanted, |among| {
+                self.space.enclosing(self.center_at(self.body.feet), among)
+            });
+        }
+        found
+    }
+
+    /// As [`Self::sensors`], with those that a fast body has gone right through in this tick.
+    pub fn sensors_on_the_way(&self, among: impl Fn(&Solid) -> bool) -> Sensors {
+        let mut found = self.sensors(&among);
+        let back = self.origin - self.body.feet;
+        if back.length() > self.girth() {
+            let is_wanted = |solid: &Solid| solid.is_sensor && !solid.is_one_way && among(solid);
+            collect(&mut found, is_wanted, |among| {
+                Some(self.space.sweep_among(self.capsule(), back, among)?.solid)
+            });
+        }
+        found
+    }
+
     /// The ground, the hold, and every other solid and sensor that the body touches.
     pub fn touching(&self, hold: Option<Entity>) -> Touching {
         let ground = self.body.footing.map(|footing| footing.collider);
@@ -36,5 +67,18 @@ impl Mover<'_> {
         }
         found.sort_unstable();
         found
+    }
+}
+
+/// Asks a query for one solid after another, until it finds no new one.
+fn collect(
+    found: &mut Sensors,
+    is_wanted: impl Fn(&Solid) -> bool,
+    query: impl Fn(&dyn Fn(&Solid) -> bool) -> Option<Solid>,
+) {
+    while let Some(solid) =
+        query(&|solid| is_wanted(solid) && found.iter().all(|known| known.collider != solid.collider))
+    {
+        found.push(solid);
     }
 }

@@ -57,7 +57,7 @@ impl Mover<'_> {
             self.body.velocity += rise;
             self.body.drift -= rise;
         }
-        let (start, motion) = (self.body.feet, self.body.drift.as_dvec3() * self.dt);
+        let (start, motion) = (self.body.feet, self.space.confine(self.body.drift.as_dvec3() * self.dt));
         let is_in_the_way = |solid: &Solid| !solid.is_sensor && !solid.goes_along(start, motion, self.dt);
         let hit = self.space.sweep_among(self.capsule(), motion, is_in_the_way);
         self.drifted = hit.map_or(motion, |hit| motion.clamp_length_max(hit.distance));

@@ -8,7 +8,7 @@ use bevy::{
 use super::body::{Body, Impact, Report, Touch, TouchKind};
 use crate::{
     geometry::{Capsule, Planes, tolerance::*},
-    scenery::{Contact, Solid, SolidKind, Surroundings},
+    scenery::{Contact, OneWays, Solid, SolidKind, Surroundings},
 };
 
 /// How far around the body the modules' probes usually look in the air, in metres. On foot they
@@ -17,6 +17,9 @@ const USUAL_PROBE: f64 = 0.2;
 
 /// A brisk change of speed on foot, in metres a second squared.
 const USUAL_ACCELERATION: f64 = 50.0;
+
+/// The edge of a one-way platform that faces up by less than this cosine is passed, not stepped onto.
+const LEAST_STEP_FACING: f64 = 0.1;
 
 pub(crate) struct Mover<'a> {
     pub body: &'a mut Body,
@@ -73,6 +76,21 @@ impl<'a> Mover<'a> {
         let reach = capsule.bounds().swept(motion).swept(-self.up * below).grown(around);
         self.space.let_pass(&self.body.embedded_in);
         self.space.expect(self.body.feet, capsule, reach, self.body.motor.solid_layers);
+    }
+
+    /// Decides how much of one-way platforms the body meets, given what it holds and where.
+    pub fn meet_one_ways(&mut self, hold: Option<(Entity, Vec3)>) {
+        let held =
+            hold.filter(|(collider, _)| self.space.solid(*collider).is_some_and(|solid| solid.is_one_way));
+        self.space.one_ways = match held {
+            Some((_, point)) => {
+                OneWays::Under { up: self.up, height: point.as_dvec3().dot(self.up) + self.girth() }
+            }
+            None if self.body.footing.is_some() => {
+                OneWays::Steps((1.0 - self.step_height() / self.girth()).max(LEAST_STEP_FACING))
+            }
+            None => OneWays::Tops,
+        };
     }
 
     pub(super) fn step_height(&self) -> f64 {
@@ -141,6 +159,7 @@ impl<'a> Mover<'a> {
         motion: DVec3,
         among: impl Fn(&Solid) -> bool,
     ) -> Option<(Contact, f64)> {
+        let motion = self.space.confine(motion);
         let length = motion.length();
         if length < NO_DISTANCE {
             return None;
@@ -244,6 +263,9 @@ impl<'a> Mover<'a> {
 
     /// Ends the tick.
     pub fn finish(&mut self) {
+        if self.space.lock.is_some() {
+            self.keep_locked();
+        }
         self.body.settling = self.report.footing_changed;
         if self.body.footing.is_some() {
             self.body.drift = self.body.drift.move_towards(Vec3::ZERO, DRIFT_FRICTION * self.dt as f32);

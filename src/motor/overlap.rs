@@ -76,13 +76,15 @@ impl Mover<'_> {
         let Some(travel) = solid.travel(self.capsule_at(self.origin).a, self.dt) else { return };
         let from = self.origin + travel;
         let motion = self.body.feet - from;
-        let only = |other: &Solid| other.collider == solid.collider;
+        let only = |other: &Solid| other.collider == solid.collider && !other.is_sensor;
         if motion.length() > GRAZE
             && let Some(hit) = self.space.sweep_among(self.capsule_at(from), motion, only)
         {
             let depth = -motion.dot(hit.normal) * (1.0 - hit.distance / motion.length());
             self.push_out(hit.normal, depth, |other| !only(other));
-            if self.space.ray(self.center_at(from), self.body.feet - from, only).is_some() {
+            if !solid.is_one_way
+                && self.space.ray(self.center_at(from), self.body.feet - from, only).is_some()
+            {
                 self.body.embedded_in.push(solid.collider);
             }
             if self.body.footing.is_none() {
@@ -122,7 +124,7 @@ impl Mover<'_> {
     fn push_out(&mut self, normal: DVec3, mut depth: f64, among: impl Fn(&Solid) -> bool) {
         let mut planes = Planes::default();
         for _ in 0..MAX_SLIDES {
-            let direction = planes.clip(normal);
+            let direction = planes.clip(self.space.confine(normal));
             let gain = direction.length_squared();
             if gain < LEAST_ESCAPE {
                 return;

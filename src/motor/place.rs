@@ -172,6 +172,9 @@ impl Mover<'_> {
             let horizontal = (across * turn.x + along * turn.y).normalize();
             ways.extend([horizontal, (horizontal + self.up).normalize()]);
         }
+        if self.space.lock.is_some() {
+            ways = ways.into_iter().filter_map(|way| self.space.confine(way).try_normalize()).collect();
+        }
 
         for by_winding in [true, false] {
             let mut cost = FIRST_ESCAPE;

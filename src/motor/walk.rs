@@ -22,7 +22,7 @@ pub(super) struct Crossing {
 impl Mover<'_> {
     /// Walks by a horizontal `motion`, measured along the ground.
     pub fn walk(&mut self, motion: DVec3) {
-        let motion = self.horizontal(motion);
+        let motion = self.horizontal(self.space.confine(motion));
         let strides = motion.length() / (STRIDE * self.girth());
         let strides = if strides <= 1.0 { 1.0 } else { strides.ceil().min(MAX_STRIDES) };
         for done in 0..strides as u32 {

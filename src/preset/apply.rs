@@ -10,15 +10,17 @@ use bevy::{
 
 use super::Preset;
 use crate::{
-    character::{Column, any_changed},
+    character::{CharacterState, Column, any_changed},
     module::ModuleRegistry,
     motor::CharacterMotor,
+    rulebook::Rulebook,
 };
 
 /// Makes an entity the character that a preset describes, as soon as that has loaded.
 ///
 /// Replace the handle to switch presets. Position, velocity and any state that both presets have
-/// go on. Modules that only the old preset brought are removed; those that the game added stay.
+/// go on. Modules that only the old preset brought are removed; those that the game added stay. The same goes
+/// for the entries of its [`Rulebook`].
 /// When the file is reloaded, values that were changed on this character are kept.
 #[derive(Component, Reflect, Clone, Debug, Default)]
 #[reflect(Component, Default)]
@@ -96,6 +98,7 @@ impl Preset {
                 .get::<CharacterMotor>()
                 .map_or_else(|| self.motor.clone(), |motor| registry.motor().read(motor)),
             modules: modules.collect(),
+            rulebook: character.get().cloned().unwrap_or_default(),
             ..self.clone()
         }
     }
@@ -114,6 +117,7 @@ impl Preset {
                 _ => drop(merged.modules.insert(name, settings.clone())),
             }
         }
+        merged.rulebook.carry_edits(&before.rulebook, &edited.rulebook);
         merged
     }
 
@@ -121,6 +125,9 @@ impl Preset {
     pub(crate) fn write_to(&self, character: &mut EntityWorldMut, dropped: impl Fn(&str) -> bool) {
         let registry = character.resource::<ModuleRegistry>().clone();
         ModuleRegistry::write_motor(character, &self.motor);
+        if !self.rulebook.is_empty() || character.contains::<Rulebook>() {
+            character.insert(self.rulebook.clone());
+        }
         for module in registry.iter() {
             match self.modules.get(module.info().name) {
                 Some(settings) => module.write(character, settings),
@@ -147,7 +154,13 @@ fn apply(character: &mut EntityWorldMut, preset: Arc<Preset>, keeps_edits: bool)
     let applied = character.get::<Applied>().cloned();
     let wanted = match applied.as_ref().filter(|_| keeps_edits) {
         Some(applied) => &preset.with_edits(&applied.preset, &now),
-        None => &*preset,
+        None if now.rulebook.is_empty() => &*preset,
+        None => {
+            let (blank, ledger) = (Rulebook::default(), character.get().and_then(CharacterState::ledger));
+            let old = applied.as_ref().map_or(&blank, |applied| &applied.preset.rulebook);
+            let is_on = |name: &str| ledger.is_some_and(|ledger| ledger.is_on(name));
+            &Preset { rulebook: now.rulebook.switched(old, &preset.rulebook, is_on), ..(*preset).clone() }
+        }
     };
     let mut brought = applied.map_or_else(Vec::new, |applied| {
         applied.brought.map_or_else(|| applied.preset.modules.keys().copied().collect(), Vec::from)

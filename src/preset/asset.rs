@@ -8,6 +8,7 @@ use crate::{
     field::Settings,
     file::Value,
     module::{ModuleRegistry, RegisteredModule},
+    rulebook::Rulebook,
 };
 
 /// A motor and a list of modules, with every value, after all that it `extends`.
@@ -19,6 +20,7 @@ pub struct Preset {
     pub(crate) description: String,
     pub(crate) motor: Settings,
     pub(crate) modules: BTreeMap<&'static str, Settings>,
+    pub(crate) rulebook: Rulebook,
     /// Modules that this app does not know, kept as they were written.
     pub(crate) foreign: BTreeMap<String, Value>,
 }
@@ -44,6 +46,11 @@ impl Preset {
         self.modules.get(name)
     }
 
+    /// Its meters, rules and modifiers.
+    pub fn rulebook(&self) -> &Rulebook {
+        &self.rulebook
+    }
+
     /// A default motor and no modules.
     pub(crate) fn empty(registry: &ModuleRegistry) -> Self {
         Self {
@@ -51,6 +58,7 @@ impl Preset {
             description: default(),
             motor: registry.motor().defaults(),
             modules: default(),
+            rulebook: default(),
             foreign: default(),
         }
     }

@@ -3,8 +3,9 @@
 use super::Preset;
 use crate::{
     field::Settings,
-    file::{Node, Severity, Value, find_spelling, suggestion},
+    file::{Findings, Node, Problem, Severity, Value, find_spelling, suggestion},
     module::ModuleRegistry,
+    rulebook::{Patch, Removal},
 };
 
 #[derive(Default)]
@@ -17,14 +18,18 @@ pub(super) struct Layer {
     motor: Settings,
     modules: Vec<(&'static str, Settings)>,
     foreign: Vec<(String, Value)>,
-    remove: Vec<String>,
+    pub rulebook: Patch,
+    /// Each name with its place in the file.
+    remove: Vec<(String, String)>,
     is_built_in: bool,
 }
 
 impl Layer {
     pub fn read(node: &Node, is_built_in: bool, registry: &ModuleRegistry) -> Option<Self> {
-        let fields = node.document(&["name", "description", "extends", "motor", "modules", "remove"])?;
-        let known: Vec<_> = registry.iter().map(|module| module.info().name).collect();
+        let fields = node.document(
+            &[&["name", "description", "extends", "motor", "modules", "remove"][..], &Patch::KEYS].concat(),
+        )?;
+        let known = registry.names();
         let unknown = |node: &Node, name: &str| {
             node.report(
                 Severity::UnknownModule,
@@ -40,6 +45,7 @@ impl Layer {
                 .get("motor")
                 .and_then(|motor| registry.motor().read_file(motor))
                 .unwrap_or_default(),
+            rulebook: Patch::read(|key| fields.get(key).cloned(), registry),
             is_built_in,
             ..Self::default()
         };
@@ -60,11 +66,7 @@ impl Layer {
         }
         for item in fields.list("remove", 1000) {
             let Some(written) = item.text() else { continue };
-            let name = find_spelling(written, &known);
-            if name.is_none() {
-                unknown(&item, written);
-            }
-            layer.remove.push(name.unwrap_or(written).to_owned());
+            layer.remove.push((find_spelling(written, &known).unwrap_or(written).to_owned(), item.place()));
         }
         Some(layer)
     }
@@ -75,17 +77,26 @@ impl Layer {
     }
 
     /// A module that is both removed and listed starts again from its defaults.
-    pub fn apply_to(&self, preset: &mut Preset, registry: &ModuleRegistry) {
+    pub fn apply_to(&self, preset: &mut Preset, registry: &ModuleRegistry, findings: &Findings) {
         for (text, change) in [(&mut preset.name, &self.name), (&mut preset.description, &self.description)] {
             if let Some(change) = change {
                 text.clone_from(change);
             }
         }
         preset.motor.overlay(&self.motor);
-        for name in &self.remove {
+        for (name, place) in &self.remove {
+            if !Removal(name).apply_to(&mut preset.rulebook, registry) && registry.get(name).is_none() {
+                let hint = suggestion(name, &[registry.names(), Removal::known(&preset.rulebook)].concat());
+                findings.add(Problem::new(
+                    Severity::UnknownModule,
+                    place,
+                    format!("unknown module {name:?}; {hint}"),
+                ));
+            }
             preset.modules.remove(name.as_str());
             preset.foreign.remove(name);
         }
+        self.rulebook.apply_to(&mut preset.rulebook, registry);
         for (name, changes) in &self.modules {
             let defaults = || registry.get(name).map(|module| module.schema().defaults()).unwrap_or_default();
             preset.modules.entry(name).or_insert_with(defaults).overlay(changes);

@@ -110,16 +110,24 @@ impl<'a> Lineage<'a> {
         let (own, bases) = self.layers.split_first().filter(|_| !self.is_broken)?;
         let mut base = Preset::empty(self.registry);
         for layer in bases.iter().rev() {
-            layer.apply_to(&mut base, self.registry);
+            layer.apply_to(&mut base, self.registry, self.findings);
         }
         let mut preset = base.clone();
-        own.apply_to(&mut preset, self.registry);
+        own.apply_to(&mut preset, self.registry, self.findings);
         self.drop_stranded_additions(&mut preset);
         for warning in preset.warnings(self.registry) {
             self.findings.add(Problem::new(
                 Severity::Warning,
                 format!("{}: {}", own.place, warning.module),
                 warning.message,
+            ));
+        }
+        for fault in preset.faults(self.registry) {
+            let layer = self.layers.iter().find(|layer| layer.rulebook.lists(&fault.entry)).unwrap_or(own);
+            self.findings.add(Problem::new(
+                fault.severity,
+                format!("{}: {}", layer.place, fault.place()),
+                fault.message,
             ));
         }
         Some(Resolved { preset, base, extends: own.extends.clone() })

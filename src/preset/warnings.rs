@@ -7,7 +7,9 @@ use heck::ToTitleCase;
 use super::Preset;
 use crate::{
     arbiter::{always_outranked_by, unmet_needs},
-    module::{ModuleRegistry, Slot},
+    file::is_same_name,
+    module::{ModuleInfo, ModuleRegistry, Slot},
+    rulebook::Fault,
 };
 
 pub(crate) struct Warning {
@@ -18,6 +20,12 @@ pub(crate) struct Warning {
 }
 
 impl Preset {
+    /// What is wrong with its meters, rules and modifiers.
+    pub(crate) fn faults(&self, registry: &ModuleRegistry) -> Vec<Fault> {
+        let is_foreign = |name: &str| self.foreign.keys().any(|foreign| is_same_name(foreign, name));
+        self.rulebook.faults(registry, &|name| self.module(name), is_foreign)
+    }
+
     pub(crate) fn warnings(&self, registry: &ModuleRegistry) -> Vec<Warning> {
         let modules: Vec<_> =
             self.registered(registry).filter(|(_, settings)| settings.is_enabled()).collect();
@@ -26,6 +34,8 @@ impl Preset {
         let mut working: Vec<_> = modules.iter().zip(&unmet).filter(|(_, unmet)| unmet.is_none()).collect();
         working.sort_by_key(|((_, settings), _)| Reverse(settings.priority()));
         let working: Vec<_> = working.into_iter().map(|((module, _), _)| module.info()).collect();
+        // One that has a rule is not always eligible.
+        let is_free = |info: &&ModuleInfo| !self.rulebook.rules.contains_key(info.name);
 
         let mut warnings = Vec::new();
         for (index, (module, settings)) in modules.iter().enumerate() {
@@ -47,7 +57,10 @@ impl Preset {
             }
             let rank = working.iter().position(|other| other.name == info.name).unwrap_or_default();
             let winners: Vec<_> =
-                always_outranked_by(info, &working[..rank]).iter().map(|info| info.title()).collect();
+                always_outranked_by(info, &Vec::from_iter(working[..rank].iter().copied().filter(is_free)))
+                    .iter()
+                    .map(|info| info.title())
+                    .collect();
             if !winners.is_empty() {
                 let winners = winners.join(" or ");
                 warn(

@@ -7,18 +7,22 @@ impl Preset {
     /// Every field of every module.
     #[cfg(feature = "cli")]
     pub(crate) fn to_value(&self) -> Value {
-        Value::map([
-            ("version", Some(Value::Number(VERSION.into()))),
-            ("name", Some(self.name.as_str().into())),
-            ("description", Some(self.description.as_str().into())),
-            ("motor", Some(self.motor.to_value())),
-            (
-                "modules",
-                Some(Value::map(
-                    self.modules.iter().map(|(name, settings)| (*name, Some(settings.to_value()))),
-                )),
-            ),
-        ])
+        Value::map(
+            [
+                ("version", Some(Value::Number(VERSION.into()))),
+                ("name", Some(self.name.as_str().into())),
+                ("description", Some(self.description.as_str().into())),
+                ("motor", Some(self.motor.to_value())),
+                (
+                    "modules",
+                    Some(Value::map(
+                        self.modules.iter().map(|(name, settings)| (*name, Some(settings.to_value()))),
+                    )),
+                ),
+            ]
+            .into_iter()
+            .chain(self.rulebook.to_values()),
+        )
     }
 
     /// Only what differs from `base`, which a file reaches by `extends`.
@@ -46,17 +50,30 @@ impl Preset {
         let lost = base.modules.keys().filter(|name| !self.modules.contains_key(*name)).copied();
         let lost_foreign =
             base.foreign.keys().filter(|name| !self.foreign.contains_key(*name)).map(String::as_str);
-        let remove: Vec<Value> = lost.chain(lost_foreign).map(Value::from).collect();
+        let lost = Vec::from_iter(lost.chain(lost_foreign));
+        // A module takes its rule with it.
+        let mut inherited = base.rulebook.clone();
+        lost.iter().for_each(|name| _ = crate::rulebook::Removal(name).apply_to(&mut inherited, registry));
+        let (sections, lost_entries) = self.rulebook.changes_from(&inherited, registry);
+        let remove: Vec<Value> =
+            lost.into_iter().chain(lost_entries.iter().map(String::as_str)).map(Value::from).collect();
         let motor = self.motor.changes_from(&base.motor);
-        Value::map([
-            ("version", Some(Value::Number(VERSION.into()))),
-            ("name", (self.name != base.name).then(|| self.name.as_str().into())),
-            ("description", (self.description != base.description).then(|| self.description.as_str().into())),
-            ("extends", extends.map(Value::from)),
-            ("motor", (!motor.0.is_empty()).then(|| motor.to_value())),
-            ("modules", (!modules.is_empty()).then_some(Value::Map(modules))),
-            ("remove", (!remove.is_empty()).then_some(Value::List(remove))),
-        ])
+        Value::map(
+            [
+                ("version", Some(Value::Number(VERSION.into()))),
+                ("name", (self.name != base.name).then(|| self.name.as_str().into())),
+                (
+                    "description",
+                    (self.description != base.description).then(|| self.description.as_str().into()),
+                ),
+                ("extends", extends.map(Value::from)),
+                ("motor", (!motor.0.is_empty()).then(|| motor.to_value())),
+                ("modules", (!modules.is_empty()).then_some(Value::Map(modules))),
+            ]
+            .into_iter()
+            .chain(sections)
+            .chain([("remove", (!remove.is_empty()).then_some(Value::List(remove)))]),
+        )
     }
 }
 

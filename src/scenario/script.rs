@@ -4,8 +4,9 @@ use std::{path::Path, sync::Arc};
 
 use bevy::prelude::*;
 
+use super::names::Defined;
 use crate::{
-    character::Teleport,
+    character::{SwitchModifier, Teleport},
     field::IntentButton,
     file::{Node, Severity},
     level::Level,
@@ -49,6 +50,8 @@ pub(crate) struct InputEntry {
     /// Goes with `teleport`.
     pub facing: Option<Dir3>,
     pub preset: Option<Arc<Preset>>,
+    pub modifiers_on: Vec<String>,
+    pub modifiers_off: Vec<String>,
 }
 
 impl InputEntry {
@@ -67,6 +70,10 @@ impl InputEntry {
             self.hold.iter().for_each(|buttons| intent.hold_only(buttons));
             self.press.iter().for_each(|&button| intent.tap(button));
         }
+        let off = self.modifiers_off.iter().map(SwitchModifier::off);
+        for switch in off.chain(self.modifiers_on.iter().map(SwitchModifier::on)) {
+            character.reborrow_scope(|character| switch.apply(character));
+        }
         if let Some(feet) = self.teleport {
             let (id, teleport) = (character.id(), Teleport::to(feet));
             character.world_scope(|world| {
@@ -76,7 +83,18 @@ impl InputEntry {
     }
 
     fn read(node: &Node, folder: &Path, known: &[IntentButton], registry: &ModuleRegistry) -> Option<Self> {
-        let fields = node.fields(&["at", "move", "look", "hold", "press", "teleport", "facing", "preset"])?;
+        let fields = node.fields(&[
+            "at",
+            "move",
+            "look",
+            "hold",
+            "press",
+            "teleport",
+            "facing",
+            "preset",
+            "modifiers_on",
+            "modifiers_off",
+        ])?;
         let buttons = |name| -> Vec<_> {
             fields.list(name, 100).iter().filter_map(|button| read_button(button, known)).collect()
         };
@@ -94,6 +112,8 @@ impl InputEntry {
             teleport: fields.vector("teleport"),
             facing: fields.direction("facing"),
             preset: fields.get("preset").and_then(|node| read_preset(node, folder, registry)),
+            modifiers_on: fields.get("modifiers_on").and_then(Node::names).unwrap_or_default(),
+            modifiers_off: fields.get("modifiers_off").and_then(Node::names).unwrap_or_default(),
         })
     }
 }
@@ -117,6 +137,11 @@ fn read_preset(node: &Node, folder: &Path, registry: &ModuleRegistry) -> Option<
 }
 
 impl Actor {
+    /// The one that it starts with, and those that it switches to.
+    fn presets(&self) -> impl Iterator<Item = &Arc<Preset>> {
+        std::iter::once(&self.preset).chain(self.input.iter().filter_map(|entry| entry.preset.as_ref()))
+    }
+
     fn read(
         node: &Node,
         spawn: Vec3,
@@ -126,11 +151,19 @@ impl Actor {
     ) -> Option<Self> {
         let fields = node.fields(&["preset", "at", "facing", "up", "input"])?;
         let preset = fields.require("preset").and_then(|node| read_preset(node, folder, registry));
-        let mut input: Vec<_> = fields
-            .list("input", MOST_ENTRIES)
-            .iter()
-            .filter_map(|entry| InputEntry::read(entry, folder, buttons, registry))
-            .collect();
+        let entries = fields.list("input", MOST_ENTRIES);
+        let read = |node| Some((node, InputEntry::read(node, folder, buttons, registry)?));
+        let (nodes, mut input): (Vec<_>, Vec<_>) = entries.iter().filter_map(read).unzip();
+        let presets = || preset.iter().chain(input.iter().filter_map(|entry| entry.preset.as_ref()));
+        let defined = std::cell::LazyCell::new(|| Defined::by(presets(), registry));
+        for (node, entry) in nodes.into_iter().zip(&input).filter(|_| preset.is_some()) {
+            entry
+                .modifiers_on
+                .iter()
+                .chain(&entry.modifiers_off)
+                .for_each(|name| defined.check_input(node, name));
+        }
+        drop(defined);
         input.sort_by(|a, b| a.at.total_cmp(&b.at));
         Some(Self {
             at: fields.vector("at").unwrap_or(spawn),
@@ -165,10 +198,15 @@ impl Scenario {
         let characters =
             fields.require("characters").and_then(|list| list.list(MOST_CHARACTERS)).unwrap_or_default();
         let buttons = registry.buttons();
-        let actors = characters
+        let actors: Vec<_> = characters
             .iter()
             .filter_map(|node| Actor::read(node, spawn, folder, &buttons, registry))
             .collect();
+        if let Some((node, level)) =
+            fields.get("level").zip(level.as_ref()).filter(|_| actors.len() == characters.len())
+        {
+            Defined::by(actors.iter().flat_map(Actor::presets), registry).check_level(node, level);
+        }
         Some(Self { tick_rate, seconds: seconds?, level: Arc::new(level?), actors })
     }
 }

@@ -16,10 +16,11 @@ use crate::{
     character::CharacterState,
     file::{self, Findings, Format, Node, Problems, Severity, Value},
     level,
-    module::{CharacterMessage, CharacterView, ModuleRegistry},
+    module::{CharacterMessage, CharacterView, Emitted, ModuleRegistry},
     motor::CharacterUp,
     plugin::CharacterModulesPlugin,
     preset::{self, Preset, Resolved},
+    rulebook::{Ledger, RuleEvent},
 };
 
 /// Reads and runs scenarios, with the built-in modules and any of a game's own. Cheap to clone.
@@ -129,6 +130,7 @@ impl Simulator {
             characters,
             tick: 0,
             messages: default(),
+            rule_events: default(),
         }
     }
 }
@@ -173,6 +175,15 @@ pub struct Frame {
     /// Each module's verdict, if the character has [`Verdicts`].
     #[serde(skip_serializing_if = "Option::is_none")]
     pub verdicts: Option<BTreeMap<&'static str, String>>,
+    /// For each module that its rule keeps from running, why, with names and figures.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub verdict_details: BTreeMap<&'static str, String>,
+    /// The value of each of its meters.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub meters: BTreeMap<String, f32>,
+    /// The modifiers that are on, if it has ever met a meter, a rule or a modifier.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub modifiers: Option<Vec<String>>,
     /// All that animation sees of it.
     #[serde(skip)]
     pub view: CharacterView,
@@ -188,6 +199,7 @@ pub struct Simulation {
     next_entries: Vec<usize>,
     tick: u64,
     messages: MessageCursor<CharacterMessage>,
+    rule_events: MessageCursor<Emitted<RuleEvent>>,
 }
 
 impl Simulation {
@@ -229,11 +241,12 @@ impl Simulation {
         self.tick += 1;
 
         let mut frames: Vec<_> = (0..self.characters.len()).map(|index| self.frame(index)).collect();
-        for message in self.messages.read(self.app.world().resource::<Messages<CharacterMessage>>()) {
-            if let Some(frame) =
-                self.indices.get(&message.character).and_then(|&index| frames[index].as_mut())
-            {
-                frame.events.push(message.event.name());
+        let world = self.app.world();
+        let events = self.messages.read(world.resource()).map(|it| (it.character, it.event.name()));
+        let rule_events = self.rule_events.read(world.resource()).map(|it| (it.character, it.message.name()));
+        for (character, event) in events.chain(rule_events) {
+            if let Some(frame) = self.indices.get(&character).and_then(|&index| frames[index].as_mut()) {
+                frame.events.push(event);
             }
         }
         frames.into_iter().flatten().collect()
@@ -245,6 +258,12 @@ impl Simulation {
         let verdicts = character.get::<Verdicts>().map(|verdicts| {
             verdicts.iter().map(|ruling| (ruling.module.name, ruling.verdict.to_string())).collect()
         });
+        let details = character.get::<Verdicts>().into_iter().flat_map(|verdicts| {
+            let names = verdicts.iter().map(|ruling| ruling.module.name);
+            names.filter_map(|name| Some((name, verdicts.detail(name)?.to_owned())))
+        });
+        let ledger = character.get::<CharacterState>()?.ledger();
+        let meters = ledger.into_iter().flat_map(Ledger::meters);
         Some(Frame {
             tick: self.tick,
             time: self.tick as f64 / self.scenario.tick_rate,
@@ -262,6 +281,9 @@ impl Simulation {
                 .collect(),
             events: Vec::new(),
             verdicts,
+            verdict_details: details.collect(),
+            meters: meters.map(|(name, gauge)| (name.to_owned(), gauge.value)).collect(),
+            modifiers: ledger.map(|ledger| ledger.modifiers().map(str::to_owned).collect()),
             view,
         })
     }

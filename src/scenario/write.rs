@@ -38,6 +38,9 @@ impl InputEntry {
         let buttons = |buttons: &[IntentButton]| {
             Value::List(buttons.iter().map(|button| button.name().into()).collect())
         };
+        let names = |names: &[String]| {
+            (!names.is_empty()).then(|| Value::List(names.iter().map(|name| name.as_str().into()).collect()))
+        };
         Value::map([
             ("at", Some(Value::Number(self.at))),
             ("move", self.movement.map(Value::from)),
@@ -47,6 +50,8 @@ impl InputEntry {
             ("teleport", self.teleport.map(Value::from)),
             ("facing", self.facing.map(|facing| (*facing).into())),
             ("preset", self.preset.as_ref().map(|preset| inline(preset, registry))),
+            ("modifiers_on", names(&self.modifiers_on)),
+            ("modifiers_off", names(&self.modifiers_off)),
         ])
     }
 }

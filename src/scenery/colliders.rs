@@ -126,6 +126,7 @@ impl Colliders<'_, '_> {
             kind,
             layers: proxy.layers.memberships,
             is_sensor: proxy.is_sensor(),
+            is_one_way: false,
             current,
             previous: pose.previous.unwrap_or(current),
         })

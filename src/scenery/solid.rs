@@ -81,6 +81,8 @@ pub struct Solid {
     pub layers: LayerMask,
     /// Whether it is a sensor, which blocks nothing.
     pub is_sensor: bool,
+    /// Whether it is a `OneWay`. To a query that it lets through, it is then a sensor.
+    pub(crate) is_one_way: bool,
     pub(crate) current: Isometry,
     pub(super) previous: Isometry,
 }

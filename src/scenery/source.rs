@@ -154,7 +154,7 @@ impl<'a> Scenery<'a> {
         }
     }
 
-    fn component<C: Component>(&self, entity: Entity) -> Option<&'a C> {
+    pub fn component<C: Component>(&self, entity: Entity) -> Option<&'a C> {
         match self.source {
             Source::Live { entities, .. } => entities.entity(entity)?.get(),
             Source::Copied(copy) => copy.component(entity),
@@ -180,7 +180,13 @@ impl<'a> Scenery<'a> {
     }
 
     /// A marker on a collider, on the nearest of its ancestors that has one, or on its body.
+    #[inline]
     pub fn marker<S: Surface>(&self, solid: &Solid) -> Option<&'a S> {
+        self.bearer(solid).map(|(_, marker)| marker)
+    }
+
+    /// As [`Self::marker`], with the entity that has it.
+    pub fn bearer<S: Surface>(&self, solid: &Solid) -> Option<(Entity, &'a S)> {
         let bearers = match self.source {
             Source::Live { watchlist, .. } => watchlist.bearers::<S>(),
             Source::Copied(_) => None,
@@ -189,7 +195,9 @@ impl<'a> Scenery<'a> {
             return None;
         }
         let on = |entity| {
-            bearers.is_none_or(|bearers| bearers.contains(&entity)).then(|| self.component(entity))?
+            bearers
+                .is_none_or(|bearers| bearers.contains(&entity))
+                .then(|| Some((entity, self.component(entity)?)))?
         };
         let on_ancestor =
             || std::iter::successors(self.parent(solid.collider), |entity| self.parent(*entity)).find_map(on);

@@ -8,11 +8,12 @@ use smallvec::SmallVec;
 
 use super::{
     neighbours::Neighbours,
+    one_way::{OneWay, OneWays},
     solid::{Solid, SolidKind},
     source::Scenery,
 };
 use crate::geometry::{
-    Bounds, Capsule, Flattener, Nearest, Piece, Strike, contains,
+    Bounds, Capsule, Flattener, Nearest, Piece, Strike, Subspace, contains,
     tolerance::{FLAT_COSINE, GRAZE, LOOK_AHEAD, RAY_RADIUS, TOUCH},
 };
 
@@ -24,6 +25,11 @@ const LIST_MARGIN: f64 = 0.3;
 
 /// The most of a gap that is left to another character, in metres.
 const MAX_SHARED_GAP: f64 = 0.35;
+
+/// A locked body is stopped by a surface that has even this part of its normal in the body's plane. It is
+/// pushed out of one, along the plane, only if that takes under seven times the depth.
+const LEAST_SLANT: f64 = 1e-6;
+const LEAST_WAY_OUT: f64 = 0.14;
 
 /// Buffers that outlive a tick only to save allocations.
 #[derive(Default)]
@@ -69,6 +75,9 @@ impl Contact {
 /// One character's view of the colliders for one tick.
 pub(crate) struct Surroundings<'a> {
     pub scenery: Scenery<'a>,
+    pub one_ways: OneWays,
+    /// Where the body may move, if it is locked.
+    pub lock: Option<Subspace>,
     nearby: RefCell<&'a mut Nearby>,
     neighbours: RefCell<&'a mut Neighbours>,
     character: Entity,
@@ -96,6 +105,8 @@ impl<'a> Surroundings<'a> {
         nearby.covered = None;
         Self {
             scenery,
+            one_ways: OneWays::Tops,
+            lock: None,
             nearby: RefCell::new(nearby),
             neighbours: RefCell::new(neighbours),
             character,
@@ -119,6 +130,7 @@ impl<'a> Surroundings<'a> {
             solid_layers: self.solid_layers,
             passable: self.passable.clone(),
             body: self.body,
+            one_ways: self.one_ways,
             only: Some(among),
             ..Surroundings::new(self.scenery, &mut spare, &mut neighbours, self.character, self.layers)
         });
@@ -238,6 +250,32 @@ impl<'a> Surroundings<'a> {
         );
         // The order in the trees depends on their history, and ties must not.
         solids.sort_unstable_by_key(|solid| solid.collider);
+        if self.scenery.has_marker::<OneWay>() {
+            for solid in solids.iter_mut().filter(|solid| solid.is_hard()) {
+                solid.is_one_way = self.scenery.marker::<OneWay>(solid).is_some();
+            }
+        }
+    }
+
+    /// A one-way solid as a query finds it that sets out `gap` from it, and meets it so.
+    fn as_met(&self, solid: &Solid, met: &Nearest, gap: f64) -> Solid {
+        let is_sheet = || self.local_bounds(solid).is_some_and(|(min, max)| f64::from(max.y - min.y) < TOUCH);
+        Solid { is_sensor: !self.one_ways.stop(solid, met, gap, is_sheet), ..*solid }
+    }
+
+    /// A contact as the body feels it, if the capsule is the body's and that is locked.
+    #[inline]
+    fn as_felt(&self, capsule: &Capsule, nearest: Nearest, least: f64) -> Nearest {
+        match &self.lock {
+            Some(lock) if 2.0 * capsule.radius > self.body.radius => lock.flatten(nearest, least),
+            _ => nearest,
+        }
+    }
+
+    /// The part of a vector that a lock leaves.
+    #[inline]
+    pub fn confine(&self, vector: DVec3) -> DVec3 {
+        self.lock.as_ref().map_or(vector, |lock| lock.project(vector))
     }
 
     /// Whether any collider that may be within `reach` of a capsule passes `test`.
@@ -266,8 +304,11 @@ impl<'a> Surroundings<'a> {
                 && !piece.stays_clear(&capsule, motion, TOUCH)
         });
         let piece = near.next().filter(|_| near.next().is_none())?;
-        Some(Contact::new(piece.gap(&capsule.moved(motion)), nearby.solids[piece.solid]))
-            .filter(Contact::is_flat)
+        Some(Contact::new(
+            self.as_felt(&capsule, piece.gap(&capsule.moved(motion)), LEAST_SLANT),
+            nearby.solids[piece.solid],
+        ))
+        .filter(Contact::is_flat)
     }
 
     /// The first solid that stops a capsule on its way.
@@ -289,23 +330,34 @@ impl<'a> Surroundings<'a> {
         let mut reach = length + LOOK_AHEAD;
         let mut bounds = capsule.bounds().swept(direction * reach);
         let nearby = self.around(bounds);
-        let mut first: Option<(&Piece, Strike)> = None;
+        let mut first: Option<(&Piece, Strike, bool)> = None;
         for piece in &nearby.pieces {
+            let solid = &nearby.solids[piece.solid];
             if piece.bounds.meets(&bounds)
                 && !piece.stays_clear(&capsule, direction * reach, -GRAZE / 2.0)
-                && among(&nearby.solids[piece.solid])
+                && (solid.is_one_way || among(solid))
                 && let Some(strike) = piece.strike(&capsule, direction, reach)
-                && first.is_none_or(|(_, first)| strike.deep < first.deep)
+                && first.is_none_or(|(_, first, _)| strike.deep < first.deep)
             {
+                let met = solid
+                    .is_one_way
+                    .then(|| self.as_met(solid, &strike.nearest, piece.gap(&capsule).distance));
+                if met.is_some_and(|met| !among(&met)) {
+                    continue;
+                }
                 reach = strike.deep;
                 bounds = capsule.bounds().swept(direction * reach);
-                first = Some((piece, strike));
+                first = Some((piece, strike, met.map_or(solid.is_sensor, |met| met.is_sensor)));
             }
         }
-        let (piece, strike) = first?;
+        let (piece, strike, is_sensor) = first?;
         let distance = piece.touch(&capsule, direction, &strike);
-        (distance <= length)
-            .then(|| Contact { distance, ..Contact::new(strike.nearest, nearby.solids[piece.solid]) })
+        // A probe may look out of the plane, as for a ladder on the wall behind it.
+        let is_confined = self.lock.is_some() && self.confine(direction).abs_diff_eq(direction, TOUCH);
+        let nearest =
+            if is_confined { self.as_felt(&capsule, strike.nearest, LEAST_SLANT) } else { strike.nearest };
+        let solid = Solid { is_sensor, ..nearby.solids[piece.solid] };
+        (distance <= length).then(|| Contact { distance, ..Contact::new(nearest, solid) })
     }
 
     /// What a ray that starts inside a convex piece hits.
@@ -338,11 +390,16 @@ impl<'a> Surroundings<'a> {
             let solid = &nearby.solids[piece.solid];
             if piece.bounds.meets(&bounds)
                 && !piece.stays_clear(&capsule, DVec3::ZERO, margin.max(-capsule.radius))
-                && among(solid)
+                && (solid.is_one_way || among(solid))
+                && let nearest = piece.gap(&capsule)
+                && nearest.distance < margin
             {
-                let nearest = piece.gap(&capsule);
-                if nearest.distance < margin {
-                    visit(Contact::new(nearest, *solid));
+                let met = solid.is_one_way.then(|| self.as_met(solid, &nearest, nearest.distance));
+                if met.is_none_or(|met| among(&met)) {
+                    visit(Contact::new(
+                        self.as_felt(&capsule, nearest, LEAST_WAY_OUT),
+                        met.unwrap_or(*solid),
+                    ));
                 }
             }
         }
@@ -366,6 +423,7 @@ impl<'a> Surroundings<'a> {
             let local = solid.current.rotation().inverse() * (point - solid.current.position());
             self.scenery.shape(solid).is_some_and(|shape| contains(shape, local.as_vec3()))
         };
-        nearby.solids.iter().filter(|solid| among(solid)).find(encloses).copied()
+        let as_met = |solid: &Solid| Solid { is_sensor: solid.is_sensor || solid.is_one_way, ..*solid };
+        nearby.solids.iter().filter(|solid| among(&as_met(solid))).find(encloses).map(as_met)
     }
 }

@@ -9,7 +9,7 @@ use std::{
 use crate::harness::simulator;
 
 /// From the top down. Each may import only from those after it.
-const LAYERS: [&str; 17] = [
+const LAYERS: [&str; 18] = [
     "cli",
     "editor",
     "palette",
@@ -21,6 +21,7 @@ const LAYERS: [&str; 17] = [
     "preset",
     "character",
     "arbiter",
+    "rulebook",
     "module",
     "motor",
     "scenery",

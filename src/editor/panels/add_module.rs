@@ -9,15 +9,26 @@ use crate::{
     preset::Preset,
 };
 
-/// `search` is None while the list is closed. Returns the module to add.
+/// The room that is left beside the button.
+const BESIDE: f32 = 144.0;
+
+/// `search` is None while the list is closed. `beside` fills the rest of the button's row. Returns the module to add.
 pub(super) fn show(
     ui: &mut egui::Ui,
     search: &mut Option<String>,
     preset: &Preset,
     registry: &ModuleRegistry,
+    beside: impl FnOnce(&mut egui::Ui),
 ) -> Option<&'static str> {
     let button = egui::Button::selectable(search.is_some(), "➕ Add Module").frame_when_inactive(true);
-    let is_toggled = ui.add_sized([ui.available_width(), 22.0], button).clicked();
+    let row = ui.horizontal(|ui| {
+        ui.spacing_mut().item_spacing.x = 3.0;
+        ui.spacing_mut().interact_size.y = 22.0;
+        let is_toggled = ui.add_sized([ui.available_width() - BESIDE, 22.0], button).clicked();
+        beside(ui);
+        is_toggled
+    });
+    let is_toggled = row.inner;
     if is_toggled {
         *search = search.is_none().then(String::new);
     }

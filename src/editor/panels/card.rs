@@ -3,11 +3,16 @@
 use bevy_egui::egui::{self, Align, Id, Layout, RichText, collapsing_header::CollapsingState};
 use heck::ToTitleCase;
 
-use super::value::Painter;
+use super::{
+    rows::{self, row},
+    rulebook::show_faults,
+    value::Painter,
+};
 use crate::{
-    editor::style::ACCENT,
-    field::{FieldInfo, Schema, Settings},
+    editor::style::{ACCENT, MODIFIED},
+    field::{FieldInfo, Schema, Setting, Settings},
     preset::Warning,
+    rulebook::Fault,
 };
 
 /// What the user asked of a card.
@@ -27,6 +32,10 @@ pub(super) struct Card<'a> {
     pub summary: &'a str,
     pub schema: &'a Schema,
     pub values: &'a mut Settings,
+    /// The values that modifiers change, as they now are.
+    pub modified: Settings,
+    pub has_rule: bool,
+    pub faults: &'a [Fault],
     /// What a value is reset to.
     pub base: Settings,
     /// The character that it belongs to. None for the motor, which cannot be removed.
@@ -41,24 +50,23 @@ pub(super) struct Card<'a> {
 }
 
 impl Card<'_> {
-    pub fn show(&mut self, ui: &mut egui::Ui) -> Option<Request> {
+    /// `rules` draws the Rules section.
+    pub fn show(&mut self, ui: &mut egui::Ui, rules: impl FnOnce(&mut egui::Ui)) -> Option<Request> {
         let id = Id::new(("card", &self.title));
         let mut fold = CollapsingState::load_with_default_open(ui.ctx(), id, false);
         if self.is_summoned {
             fold.set_open(true);
         }
-        let stroke =
-            if self.is_selected { egui::Stroke::new(1.0, ACCENT) } else { ui.visuals().window_stroke };
-        let frame =
-            egui::Frame::group(ui.style()).inner_margin(4.0).fill(ui.visuals().faint_bg_color).stroke(stroke);
         let mut request = None;
-        let card = frame.show(ui, |ui| {
+        let card = rows::frame(ui, self.is_selected).show(ui, |ui| {
             ui.push_id(id, |ui| {
                 ui.set_width(ui.available_width());
                 ui.horizontal(|ui| self.header(ui, &mut fold, &mut request));
                 self.show_warnings(ui, &mut request);
+                show_faults(ui, self.faults, &format!("rules.{}", self.title));
                 if fold.is_open() {
                     self.rows(ui, &mut request);
+                    rules(ui);
                 }
             });
         });
@@ -97,6 +105,14 @@ impl Card<'_> {
         if *self.values != self.base {
             ui.colored_label(ACCENT, "•").on_hover_text("Differs from the base");
         }
+        if self.has_rule {
+            ui.weak("§").on_hover_text("It has a rule");
+        }
+        if let Some(Setting::Flag(is_on)) = self.modified.get("enabled") {
+            ui.colored_label(MODIFIED, if *is_on { "on" } else { "off" }).on_hover_text("By a modifier");
+        } else if self.modified.iter().next().is_some() {
+            ui.colored_label(MODIFIED, "•").on_hover_text("A modifier changes it");
+        }
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
             let menu = ui.menu_button("☰", |ui| {
                 let items = [
@@ -111,10 +127,9 @@ impl Card<'_> {
                     }
                 }
             });
-            menu.response.widget_info(|| {
-                egui::WidgetInfo::labeled(egui::WidgetType::Button, true, format!("{} menu", self.title))
-            });
+            rows::named(menu.response, &format!("{} menu", self.title));
             if let Some(field) = priority {
+                self.show_modified(ui, field);
                 self.value(ui, field, request).on_hover_text(format!("Priority. {}", field.doc));
                 if ui.available_width() > 44.0 {
                     ui.weak("priority");
@@ -135,24 +150,9 @@ impl Card<'_> {
     }
 
     fn rows(&mut self, ui: &mut egui::Ui, request: &mut Option<Request>) {
-        let width = (ui.available_width() * 0.48).min(190.0);
-        let row = |ui: &mut egui::Ui, label: RichText, tip: &str, content: &mut dyn FnMut(&mut egui::Ui)| {
-            ui.horizontal(|ui| {
-                ui.allocate_ui_with_layout(
-                    [width, 18.0].into(),
-                    Layout::left_to_right(Align::Center),
-                    |ui| {
-                        ui.set_min_width(width);
-                        ui.add_space(8.0);
-                        ui.add(egui::Label::new(label).truncate().selectable(false)).on_hover_text(tip);
-                    },
-                );
-                content(ui);
-            });
-        };
         if let Some(owner) = self.owner {
-            row(ui, "Character".into(), "The motor that it belongs to.", &mut |ui| {
-                drop(ui.add(egui::Label::new(RichText::new(owner).weak()).truncate()))
+            row(ui, "Character", "The motor that it belongs to.", |ui| {
+                ui.add(egui::Label::new(RichText::new(owner).weak()).truncate())
             });
         }
         let mut group = None;
@@ -172,17 +172,12 @@ impl Card<'_> {
             };
             let range = if field.is_number() { format!("\nRange: {}", field.range()) } else { String::new() };
             let tip = format!("{}{range}\nDefault: {} {}", field.doc, field.default, field.unit);
-            row(ui, label, &tip, &mut |ui| {
+            row(ui, label, &tip, |ui| {
                 self.value(ui, field, request).on_hover_text(&tip);
+                self.show_modified(ui, field);
                 if let Some(base) = &base {
                     let reset = ui.small_button("⟲").on_hover_text(format!("Back to {base} {}", field.unit));
-                    reset.widget_info(|| {
-                        egui::WidgetInfo::labeled(
-                            egui::WidgetType::Button,
-                            true,
-                            format!("Reset {}", field.label),
-                        )
-                    });
+                    let reset = rows::named(reset, &format!("Reset {}", field.label));
                     if reset.clicked() {
                         self.values.set(field.name, base.clone());
                         *request = Some(Request::Edited(reset.id));
@@ -190,6 +185,17 @@ impl Card<'_> {
                 }
             });
         }
+    }
+
+    fn show_modified(&self, ui: &mut egui::Ui, field: &FieldInfo) {
+        let text = match self.modified.get(field.name) {
+            Some(Setting::Number(number)) => {
+                egui::emath::format_with_decimals_in_range((*number).into(), 0..=2)
+            }
+            Some(other) => other.to_string(),
+            None => return,
+        };
+        ui.colored_label(MODIFIED, format!("⏵{text}")).on_hover_text("With the modifiers that are on");
     }
 
     fn value(

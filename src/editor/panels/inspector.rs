@@ -1,4 +1,4 @@
-//! The inspector: the preset picker, and a card for the motor and each module.
+//! The inspector: the preset picker, and a card for the motor and each module, meter and modifier.
 
 use bevy::prelude::*;
 use bevy_egui::egui;
@@ -6,14 +6,17 @@ use bevy_egui::egui;
 use super::{
     add_module,
     card::{Card, Request},
+    rule,
+    rulebook::{self, Choices, Entry, LevelNames, Trial, Trials},
     value::Painter,
 };
 use crate::{
-    character::CharacterState,
+    character::{CharacterState, SwitchModifier},
     editor::{dialog, document::Edited, selection::Selection, style},
     field::Settings,
     module::{CharacterView, ModuleRegistry},
     preset::{Preset, built_in},
+    rulebook::{Change, Ledger},
 };
 
 const MOTOR: &str = "CharacterMotor";
@@ -28,6 +31,8 @@ pub(in crate::editor) struct Inspector {
     search: Option<String>,
     /// The selected module, as far as this panel knows.
     shown: Option<&'static str>,
+    /// The meter or the modifier whose card should come into view.
+    summoned: Option<Entry>,
 }
 
 pub(in crate::editor) fn show(ui: &mut egui::Ui, world: &mut World) {
@@ -50,7 +55,12 @@ pub(in crate::editor) fn show(ui: &mut egui::Ui, world: &mut World) {
 
     let mut gesture = None;
     world.resource_scope(|world, mut inspector: Mut<Inspector>| {
-        if let Some(added) = add_module::show(ui, &mut inspector.search, &preset, &registry) {
+        let (before, Inspector { search, summoned, .. }) = (preset.clone(), &mut *inspector);
+        let add_others = |ui: &mut egui::Ui| {
+            let level = world.resource::<LevelNames>();
+            *summoned = rulebook::add_buttons(ui, &mut preset.rulebook, level, &registry).or(summoned.take());
+        };
+        if let Some(added) = add_module::show(ui, search, &before, &registry, add_others) {
             provide(added, &mut preset, &source.base, &registry);
             world.resource_mut::<Selection>().module = Some(added);
         }
@@ -135,6 +145,21 @@ fn provide(need: &str, preset: &mut Preset, base: &Preset, registry: &ModuleRegi
         .set("enabled", crate::field::Setting::Flag(true));
 }
 
+/// The values of a module, or of the motor, that some changes make other than they are tuned.
+fn modified(owner: &str, tuned: &Settings, changes: &[Change]) -> Settings {
+    let own = changes.iter().filter(|change| change.owner == owner);
+    Settings(own.filter_map(|change| change.of_value(|field| tuned.get(field).cloned())).collect())
+        .changes_from(tuned)
+}
+
+fn try_modifier(world: &mut World, trial: Trial) {
+    match world.get_resource_mut::<Trials>() {
+        Some(mut trials) => trials.0.push(trial),
+        None if trial.is_on => SwitchModifier::on(trial.modifier).apply(world.entity_mut(trial.character)),
+        None => SwitchModifier::off(trial.modifier).apply(world.entity_mut(trial.character)),
+    }
+}
+
 struct Cards<'a> {
     character: Entity,
     base: &'a Preset,
@@ -159,6 +184,11 @@ impl Cards<'_> {
         // By default rank, so that a card stays under the pointer while its priority is dragged.
         let modules =
             self.registry.by_rank().into_iter().rev().map(|module| (module.info().name, Some(module)));
+        let (before, faults) = (preset.clone(), preset.faults(self.registry));
+        let choices = Choices::new(&before, self.registry, &self.inspector.painter);
+        let ledger =
+            world.get(self.character).and_then(CharacterState::ledger).unwrap_or(Ledger::blank()).clone();
+        let changes = ledger.book.changes(ledger.on());
         let mut gesture = None;
         for (name, module) in [(MOTOR, None)].into_iter().chain(modules) {
             let Some(values) =
@@ -170,7 +200,11 @@ impl Cards<'_> {
                 base_values(name, self.base, self.registry),
                 world.get_resource::<Clipboard>().filter(|copied| copied.0 == name).cloned(),
             );
+            let buttons = Vec::from_iter(module.into_iter().flat_map(|module| module.buttons(values)));
             let mut card = Card {
+                modified: modified(module.map_or(crate::rulebook::MOTOR, |_| name), values, &changes),
+                has_rule: crate::rulebook::key(&before.rulebook.rules, name).is_some(),
+                faults: &faults,
                 title: heck::ToTitleCase::to_title_case(name),
                 summary: module
                     .map_or("The body: a capsule that slides, steps and knows its ground.", |module| {
@@ -187,7 +221,10 @@ impl Cards<'_> {
                 can_paste: clipboard.is_some(),
                 painter: &self.inspector.painter,
             };
-            let Some(request) = card.show(ui) else { continue };
+            let rules = |ui: &mut egui::Ui| {
+                module.inspect(|_| rule::show(ui, name, &buttons, &mut preset.rulebook, &choices));
+            };
+            let Some(request) = card.show(ui, rules) else { continue };
             if matches!(request, Request::Edited(_) | Request::Select) {
                 self.inspector.shown = module.map(|_| name);
                 world.resource_mut::<Selection>().module = self.inspector.shown;
@@ -198,9 +235,28 @@ impl Cards<'_> {
                 Request::Reset => *values = base,
                 Request::Copy => world.insert_resource(Clipboard(name, values.clone())),
                 Request::Paste => values.overlay(&clipboard.map(|copied| copied.1).unwrap_or_default()),
-                Request::Remove => drop(preset.modules.remove(name)),
+                Request::Remove => {
+                    preset.modules.remove(name);
+                    preset.rulebook.rules.remove(name);
+                }
                 Request::Provide(need) => provide(need, preset, self.base, self.registry),
             }
+        }
+        let waiting = world.get_resource::<Trials>().map(|trials| trials.0.as_slice()).unwrap_or_default();
+        let summoned = &mut self.inspector.summoned;
+        let cards = rulebook::Cards {
+            choices: &choices,
+            base: &self.base.rulebook,
+            faults: &faults,
+            ledger: &ledger,
+            waiting,
+            summoned,
+        };
+        if let Some((modifier, is_on)) = cards.show(ui, &mut preset.rulebook) {
+            try_modifier(world, Trial { character: self.character, modifier, is_on });
+        }
+        if preset.rulebook != before.rulebook {
+            gesture = ui.ctx().dragged_id().or(ui.memory(|memory| memory.focused()));
         }
         preset.foreign.retain(|name, _| {
             ui.colored_label(ui.visuals().warn_fg_color, format!("⚠ {name} is no module that this app knows. It does not run, and is saved as it was written."));

@@ -7,7 +7,10 @@ use bevy_egui::egui::{self, Color32, RichText};
 
 use crate::{
     arbiter::{Ruling, Verdict, Verdicts},
-    editor::{selection::Selection, style::SLOTS},
+    editor::{
+        selection::Selection,
+        style::{MODIFIED, SLOTS},
+    },
 };
 
 /// The last few verdicts on each module of the selected character: most pass too quickly to read.
@@ -54,18 +57,19 @@ pub(in crate::editor) fn show(ui: &mut egui::Ui, world: &mut World) {
         ui.add_space(3.0);
         ui.strong(format!("{}s, highest priority first", slot.kind()));
         for ruling in verdicts.iter().filter(|ruling| ruling.module.slot == slot) {
-            row(ui, world, ruling);
+            row(ui, world, ruling, verdicts.detail(ruling.module.name));
         }
     }
 }
 
-fn row(ui: &mut egui::Ui, world: &mut World, ruling: &Ruling) {
+fn row(ui: &mut egui::Ui, world: &mut World, ruling: &Ruling, detail: Option<&str>) {
     let name = ruling.module.name;
     let is_selected = world.resource::<Selection>().module == Some(name);
     let color = match ruling.verdict {
         Verdict::Running | Verdict::Fired => Color32::from_rgb(120, 220, 140),
         Verdict::MissingNeed(_) => ui.visuals().warn_fg_color,
         Verdict::Outranked(_) | Verdict::Blocked(_) => Color32::from_rgb(230, 200, 110),
+        _ if detail.is_some() => MODIFIED,
         _ => Color32::from_gray(165),
     };
     ui.horizontal(|ui| {
@@ -78,7 +82,8 @@ fn row(ui: &mut egui::Ui, world: &mut World, ruling: &Ruling) {
         if ui.add(title).on_hover_text("Show its values, its probes and its last verdicts").clicked() {
             world.resource_mut::<Selection>().module = (!is_selected).then_some(name);
         }
-        ui.add(egui::Label::new(RichText::new(ruling.verdict.to_string()).color(color)).truncate());
+        let text = detail.map_or_else(|| ruling.verdict.to_string(), str::to_owned);
+        ui.add(egui::Label::new(RichText::new(text).color(color)).truncate());
     });
     if is_selected {
         for verdict in world.resource::<Lately>().modules.get(name).into_iter().flatten().skip(1) {

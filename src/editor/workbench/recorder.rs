@@ -17,15 +17,19 @@ use super::{
 };
 use crate::{
     arbiter::Verdicts,
-    character::CharacterSnapshot,
+    character::{CharacterSnapshot, CharacterState},
     editor::{
         document::{Document, Edited},
-        panels::verdicts::Lately,
+        panels::{
+            rulebook::{Trial, Trials},
+            verdicts::Lately,
+        },
         selection::follow_selection,
     },
     level::LevelPiece,
-    module::{CharacterMessage, Intent, Sketch},
+    module::{CharacterMessage, Intent, ModuleRegistry, Sketch},
     preset::Preset,
+    rulebook::{PickupState, key},
     scenario::{Actor, InputEntry, Scenario},
     scenery::{LevelClock, PoseHistory},
 };
@@ -42,6 +46,7 @@ pub(super) struct Still {
     clock: LevelClock,
     bodies: Vec<(Entity, (Position, Rotation, LinearVelocity, AngularVelocity))>,
     poses: Vec<(Entity, PoseHistory)>,
+    pickups: Vec<(Entity, PickupState)>,
 }
 
 /// One character's part of the log. Ticks are counted before they run.
@@ -173,8 +178,13 @@ impl Recorder {
     }
 }
 
-/// What turns `now` into `wanted`, if they differ.
-fn entry_toward(now: &Intent, wanted: &Intent, teleport: Option<(Vec3, Dir3)>) -> Option<InputEntry> {
+/// `entry`, with what turns `now` into `wanted`, unless that does nothing.
+fn entry_toward(
+    now: &Intent,
+    wanted: &Intent,
+    teleport: Option<(Vec3, Dir3)>,
+    entry: InputEntry,
+) -> Option<InputEntry> {
     let entry = InputEntry {
         movement: (now.movement != wanted.movement).then_some(wanted.movement),
         look: (now.look != wanted.look).then_some(wanted.look),
@@ -187,12 +197,34 @@ fn entry_toward(now: &Intent, wanted: &Intent, teleport: Option<(Vec3, Dir3)>) -
             .collect(),
         teleport: teleport.map(|(at, _)| at),
         facing: teleport.map(|(_, facing)| facing),
-        ..default()
+        ..entry
     };
     (entry.movement.or(entry.look).or(entry.teleport).is_some()
         || entry.hold.is_some()
-        || !entry.press.is_empty())
-    .then_some(entry)
+        || entry.press.len() + entry.modifiers_on.len() + entry.modifiers_off.len() > 0)
+        .then_some(entry)
+}
+
+/// The modifiers that are switched in this tick: those that are tried, and those that a new preset lacks. A
+/// scenario would keep the second kind, as a game does.
+fn switches(
+    character: EntityRef,
+    trials: &[Trial],
+    new_preset: Option<&Preset>,
+    registry: &ModuleRegistry,
+) -> InputEntry {
+    let mut entry = InputEntry::default();
+    for Trial { modifier, is_on, .. } in trials.iter().filter(|trial| trial.character == character.id()) {
+        entry.modifiers_on.retain(|earlier| earlier != modifier);
+        if *is_on { &mut entry.modifiers_on } else { &mut entry.modifiers_off }.push(modifier.clone());
+    }
+    if let Some((preset, ledger)) = new_preset.zip(character.get().and_then(CharacterState::ledger)) {
+        let defined = preset.rulebook.all_modifiers(registry);
+        entry
+            .modifiers_off
+            .extend(ledger.modifiers().filter(|name| key(&defined, name).is_none()).map(str::to_owned));
+    }
+    entry
 }
 
 /// Logs this tick's input if it is live, and gives it to the characters.
@@ -200,6 +232,12 @@ fn feed(world: &mut World) {
     let (characters, selected) = (world.resource::<Stage>().characters.clone(), selected_index(world));
     world.resource_scope(|world, recorder: Mut<Recorder>| {
         let recorder = recorder.into_inner();
+        let is_playing = !world.resource::<Time<Virtual>>().is_paused();
+        let mut waiting = world.resource_mut::<Trials>();
+        let trials = if is_playing { std::mem::take(&mut waiting.0) } else { Vec::new() };
+        if !trials.is_empty() && recorder.is_rewound() {
+            recorder.take_over();
+        }
         let (tick, is_live) = (recorder.tick, !recorder.is_rewound());
         for (index, (track, character)) in recorder.tracks.iter_mut().zip(characters).enumerate() {
             let Some(preset) = Edited::of(world, character).map(|edited| edited.preset()) else { continue };
@@ -209,6 +247,9 @@ fn feed(world: &mut World) {
                     track.presets.push((tick, Arc::new(preset)));
                 }
             }
+            let new_preset =
+                track.presets.last().filter(|(since, _)| *since == tick).map(|(_, preset)| &**preset);
+            let switches = switches(world.entity(character), &trials, new_preset, world.resource());
             let mut character = world.entity_mut(character);
             if let Some(now) = character.get::<Intent>().filter(|_| is_live) {
                 let mut idle = Intent::default();
@@ -218,6 +259,7 @@ fn feed(world: &mut World) {
                         now,
                         if index == selected { &recorder.live } else { &idle },
                         track.teleport.take(),
+                        switches,
                     )
                     .map(|entry| (tick, entry)),
                 );
@@ -240,6 +282,8 @@ fn record(world: &mut World) {
         .filter(|(_, kind, _)| !kind.is_static())
         .map(|(body, _, (a, b, c, d))| (body, (*a, *b, *c, *d)))
         .collect();
+    let pickups =
+        world.query::<(Entity, &PickupState)>().iter(world).map(|(pickup, state)| (pickup, *state)).collect();
     let colliders = bodies
         .iter()
         .filter_map(|(body, _)| world.get::<RigidBodyColliders>(*body))
@@ -255,6 +299,7 @@ fn record(world: &mut World) {
         clock: *world.resource(),
         poses: colliders.filter_map(|collider| Some((collider, *world.get(collider)?))).collect(),
         bodies,
+        pickups,
     };
     let most = (SECONDS / world.resource::<Time<Fixed>>().timestep().as_secs_f64()) as usize;
     let recorder = world.resource_mut::<Recorder>().into_inner();
@@ -285,6 +330,12 @@ fn restore(world: &mut World, tick: u64) {
         }
         for &(collider, pose) in &still.poses {
             world.get_mut(collider).into_iter().for_each(|mut known: Mut<PoseHistory>| *known = pose);
+        }
+        for &(pickup, state) in &still.pickups {
+            world
+                .get_mut(pickup)
+                .into_iter()
+                .for_each(|mut known: Mut<PickupState>| _ = known.set_if_neq(state));
         }
         for (index, _) in level
             .pieces

@@ -14,14 +14,16 @@ use crate::{
     arbiter::Verdicts,
     editor::{
         document::{Document, Edited, Source},
+        panels::rulebook::{LevelNames, Trials},
         selection::Selection,
     },
     field::Setting,
     file::{Findings, Problems, Severity},
     level::{Level, LevelPiece},
-    module::{CharacterEvent, CharacterMessage, CharacterView, ModuleRegistry, Slot},
+    module::{CharacterEvent, CharacterMessage, CharacterView, Emitted, ModuleRegistry, Slot},
     player::{CharacterCamera, Figure, Perspective, ViewDirection},
     preset::Preset,
+    rulebook::RuleEvent,
     scenario::Actor,
     scenery::LevelClock,
 };
@@ -30,7 +32,7 @@ use crate::{
 const ABYSS: f32 = 15.0;
 
 pub(super) fn plugin(app: &mut App) {
-    app.add_systems(Update, (respawn_fallen, follow_with_camera, log_states));
+    app.add_systems(Update, (respawn_fallen, follow_with_camera, log_states, log_rule_events));
 }
 
 /// A character, apart from its entity.
@@ -137,6 +139,11 @@ fn build(world: &mut World, level: Arc<Level>, cast: Vec<Cast>, selected: usize)
         .map(|(collider, pose)| collider.aabb(pose.translation, pose.rotation).min.y)
         .fold(level.start().y, f32::min);
     world.resource_mut::<Selection>().character = characters.get(selected).copied();
+    let names = level.names();
+    let [meters, modifiers] =
+        [names.meters, names.modifiers].map(|names| names.into_iter().map(str::to_owned).collect());
+    world.insert_resource(LevelNames { meters, modifiers });
+    world.insert_resource(Trials::default());
     world.insert_resource(LevelClock::default());
     world.insert_resource(Recorder::new(actors));
     world.resource_mut::<Time<Virtual>>().unpause();
@@ -201,4 +208,8 @@ fn log_states(mut messages: MessageReader<CharacterMessage>, positions: Query<&P
             _ => {}
         }
     }
+}
+
+fn log_rule_events(mut messages: MessageReader<Emitted<RuleEvent>>) {
+    messages.read().for_each(|emitted| debug!("{:?}", emitted.message));
 }

@@ -1,4 +1,4 @@
-//! The timeline: the last half minute, with states as bands under speed and height.
+//! The timeline: the last half minute, with states as bands under speed, height and meters.
 
 use bevy::prelude::*;
 use bevy_egui::egui::{self, Color32};
@@ -22,6 +22,17 @@ use crate::{
 
 const SPEED: Color32 = Color32::from_rgb(255, 235, 150);
 const HEIGHT: Color32 = Color32::WHITE;
+
+const METERS: [Color32; 3] =
+    [Color32::from_rgb(255, 130, 220), Color32::from_rgb(110, 240, 255), Color32::from_rgb(200, 170, 255)];
+
+/// The selected character's meters, each with its colour.
+fn meters(world: &World) -> Vec<(String, Color32)> {
+    let last = world.resource::<Recorder>().path(stage::selected_index(world)).last();
+    let names =
+        last.into_iter().flat_map(|(_, state)| state.ledger().meters()).map(|(name, _)| name.to_owned());
+    names.zip(METERS.into_iter().cycle()).collect()
+}
 
 pub(super) fn toggle_pause(world: &mut World) {
     let mut time = world.resource_mut::<Time<Virtual>>();
@@ -73,6 +84,16 @@ pub(super) fn show(ui: &mut egui::Ui, world: &mut World) {
         }
         plot.line(Line::new("", speed).color(SPEED).allow_hover(false));
         plot.line(Line::new("", height).color(HEIGHT).allow_hover(false));
+        // A full meter reaches the top, whatever its unit.
+        for (name, color) in meters(world) {
+            let point = |(time, state): &(f64, &CharacterSnapshot)| {
+                let gauge = state.ledger().meter(&name).filter(|gauge| gauge.max > 0.0)?;
+                Some([*time, high * f64::from(gauge.value / gauge.max)])
+            };
+            plot.line(
+                Line::new("", Vec::from_iter(path.iter().filter_map(point))).color(color).allow_hover(false),
+            );
+        }
         plot.vline(
             VLine::new("", recorder.tick as f64 * dt).color(Color32::from_rgb(255, 90, 90)).width(2.0),
         );
@@ -89,8 +110,11 @@ pub(super) fn show(ui: &mut egui::Ui, world: &mut World) {
     shown.response.widget_info(|| egui::WidgetInfo::labeled(egui::WidgetType::Slider, true, "Scrub"));
     if let Some((time, state)) = hovered {
         let name = state.view().state.unwrap_or("No state").to_title_case();
+        let meters = state.ledger().meters().map(|(name, gauge)| format!(", {name} {:.1}", gauge.value));
+        let ledger =
+            String::from_iter(meters.chain(state.ledger().modifiers().map(|name| format!(", {name}"))));
         shown.response.on_hover_text_at_pointer(format!(
-            "{time:.2} s: {name}, {:.1} m/s, {:.2} m up",
+            "{time:.2} s: {name}, {:.1} m/s, {:.2} m up{ledger}",
             state.view().speed,
             state.position().y
         ));
@@ -145,6 +169,9 @@ fn buttons(ui: &mut egui::Ui, world: &mut World, dt: f64) {
     ui.separator();
     ui.colored_label(SPEED, "speed, m/s");
     ui.colored_label(HEIGHT, "height, m");
+    for (name, color) in meters(world) {
+        ui.colored_label(color, name).on_hover_text("A full meter reaches the top");
+    }
 }
 
 fn save_recording(world: &mut World, path: std::path::PathBuf) {

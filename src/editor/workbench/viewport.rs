@@ -16,8 +16,9 @@ use bevy_egui::{
 };
 use heck::ToTitleCase;
 
-use super::{controls, figures::Figures, preferences::Preferences, recorder::Recorder, stage::Stage};
+use super::{controls, figures::Figures, gauges, preferences::Preferences, recorder::Recorder, stage::Stage};
 use crate::{
+    character::CharacterState,
     editor::{panels::sketch::Lens, selection::Selection, style::state_color},
     module::{CharacterView, ModuleRegistry},
     player::{CharacterCamera, Perspective},
@@ -135,6 +136,13 @@ fn overlay(lens: &Lens, world: &World, eye: Vec3) {
         color,
         taken,
     );
+    let state =
+        world.resource::<Selection>().character.and_then(|character| world.get::<CharacterState>(character));
+    if let Some((ledger, corner)) =
+        state.and_then(CharacterState::ledger).zip(taken.last().map(egui::Rect::left_bottom))
+    {
+        gauges::show(lens, corner, ledger, taken);
+    }
     lens.tag(
         rect.left_bottom(),
         Align2::LEFT_BOTTOM,

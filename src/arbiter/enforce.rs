@@ -1,0 +1,94 @@
+//! Holding modules to their rules.
+
+use std::fmt::Write;
+
+use bevy::math::Vec3;
+
+use super::{decide::Arbiter, modified::Modified};
+use crate::{
+    module::Context,
+    rulebook::{Ledger, Refusal},
+};
+
+impl<'a> Arbiter<'a> {
+    /// The ledger, if the character has one.
+    pub fn ledger(&mut self) -> Option<&mut Ledger> {
+        self.modified.as_mut().map(|modified| &mut modified.ledger)
+    }
+
+    /// The ledger, which the character has from now on.
+    pub fn open_ledger(&mut self) -> &mut Ledger {
+        &mut self.modified.get_or_insert_with(|| Modified::new(self.roster)).ledger
+    }
+
+    /// The normals of the planes that modules keep the body in.
+    pub fn plane_normals(&self, ctx: &Context) -> smallvec::SmallVec<[Vec3; 2]> {
+        let is_allowed = |&&index: &&usize| match ctx.board.runs(self.roster.entries[index].info.name) {
+            true => !self.breaks_rule(index, ctx),
+            false => self.admit(index, ctx).is_ok(),
+        };
+        let locks = self.roster.locks.iter().filter(is_allowed);
+        locks.filter_map(|&index| self.roster.entries[index].module.plane_normal()).collect()
+    }
+
+    /// Whether any module keeps the body in a plane.
+    pub fn has_locks(&self) -> bool {
+        !self.roster.locks.is_empty()
+    }
+
+    #[inline]
+    fn rules_of(&self, index: usize) -> &'a [usize] {
+        self.roster.rules.get(index).map_or(&[], |rules| rules)
+    }
+
+    /// Whether a start only goes on with a hold that a rule has been paid for, as from a hang to a shimmy.
+    fn goes_on(&self, index: usize, rule: usize, has_hold: bool) -> bool {
+        let is_in_use = self.modified.as_ref().is_some_and(|modified| modified.ledger.is_in_use(rule));
+        has_hold && self.roster.entries[index].info.is_holding && is_in_use
+    }
+
+    /// Whether its rules let a module start.
+    #[inline]
+    pub(super) fn admit(&self, index: usize, ctx: &Context) -> Result<(), Refusal> {
+        self.rules_of(index).iter().try_for_each(|&rule| match self.modified.as_deref() {
+            Some(Modified { ledger, .. }) if self.goes_on(index, rule, ctx.hold().is_some()) => {
+                ledger.allows(rule, ctx)
+            }
+            Some(Modified { ledger, .. }) => ledger.admits(rule, ctx),
+            None => Ok(()),
+        })
+    }
+
+    /// Whether they forbid one that runs to go on.
+    #[inline]
+    pub(super) fn breaks_rule(&self, index: usize, ctx: &Context) -> bool {
+        let is_broken = |&rule| self.modified.as_ref().is_some_and(|it| it.ledger.allows(rule, ctx).is_err());
+        self.rules_of(index).iter().any(is_broken)
+    }
+
+    /// Takes the cost of a module that has started.
+    pub(super) fn pay(&mut self, index: usize, had_hold: bool) {
+        for &rule in self.rules_of(index) {
+            if !self.goes_on(index, rule, had_hold) {
+                self.open_ledger().pay(rule);
+            }
+        }
+    }
+
+    /// Takes what a module drains in some seconds, and starts its cooldown anew.
+    #[inline]
+    pub(super) fn charge(&mut self, index: usize, seconds: f64) {
+        for &rule in self.rules_of(index) {
+            self.open_ledger().run(rule, seconds);
+        }
+    }
+
+    /// Records the names and figures, if it is a rule that has refused a module.
+    pub(super) fn explain(&mut self, index: usize, ctx: &Context) {
+        if let Err(refusal) = self.admit(index, ctx)
+            && let Some((modified, detail)) = self.modified.as_ref().zip(self.details.get_mut(index))
+        {
+            let _ = write!(detail, "{}", modified.ledger.describe(refusal));
+        }
+    }
+}

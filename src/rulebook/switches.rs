@@ -1,0 +1,151 @@
+//! Which of a character's modifiers are on, and why.
+
+use std::sync::Arc;
+
+use super::book::{Book, find};
+
+/// Added to a modifier's age, in seconds, so that one of exactly some ticks ends with the last.
+const CLOCK_ROUNDING: f64 = 1e-6;
+
+/// Who has named a modifier or a meter.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Asker {
+    Game,
+    /// A level serves many characters, so it may name what this one lacks.
+    Level,
+}
+
+/// One modifier that is on, or has gone off in this tick.
+#[derive(Clone)]
+struct Switch {
+    name: Arc<str>,
+    /// Its place in the book. One that is not defined waits, since a preset may yet bring it.
+    index: Option<usize>,
+    /// How long it lasts once it is left to itself.
+    seconds: f32,
+    /// The seconds since it was last turned on, unless it has been turned off since.
+    age: Option<f64>,
+    /// Whether the body was on or in something that has it, at the end of the last tick and of this one.
+    was_touched: bool,
+    is_touched: bool,
+    /// Whether the game has been told that it is on.
+    is_told: bool,
+}
+
+impl Switch {
+    fn is_on(&self) -> bool {
+        self.was_touched || self.age.is_some()
+    }
+
+    fn bind(&mut self, book: &Book) {
+        self.index = book.find_modifier(&self.name);
+        let modifier = self.index.map(|index| &book.modifiers[index]);
+        self.seconds = modifier.map_or(f32::INFINITY, |modifier| modifier.seconds);
+        self.name = modifier.map_or(&self.name, |modifier| &modifier.name).clone();
+    }
+}
+
+/// In the order of the book.
+#[derive(Clone, Default)]
+pub(super) struct Switches {
+    all: Vec<Switch>,
+    /// Whether none is timed or touched, and the game knows of each.
+    is_steady: bool,
+    /// Whether another set is on than when this was last cleared.
+    pub has_changed: bool,
+}
+
+impl Switches {
+    /// The indices in the book of those that are on.
+    pub fn on(&self) -> impl Iterator<Item = usize> + Clone {
+        self.all.iter().filter(|switch| switch.is_on()).filter_map(|switch| switch.index)
+    }
+
+    /// The seconds until a modifier turns itself off, if it is on and will.
+    pub fn seconds_left(&self, index: usize) -> Option<f32> {
+        let switch =
+            self.all.iter().find(|switch| switch.index == Some(index) && switch.seconds.is_finite())?;
+        Some(switch.seconds - if switch.was_touched { 0.0 } else { switch.age? as f32 })
+    }
+
+    pub fn turn(&mut self, name: &str, is_on: bool, book: &Book) {
+        let switch = self.get(name, book);
+        let was_on = switch.is_on();
+        switch.age = is_on.then_some(0.0);
+        self.has_changed |= was_on != switch.is_on();
+    }
+
+    /// Notes that the body is on or in something that has a modifier.
+    pub fn touch(&mut self, name: &str, book: &Book) {
+        self.get(name, book).is_touched = true;
+    }
+
+    /// Goes over to another book, in which modifiers that are new may start on.
+    pub fn bind(&mut self, old: &Book, new: &Book) {
+        self.all.iter_mut().for_each(|switch| switch.bind(new));
+        self.all.sort_by_key(|switch| switch.index);
+        let starts_on =
+            |book: &Book, name| book.find_modifier(name).is_some_and(|it| book.modifiers[it].starts_on);
+        for modifier in new.modifiers.iter().filter(|new| new.starts_on && !starts_on(old, &new.name)) {
+            // The game may have turned it off before it was defined.
+            if find(self.all.iter().map(|switch| &*switch.name), &modifier.name).is_none() {
+                self.turn(&modifier.name, true, new);
+            }
+        }
+        self.is_steady = false;
+        self.has_changed = true;
+    }
+
+    /// Lets a tick pass. `tell` is given each modifier that has started or ended, with whether it is on.
+    /// Returns whether time alone will change none.
+    pub fn end_tick(&mut self, dt: f64, mut tell: impl FnMut(&Arc<str>, bool)) -> bool {
+        if self.is_steady {
+            return true;
+        }
+        let (mut is_timed, mut is_touched) = (false, false);
+        self.all.retain_mut(|switch| {
+            let was_on = switch.is_on();
+            if switch.seconds.is_finite() {
+                let is_renewed = switch.is_touched || (switch.was_touched && switch.seconds > 0.0);
+                let age =
+                    switch.age.map(|age| age + dt).filter(|age| age + CLOCK_ROUNDING < switch.seconds.into());
+                switch.age = if is_renewed { Some(0.0) } else { age };
+                is_timed |= switch.age.is_some() && !switch.is_touched;
+            }
+            switch.was_touched = std::mem::take(&mut switch.is_touched);
+            is_touched |= switch.was_touched;
+            self.has_changed |= was_on != switch.is_on();
+            // One that lasted only for this tick has both started and ended.
+            for is_on in [was_on, switch.is_on()].map(|is_on| is_on && switch.index.is_some()) {
+                if std::mem::replace(&mut switch.is_told, is_on) != is_on {
+                    tell(&switch.name, is_on);
+                }
+            }
+            switch.is_on() || switch.index.is_none()
+        });
+        self.is_steady = !is_timed && !is_touched;
+        !is_timed
+    }
+
+    fn get(&mut self, name: &str, book: &Book) -> &mut Switch {
+        self.is_steady = false;
+        let place = find(self.all.iter().map(|switch| &*switch.name), name).unwrap_or_else(|| {
+            let known = book.find_modifier(name).map(|index| book.modifiers[index].name.clone());
+            let name = known.unwrap_or_else(|| name.into());
+            let mut switch = Switch {
+                name,
+                index: None,
+                seconds: 0.0,
+                age: None,
+                was_touched: false,
+                is_touched: false,
+                is_told: false,
+            };
+            switch.bind(book);
+            let place = self.all.partition_point(|other| other.index <= switch.index);
+            self.all.insert(place, switch);
+            place
+        });
+        &mut self.all[place]
+    }
+}
