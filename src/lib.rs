@@ -141,6 +141,7 @@ pub use scenery::PoseHistory;
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]
 #[doc = include_str!("../docs/game.md")]
+#[doc = include_str!("../docs/rules.md")]
 #[doc = include_str!("../docs/write-a-module.md")]
 #[doc = include_str!("../docs/stepper.md")]
 #[doc = include_str!("../docs/networking.md")]

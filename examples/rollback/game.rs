@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use avian3d::prelude::*;
 use bevy::{prelude::*, time::TimeUpdateStrategy};
-use bevy_character_modules::{CharacterSnapshot, PackedIntent, PoseHistory, prelude::*};
+use bevy_character_modules::{CharacterSnapshot, PackedIntent, PoseHistory, prelude::*, rules::*};
 use bevy_ggrs::{LoadWorld, LocalInputs, LocalPlayers, RollbackFrameCount, SaveWorld, prelude::*};
 
 pub type Config = GgrsConfig<PackedIntent>;
@@ -35,6 +35,8 @@ fn rollback(app: &mut App) {
     .rollback_component_with_copy::<Rotation>()
     .rollback_component_with_copy::<Transform>()
     .rollback_component_with_copy::<PoseHistory>()
+    // Pickups.
+    .rollback_component_with_copy::<PickupState>()
     .add_systems(ReadInputs, read_local_inputs)
     .add_systems(GgrsSchedule, (apply_inputs, drive_platform).chain().before(PhysicsSystems::First));
 }
@@ -111,10 +113,17 @@ pub fn app() -> App {
     let wall = (Collider::cuboid(6.0, 5.0, 3.0), Climbable, Transform::from_xyz(0.0, 2.75, -3.0));
     let deck = (RigidBody::Kinematic, Collider::cuboid(10.0, 0.5, 10.0), SleepingDisabled);
     world.spawn((Platform, deck, Rollback, Transform::from_xyz(15.0, 0.25, 0.0), children![wall]));
+    let star = Pickup::default().on("star").meter("stamina", -10.0).respawn(0.7);
+    world.spawn((star, Collider::sphere(1.0), Sensor, Rollback, Transform::from_xyz(0.0, 3.5, -2.0)));
+    let rulebook = Rulebook::default()
+        .meter("stamina", Meter::new(100.0).refill(20.0, 0.5))
+        .rule(name_of::<ClimbWall>(), Rule::default().drain("stamina", 10.0))
+        .modifier("star", Modifier::default().seconds(0.5).scale(field_of::<GroundMove>("speed"), 1.2));
     for (player, at) in [Vec3::ZERO, Vec3::new(15.0, 0.5, 0.0)].into_iter().enumerate() {
         world.spawn((
             Player(player),
             CharacterPreset(preset.clone()),
+            rulebook.clone(),
             Rollback,
             Transform::from_translation(at),
         ));

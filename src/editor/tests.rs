@@ -3,6 +3,7 @@
 mod composing;
 mod files;
 mod rewinding;
+mod rules;
 
 use std::path::Path;
 

@@ -83,9 +83,10 @@ mod tests {
 
     use super::*;
     use crate::{
-        field::{Schema, Setting, Settings},
+        field::{IntentButton, Schema, Setting, Settings},
         file::Format,
         preset::built_in,
+        rulebook::{Meter, Modifier, Rule, Rulebook},
         scenario::Simulator,
     };
 
@@ -110,6 +111,62 @@ mod tests {
                 _ => continue,
             };
             settings.set(field.name, value);
+        }
+    }
+
+    /// Entries come and go, and so do their keys.
+    fn rulebook(preset: &Preset, rng: &mut Rng) -> Rulebook {
+        let mut book = Rulebook::default();
+        let odd = format!("m{}x", text(rng));
+        for name in ["stamina", &odd] {
+            let meter = Meter::new(rng.u8(1..3).into()).refill(rng.u8(..2).into(), 0.5);
+            book.meters.extend(
+                rng.bool().then(|| (name.to_owned(), if rng.bool() { meter.recover(0.5) } else { meter })),
+            );
+        }
+        for name in ["boots", "ice", &odd] {
+            let mut modifier = Modifier::default().size(rng.u8(1..3).into());
+            modifier.seconds = rng.bool().then_some(2.5);
+            modifier.block.extend(rng.bool().then_some(IntentButton::JUMP));
+            modifier.scale.extend(rng.bool().then(|| ("Jump.height".to_owned(), rng.f32())));
+            modifier.set.extend(rng.bool().then(|| ("Dash.enabled".to_owned(), rng.bool().into())));
+            book.modifiers.extend(rng.bool().then(|| (name.to_owned(), modifier)));
+        }
+        for module in preset.modules.keys() {
+            let mut rule = Rule::default().cooldown(rng.u8(1..3).into());
+            rule.when.extend(book.modifiers.keys().filter(|_| rng.bool()).cloned());
+            rule.cost.extend(book.meters.keys().filter(|_| rng.bool()).map(|meter| (meter.clone(), 1.0)));
+            rule.buttons.extend(rng.bool().then_some((IntentButton::JUMP, IntentButton::DASH)));
+            book.rules.extend((rng.u8(..3) == 0).then(|| (module.to_string(), rule)));
+        }
+        book
+    }
+
+    #[test]
+    fn a_rulebook_that_is_saved_as_changes_to_another_loads_the_same() {
+        let (simulator, folder) = (Simulator::default(), tempfile::tempdir().unwrap());
+        let (registry, path) = (simulator.modules(), folder.path().join("base.preset.ron"));
+        let stealth = simulator.parse_preset(r#"(extends: "stealth")"#).unwrap();
+        for seed in 0..200 {
+            let rng = &mut Rng::with_seed(seed);
+            let base = Preset { rulebook: rulebook(&stealth, rng), ..stealth.clone() };
+            std::fs::write(
+                &path,
+                base.changes_from(&stealth, Some("stealth"), registry).to_text(Format::Ron),
+            )
+            .unwrap();
+            let mut preset = base.clone();
+            preset.modules.retain(|name, _| *name != "Sprint" || rng.bool());
+            preset.rulebook = rulebook(&preset, rng);
+            for format in [Format::Ron, Format::Json] {
+                let saved = preset.changes_from(&base, path.to_str(), registry).to_text(format);
+                let loaded = simulator.parse_preset(&saved).map_err(|problems| problems.to_string());
+                assert_eq!(
+                    loaded.map(|loaded| loaded.rulebook),
+                    Ok(preset.rulebook.clone()),
+                    "seed {seed}: {saved}"
+                );
+            }
         }
     }
 

@@ -3,6 +3,7 @@
 use allocation_counter::measure;
 use avian3d::prelude::*;
 use bevy::app::FixedMain;
+use bevy_character_modules::{platforming::WindDrift, traversal::LipGrab};
 
 use crate::harness::*;
 
@@ -10,7 +11,18 @@ use crate::harness::*;
 fn a_steady_tick_allocates_nothing() {
     let course = [block([-2.0, 0.0, -8.0], [2.0, 0.2, -3.0]), block([-9.0, 0.0, -40.0], [9.0, 4.4, -8.0])];
     let scene = Scene::floor().and_all(course).preset("modern_platformer").another_at(Vec3::X * 5.0);
-    for build in [Build::Boxes, Build::Meshes] {
+    let ruled = (0..10)
+        .fold(scene.clone(), |scene, index| {
+            scene.modifier(
+                &format!("m{index}"),
+                json!({"starts_on": true, "seconds": 60, "scale": {"Dash.speed": 1.1}}),
+            )
+        })
+        .and(block([-9.0, 0.0, -90.0], [9.0, 20.0, 9.0]).tagged("sensor").with("modifiers", json!(["m0"])))
+        .meter("stamina", json!({"refill": 50}))
+        .rule("LedgeGrab", json!({"drain": {"stamina": 5}}))
+        .rule("Dash", json!({"when": ["mud"]}));
+    for (scene, build) in [(&scene, Build::Boxes), (&scene, Build::Meshes), (&ruled, Build::Boxes)] {
         let mut run = scene.clone().varied(Variation { build, ..default() }).start();
         run.seconds(0.1);
         // avian allocates in every step. Its work is switched off, and the level does not need it.
@@ -60,7 +72,7 @@ fn a_character_keeps_under_two_kibibytes_beside_its_tunables() {
     let mut snapshot = None;
     let heap = measure(|| snapshot = bevy_character_modules::CharacterSnapshot::take(world.entity(character)))
         .bytes_current as usize;
-    let tunables = size_of::<(CharacterMotor, bevy_character_modules::traversal::LipGrab)>()
+    let tunables = size_of::<(CharacterMotor, LipGrab, WindDrift)>()
         + size_of::<(GroundMove, AirMove, Jump, AirJump, Dash, Glide, WallSlide, WallJump, GroundPound)>()
         + size_of::<(Swim, Knockback, LedgeShimmy, Crouch, LedgeGrab, Mantle, ClimbWall, Ladder, PlatformRide)>(
         );

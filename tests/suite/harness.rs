@@ -2,6 +2,7 @@
 
 mod checks;
 pub mod log;
+mod modified;
 mod own;
 mod polytope;
 mod rough;
@@ -25,6 +26,8 @@ pub const STILL: Vec3 = Vec3::ZERO;
 pub const JUMP: IntentButton = IntentButton::JUMP;
 pub const CROUCH: IntentButton = IntentButton::CROUCH;
 pub const SPRINT: IntentButton = IntentButton::SPRINT;
+pub const DASH: IntentButton = IntentButton::DASH;
+pub const ATTACK: IntentButton = IntentButton::ATTACK;
 
 /// From the default body's axis to a wall that it touches.
 pub const GIRTH: f32 = 0.32;

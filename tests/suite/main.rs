@@ -44,7 +44,10 @@ mod modules {
     mod ledge_grab;
     mod lip_grab;
     mod mantle;
+    mod one_way;
+    mod plane_lock;
     mod platform_ride;
+    mod wind_drift;
 }
 mod commands;
 mod compositions;
@@ -63,12 +66,21 @@ mod released {
     mod traces;
 }
 mod rollback;
+mod rules {
+    mod files;
+    mod level;
+    mod meters;
+    mod modifiers;
+    mod size;
+    mod state;
+}
 mod setup;
 mod soak;
 mod stepper;
 mod twins {
     mod climbing;
     mod ground;
+    mod platforming;
     mod ruin;
     mod walls;
     mod water;

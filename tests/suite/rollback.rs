@@ -67,13 +67,14 @@ fn the_sync_test_notices_a_platform_whose_history_is_lost() {
     assert!(mismatches > 0);
 }
 
-/// Forty characters that collide, among moving clutter and crates.
+/// Forty characters that collide, among moving clutter, crates and pickups.
 #[cfg(feature = "cli")]
 fn checksum_of_a_crowd() -> u64 {
     let rng = &mut fastrand::Rng::with_seed(7);
     let crates =
         (0..4).map(|x| block([x as f32 * 2.0, 6.0, 0.0], [x as f32 * 2.0 + 1.0, 7.0, 1.0]).with("mass", 20));
-    let scene = crate::soak::clutter(rng).and_all(crates).preset("modern_platformer").at(0.0, 8.0, 0.0);
+    let preset = crate::compositions::with_rulebook(json!("modern_platformer"), rng);
+    let scene = crate::compositions::clutter_with_rules(rng).and_all(crates).preset(preset).at(0.0, 8.0, 0.0);
     let mut run =
         (1..40).fold(scene, |scene, i| scene.another_at(vec3((i % 7) as f32, 8.0, (i / 7) as f32))).start();
     let mut checksum = 0_u64;
@@ -107,4 +108,14 @@ fn one_thread_and_two_give_the_same_bits() {
         threads == 1 && printed.contains(&format!("on two threads: {checksum:x}")),
         "{checksum:x}, but {printed}"
     );
+}
+
+#[test]
+fn the_sync_test_notices_a_pickup_whose_state_is_lost() {
+    let forget = |mut pickups: Query<&mut bevy_character_modules::rules::PickupState>| {
+        pickups.iter_mut().for_each(|mut pickup| *pickup = default())
+    };
+    let (mismatches, _) =
+        sync_test(120, |app| _ = app.add_systems(LoadWorld, forget.after(CharacterSnapshot::restore_all)));
+    assert!(mismatches > 0);
 }

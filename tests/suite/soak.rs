@@ -7,7 +7,7 @@ use crate::harness::*;
 
 pub const PRESETS: [&str; 5] =
     ["retro_platformer", "modern_platformer", "first_person", "stealth", "arena_shooter"];
-const BUTTONS: [IntentButton; 5] = [JUMP, CROUCH, SPRINT, IntentButton::DASH, IntentButton::ATTACK];
+pub const BUTTONS: [IntentButton; 5] = [JUMP, CROUCH, SPRINT, DASH, ATTACK];
 const CHARACTERS: usize = 16;
 const EPISODE_TICKS: usize = 1000;
 
@@ -15,7 +15,7 @@ pub fn between(rng: &mut Rng, low: f32, high: f32) -> f32 {
     low.lerp(high, rng.f32())
 }
 
-fn vector(rng: &mut Rng, size: f32) -> Vec3 {
+pub fn vector(rng: &mut Rng, size: f32) -> Vec3 {
     Vec3::from([(); 3].map(|()| between(rng, -size, size)))
 }
 

@@ -10,7 +10,11 @@ use bevy_character_modules::{
 };
 use fastrand::Rng;
 
-use crate::{harness::*, soak::*};
+use crate::{
+    compositions::{clutter_with_rules, with_rulebook},
+    harness::*,
+    soak::*,
+};
 
 fn with_stepper<T: 'static>(run: &mut Run, job: impl FnMut(Stepper) -> T + Send + Sync + 'static) -> T {
     run.world().run_system_once(job).unwrap()
@@ -30,8 +34,18 @@ fn bits(snapshot: &CharacterSnapshot) -> (u64, Vec3, Vec3, CharacterView) {
 }
 
 fn start_in_clutter(seed: usize, rng: &mut Rng) -> Run {
-    let scene = clutter(rng).preset(PRESETS[seed % PRESETS.len()]).rate([64.0, 30.0, 240.0][seed % 3]);
-    let mut run = scene.start();
+    let preset = json!(PRESETS[seed % PRESETS.len()]);
+    let has_rules = seed % 2 == 1;
+    let scene = match has_rules {
+        true => clutter_with_rules(rng).preset(with_rulebook(preset, rng)),
+        false => clutter(rng).preset(preset),
+    };
+    let mut run = scene.rate([64.0, 30.0, 240.0][seed % 3]).start();
+    run.checks.allows_flicker = has_rules;
+    // One that has just been taken is gone for the stepper too, so it could not take the same step.
+    for piece in run.simulation.pieces().to_vec() {
+        run.world().entity_mut(piece).remove::<bevy_character_modules::rules::Pickup>();
+    }
     let spot = somewhere(&mut run, rng);
     run.teleport(spot).tick();
     run

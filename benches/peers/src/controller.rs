@@ -16,6 +16,8 @@ use bevy_tnua::{
 };
 use bevy_tnua_avian3d::{TnuaAvian3dPlugin, TnuaAvian3dSensorShape};
 
+use crate::scenes::Kit;
+
 pub const SPEED: f32 = 6.0;
 pub const TICK: f32 = 1.0 / 64.0;
 const JUMP_HEIGHT: f32 = 2.9;
@@ -79,6 +81,25 @@ impl Controller {
     }
 }
 
+/// Half of the modifiers are timed. The factors on the speed cancel, so the walk is the same.
+fn rulebook() -> String {
+    let modifiers = String::from_iter((0..10).map(|index| {
+        let (factor, seconds) = if index % 2 == 0 { (2.0, "seconds: 600,") } else { (0.5, "") };
+        format!(
+            r#""m{index}": (starts_on: true, {seconds} scale: {{"GroundMove.speed": {factor}}}, add: {{"Dash.speed": 1}}),"#
+        )
+    }));
+    format!(
+        r#"modifiers: {{{modifiers}}},
+        meters: {{"stamina": (max: 600, refill: 1, refill_when: ["grounded"]), "food": (max: 600)}},
+        rules: {{
+            "GroundMove": (drain: {{"stamina": 1, "food": 1}}),
+            "Dash": (cost: {{"stamina": 40}}, cooldown: 1),
+            "AirJump": (when: ["m9"]),
+        }},"#
+    )
+}
+
 impl Game {
     /// `preset` is the text of ours.
     pub fn new(controller: Controller, preset: &str, extra: impl FnOnce(&mut App)) -> Self {
@@ -124,17 +145,16 @@ impl Game {
         Self { app, controller, preset: preset.unwrap_or_default(), config: config.unwrap_or_default() }
     }
 
-    /// Modern Platformer, whole or only its four basic modules.
-    pub fn preset_text(is_whole: bool, contacts: Contacts) -> String {
+    pub fn preset_text(kit: Kit, contacts: Contacts) -> String {
         let solid_layers =
             if matches!(contacts, Contacts::Lean | Contacts::NoCollider) { LEVEL.0 } else { 0 };
-        let (base, more) = if is_whole {
-            (r#"extends: "modern_platformer","#, "")
-        } else {
-            ("", r#""Jump": (), "LedgeGrab": ()"#)
+        let (base, more) = match kit {
+            Kit::FourModules => ("", r#""Jump": (), "LedgeGrab": ()"#),
+            _ => (r#"extends: "modern_platformer","#, ""),
         };
+        let rulebook = if kit == Kit::WithRules { rulebook() } else { String::new() };
         format!(
-            r#"({base} motor: (solid_layers: {solid_layers}), modules: {{"GroundMove": (speed: {SPEED}, acceleration: 37.8), "AirMove": (speed: {SPEED}), {more}}})"#
+            r#"({base} {rulebook} motor: (solid_layers: {solid_layers}), modules: {{"GroundMove": (speed: {SPEED}, acceleration: 37.8), "AirMove": (speed: {SPEED}), {more}}})"#
         )
     }
 

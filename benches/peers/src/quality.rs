@@ -26,7 +26,11 @@ pub const ALL: &[Case] = &[
 
 /// A character that has settled for two seconds.
 fn settled(controller: Controller, feet: Vec3, level: impl FnOnce(&mut World)) -> (Game, Entity) {
-    let mut game = Game::new(controller, &Game::preset_text(true, Contacts::OutOfTheBox), |_| {});
+    let mut game = Game::new(
+        controller,
+        &Game::preset_text(crate::scenes::Kit::ModernPlatformer, Contacts::OutOfTheBox),
+        |_| {},
+    );
     level(game.app.world_mut());
     let character = game.spawn(feet, Contacts::OutOfTheBox);
     (0..128).for_each(|_| step(&mut game, character, Vec3::ZERO));

@@ -13,6 +13,15 @@ pub enum Activity {
     Jumping,
 }
 
+/// What our characters have.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Kit {
+    FourModules,
+    ModernPlatformer,
+    /// That, with ten modifiers that are on, two meters that never rest, and rules.
+    WithRules,
+}
+
 #[derive(Clone, Copy)]
 pub struct Scene {
     pub name: &'static str,
@@ -20,7 +29,7 @@ pub struct Scene {
     pub count: u32,
     pub activity: Activity,
     pub contacts: Contacts,
-    pub has_every_module: bool,
+    pub kit: Kit,
     pub threads: usize,
     pub controllers: &'static [Controller],
 }
@@ -31,7 +40,7 @@ const WALKING: Scene = Scene {
     count: 1000,
     activity: Activity::Walking,
     contacts: Contacts::Lean,
-    has_every_module: true,
+    kit: Kit::ModernPlatformer,
     threads: 1,
     controllers: &Controller::ALL,
 };
@@ -53,7 +62,8 @@ pub const ALL: &[Scene] = &[
     Scene { name: "scale_100", count: 100, ..OURS },
     Scene { name: "scale_1000", ..OURS },
     Scene { name: "scale_10000", count: 10_000, ..OURS },
-    Scene { name: "scale_four_modules", has_every_module: false, ..OURS },
+    Scene { name: "scale_four_modules", kit: Kit::FourModules, ..OURS },
+    Scene { name: "scale_with_rules", kit: Kit::WithRules, ..OURS },
     Scene { name: "scale_level_ten_times", level: Level::Blocks(102), ..OURS },
     Scene { name: "two_threads_1000", threads: 2, ..OURS },
     Scene { name: "two_threads_10000", threads: 2, count: 10_000, ..OURS },

@@ -100,8 +100,7 @@ struct Contestant {
 
 impl Contestant {
     fn new(scene: Scene, controller: Controller) -> Self {
-        let mut game =
-            Game::new(controller, &Game::preset_text(scene.has_every_module, scene.contacts), add_clocks);
+        let mut game = Game::new(controller, &Game::preset_text(scene.kit, scene.contacts), add_clocks);
         scene.level.spawn(game.app.world_mut());
         let starts = (0..scene.count).map(|index| scene.level.start(index, scene.count));
         let walkers = starts

@@ -8,7 +8,7 @@ use crate::prelude::*;
 const SHIFTED: Modifiers = Modifiers::COMMAND.plus(Modifiers::SHIFT);
 
 impl Editor {
-    fn save_as(&mut self, path: &Path) -> &mut Self {
+    pub(super) fn save_as(&mut self, path: &Path) -> &mut Self {
         self.shortcut(SHIFTED, Key::S).type_and_enter(path.to_str().unwrap())
     }
 

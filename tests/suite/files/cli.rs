@@ -326,3 +326,37 @@ fn check_warns_of_a_module_that_can_never_win_its_slot() {
         assert_eq!(warning(preset, ""), None);
     }
 }
+
+#[test]
+fn a_rule_that_can_never_hold_is_a_warning() {
+    let warned = |rules: &str| {
+        let text = format!(
+            r#"(extends: "modern_platformer", meters: {{"stamina": (max: 50)}}, modifiers: {{"boots": ()}}, rules: {{{rules}}})"#
+        );
+        let outcome = check("a.preset.ron", text);
+        assert_eq!(outcome.code, 0, "{}", outcome.errors);
+        outcome.errors
+    };
+    for (rules, words) in [
+        (r#""Dash": (cost: {"stamina": 60})"#, "it costs 60 stamina, which holds 50 at most"),
+        (r#""Dash": (when: ["boots"], unless: ["boots"])"#, "boots is in both"),
+        (r#""Dash": (when: ["Dash"])"#, "would have to run before it starts"),
+        (r#""Dash": (when: ["Sprint"])"#, "the character has no working Sprint"),
+        (r#""Crouch": (when: ["Swim", "Glide"])"#, "never run together"),
+        (r#""AirJump": (when: ["grounded"])"#, "starts only in the air"),
+        (r#""Dash": (buttons: {"dsah": "attack"})"#, r#"did you mean "dash"?"#),
+        (r#""WallRun": (cooldown: 1)"#, "the character has no Wall Run"),
+    ] {
+        assert!(warned(rules).contains(words), "{rules}: {}", warned(rules));
+    }
+    assert!(!warned(r#""Dash": (cost: {"stamina": 50}, when: ["boots"])"#).contains("warning"));
+}
+
+#[test]
+fn print_has_the_rulebook_only_if_there_is_one_and_reads_back_the_same() {
+    let printed = run(&["check", "--print", "powers.preset.ron"]).out;
+    assert_eq!(json_of(&printed)["modifiers"]["star"]["scale"], json!({"GroundMove.speed": 1.5}));
+    assert_eq!(check("a.preset.json", &printed).out, printed);
+    let plain = json_of(&run(&["check", "--print", "floaty.preset.ron"]).out);
+    assert!(["meters", "rules", "modifiers"].iter().all(|key| plain.get(key).is_none()));
+}

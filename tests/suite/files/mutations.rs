@@ -59,19 +59,26 @@ fn mutate(text: &str, rng: &mut Rng) -> Vec<u8> {
 #[test]
 fn a_mutated_preset_level_or_scenario_never_panics_or_hangs() {
     let folder = tempfile::tempdir().unwrap();
-    let samples =
-        ["base.preset.json", "floaty.preset.ron", "yard.level.ron", "hang.scenario.json", "site.gltf"].map(
-            |name| {
-                (folder.path().join(name), std::fs::read_to_string(format!("tests/files/v1/{name}")).unwrap())
-            },
-        );
+    let samples = [
+        "base.preset.json",
+        "floaty.preset.ron",
+        "yard.level.ron",
+        "hang.scenario.json",
+        "powers.preset.ron",
+        "powers.scenario.json",
+        "site.gltf",
+    ]
+    .map(|name| {
+        (folder.path().join(name), std::fs::read_to_string(format!("tests/files/v1/{name}")).unwrap())
+    });
     let (mut played, mut refused) = (0, 0);
-    for seed in 0..if is_soak() { 4000 } else { 400 } {
+    for seed in 0..if is_soak() { 6000 } else { 600 } {
         let rng = &mut Rng::with_seed(seed);
         samples.iter().for_each(|(path, text)| std::fs::write(path, text).unwrap());
-        let (path, text) = &samples[seed as usize % 4];
+        let damaged = seed as usize % 6;
+        let (path, text) = &samples[damaged];
         std::fs::write(path, mutate(text, rng)).unwrap();
-        match simulator().open_scenario(&samples[3].0) {
+        match simulator().open_scenario(&samples[if damaged < 4 { 3 } else { 5 }].0) {
             Ok(scenario) => {
                 played += 1;
                 let is_finite =

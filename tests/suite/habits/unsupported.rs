@@ -18,7 +18,7 @@ fn push(game: &mut Game) {
 #[test]
 fn each_gets_one_warning() {
     // What the game does in each frame, and the words of the warning.
-    let habits: [(fn(&mut Game), [&str; 2]); 16] = [
+    let habits: [(fn(&mut Game), [&str; 2]); 15] = [
         (
             |game| _ = game.spawn((Collider::sphere(1.0), Sensor, ActiveCollisionHooks::MODIFY_CONTACTS)),
             ["CollisionHooks", "PassThrough"],
@@ -29,7 +29,6 @@ fn each_gets_one_warning() {
         (|game| _ = game.player().insert(ConstantForce(Vec3::X)), ["forces", "Knock"]),
         (|game| _ = game.player().insert(LinearDamping(0.5)), ["LinearDamping", "drag"]),
         (|game| _ = game.player().insert(MaxLinearSpeed(2.0)), ["MaxLinearSpeed", "speed"]),
-        (|game| _ = game.player().insert(LockedAxes::new().lock_translation_z()), ["LockedAxes", "Intent"]),
         (|game| _ = game.spawn((Water, cuboid([1.0; 3], [9.0, 0.0, 0.0]))), ["Water", "Sensor"]),
         (push, ["forces", "Knock"]),
         (|game| _ = game.player().insert(AngularVelocity(Vec3::Y)), ["AngularVelocity", "Transform"]),

@@ -6,6 +6,7 @@ use avian3d::{
 };
 use bevy::{ecs::entity::EntityHashMap, log::Level, prelude::*};
 use bevy_character_modules::{
+    platforming::OneWay,
     prelude::*,
     scenario::{Frame, Simulation},
 };
@@ -59,13 +60,18 @@ impl Checks {
         }
     }
 
+    /// The next tick does not follow from the last.
+    pub fn forget(&mut self) {
+        self.history.clear();
+    }
+
     pub fn hold(&mut self, simulation: &mut Simulation, frames: &[Frame], dt: f32) {
         assert_eq!(log::take(Level::ERROR), [""; 0]);
         self.history.resize_with(simulation.characters().len(), default);
         self.inherited.resize_with(simulation.characters().len(), default);
         self.around.clear();
         self.around.resize_with(simulation.characters().len(), default);
-        self.note_girths(simulation);
+        self.note_girths(simulation, frames);
         self.hold_clear_of_solids(simulation, frames, dt);
         let is_handled = std::mem::take(&mut self.is_handled);
         for frame in frames {
@@ -116,10 +122,15 @@ impl Checks {
         self.suspect = None;
     }
 
-    fn note_girths(&mut self, simulation: &Simulation) {
+    fn note_girths(&mut self, simulation: &Simulation, frames: &[Frame]) {
         for (index, character) in simulation.characters().iter().enumerate() {
             let motor = simulation.world().get::<CharacterMotor>(*character);
-            let girth = motor.map(|motor| vec2(motor.radius, motor.skin));
+            let modifiers = simulation.world().get::<bevy_character_modules::rules::Rulebook>(*character);
+            let is_modified = modifiers.is_some()
+                && frames
+                    .iter()
+                    .any(|frame| frame.character == index && frame.modifiers.iter().any(|on| !on.is_empty()));
+            let girth = motor.filter(|_| !is_modified).map(|motor| vec2(motor.radius, motor.skin));
             match self.first_girths.get_mut(index) {
                 Some(first) => *first = first.filter(|_| *first == girth),
                 None => self.first_girths.push(girth),
@@ -153,6 +164,7 @@ impl Checks {
                 .filter(|before| before.translation.distance(pose.translation) < 3.0);
             let (shape, bounds) = (collider.shape_scaled(), collider.shape_scaled().compute_local_aabb());
             let is_character = world.entity(body).contains::<CharacterMotor>();
+            let is_one_way = world.entity(entity).contains::<OneWay>();
             let belt = world.get::<Conveyor>(entity).map_or(0.0, |belt| belt.0.length());
             let (inverse, origin) = (pose.rotation.inverse(), Vec3::from(pose.translation));
             let is_near = |frame: &&Frame| {
@@ -175,9 +187,10 @@ impl Checks {
                     continue;
                 }
                 let last = self.history[frame.character].0.last();
-                let neighbour = travel::Neighbour { shape, bounds, pose, before, belt, is_character };
+                let neighbour =
+                    travel::Neighbour { shape, bounds, pose, before, belt, is_character, is_one_way };
                 self.around[frame.character].note(&neighbour, last.unwrap_or(frame), frame, skin, dt);
-                if is_character || frame.view.crushed {
+                if is_character || is_one_way || frame.view.crushed {
                     continue;
                 }
                 let (radius, up) = (frame.view.radius, pose.rotation.inverse() * frame.view.up);

@@ -6,6 +6,7 @@ use bevy::{ecs::component::Mutable, prelude::*};
 use bevy_character_modules::{
     Verdict, Verdicts,
     prelude::*,
+    rules::SwitchModifier,
     scenario::{Frame, Simulation, Simulator},
 };
 use serde_json::{Value, json};
@@ -153,6 +154,14 @@ impl Run {
         self
     }
 
+    /// Turns a modifier on or off.
+    pub fn turn(&mut self, modifier: &str, is_on: bool) -> &mut Self {
+        let key = if is_on { "modifiers_on" } else { "modifiers_off" };
+        let switch = if is_on { SwitchModifier::on(modifier) } else { SwitchModifier::off(modifier) };
+        switch.apply(self.cue(self.focus, key, json!([modifier])));
+        self
+    }
+
     pub fn switch(&mut self, preset: impl Into<Value>) -> &mut Self {
         let preset = preset.into();
         let parsed = super::simulator()
@@ -246,6 +255,20 @@ impl Run {
     #[track_caller]
     pub fn assert_says(&self, module: &str, words: &str) {
         assert_eq!(self.verdict(module).to_string(), words);
+    }
+
+    /// Why a module's rule keeps it from running.
+    #[track_caller]
+    pub fn assert_refused(&self, module: &str, words: &str) {
+        assert_eq!(self.now().verdict_details.get(module).map(String::as_str), Some(words));
+    }
+
+    pub fn meter(&self, name: &str) -> f32 {
+        self.now().meters[name]
+    }
+
+    pub fn is_on(&self, modifier: &str) -> bool {
+        self.snapshot().ledger().is_on(modifier)
     }
 
     /// The character in focus can still walk or jump away.

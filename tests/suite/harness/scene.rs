@@ -143,6 +143,14 @@ impl Piece {
         self.keys["tags"].as_array().is_some_and(|tags| tags.contains(&json!(tag)))
     }
 
+    /// Whether its inside counts.
+    pub(super) fn is_volume(&self) -> bool {
+        self.has_tag("water")
+            || !self.keys["wind"].is_null()
+            || !self.keys["pickup"].is_null()
+            || (self.has_tag("sensor") && !self.keys["modifiers"].is_null())
+    }
+
     /// A block, where it stands.
     pub(super) fn solid(&self) -> Option<Polytope> {
         let half = self.shape.as_ref().ok()?.as_dvec3() / 2.0;
@@ -159,7 +167,7 @@ impl Piece {
 
     fn to_json(&self, variation: &Variation) -> Value {
         let mut piece = self.keys.clone();
-        let is_hollow_fine = piece["mass"].is_null() && piece["tags"] != json!(["water"]);
+        let is_hollow_fine = piece["mass"].is_null() && !self.is_volume();
         piece["shape"] = self.shape.clone().map_or_else(
             |shape| shape,
             |size| {
@@ -249,6 +257,24 @@ impl Scene {
     pub fn motor(mut self, values: Value) -> Self {
         self.preset["motor"] = values;
         self
+    }
+
+    /// Adds an entry to the preset's `meters`, `rules` or `modifiers`.
+    fn entry(mut self, section: &str, name: &str, values: Value) -> Self {
+        self.preset[section][name] = values;
+        self
+    }
+
+    pub fn meter(self, name: &str, values: Value) -> Self {
+        self.entry("meters", name, values)
+    }
+
+    pub fn rule(self, module: &str, values: Value) -> Self {
+        self.entry("rules", module, values)
+    }
+
+    pub fn modifier(self, name: &str, values: Value) -> Self {
+        self.entry("modifiers", name, values)
     }
 
     pub fn speed(self, speed: f32) -> Self {

@@ -4,11 +4,15 @@
 use avian3d::parry::{bounding_volume::Aabb, shape::SharedShape};
 use bevy::prelude::*;
 use bevy_character_modules::{
+    platforming::{Wind, WindDrift},
     prelude::*,
     scenario::{Frame, Simulation},
 };
 
-use super::checks::{MAX_OVERLAP, distance_to, float_step, local};
+use super::{
+    checks::{MAX_OVERLAP, distance_to, float_step, local},
+    modified::Modified,
+};
 
 /// Characters part, and a body widens, at this speed, in metres a second.
 const GENTLE_SPEED: f32 = 1.5;
@@ -29,6 +33,7 @@ pub struct Neighbour<'a> {
     /// The speed at which it conveys.
     pub belt: f32,
     pub is_character: bool,
+    pub is_one_way: bool,
 }
 
 impl Neighbour<'_> {
@@ -97,8 +102,9 @@ impl Around {
         self.furthest = self.furthest.max(travel.length());
         self.belt = self.belt.max(neighbour.belt);
         self.has_character |= neighbour.is_character;
-        self.was_buried |= !neighbour.is_character && was < 0.0;
-        self.is_buried |= !neighbour.is_character && is < 0.0;
+        let buries = !neighbour.is_character && !neighbour.is_one_way;
+        self.was_buried |= buries && was < 0.0;
+        self.is_buried |= buries && is < 0.0;
     }
 }
 
@@ -132,29 +138,41 @@ pub fn hold(
     } else {
         0.0
     };
-    let carried = around.furthest + around.belt * dt + afloat;
+    let modified = Modified { character, frames: [last, frame] };
+    let is_blown = [last, frame].iter().any(|frame| frame.active.contains(&"WindDrift"));
+    let blown = character.get::<WindDrift>().filter(|_| is_blown).map_or(0.0, |drift| {
+        let winds = simulation.pieces().iter().filter_map(|&piece| simulation.world().get::<Wind>(piece));
+        let on_foot = modified.most("WindDrift.ground_scale", drift.ground_scale);
+        let scale = modified.most("WindDrift.air_scale", drift.air_scale).max(on_foot);
+        winds.map(|wind| wind.0.length()).sum::<f32>() * scale * dt
+    });
+    let carried = around.furthest + around.belt * dt + afloat + blown;
     let is_widening = around.was_resized && around.travel.is_some();
     let pushed = SQUEEZE * around.closing
         + if around.has_character || is_widening { GENTLE_SPEED * dt } else { 0.0 }
         + if around.was_buried || last.view.crushed { frame.height + 2.0 * view.radius } else { 0.0 };
     let turned = frame.height * view.up.distance(last.view.up);
-    let girth = motor.radius + motor.skin;
+    // A body that hangs changes its size about its hands.
+    let grown = if last.view.hold.is_some() { (frame.height - last.height).abs() } else { 0.0 };
+    let girth = modified.longest("motor.radius", motor.radius) + modified.longest("motor.skin", motor.skin);
     let sidestep = match frame.state {
         _ if around.travel.is_none() && frame.state != Some("AirMove") => 0.0,
         Some("WallRun" | "WallSlide") => 0.7 * girth,
-        Some("AirMove") if last.view.velocity.dot(view.up) > 0.0 || last.grounded => {
-            character.get::<AirMove>().map_or(0.0, |air| air.corner_nudge)
-        }
+        Some("AirMove") if last.view.velocity.dot(view.up) > 0.0 || last.grounded => character
+            .get::<AirMove>()
+            .map_or(0.0, |air| modified.longest("AirMove.corner_nudge", air.corner_nudge)),
         _ => 0.0,
     };
     let rest = MAX_OVERLAP + float_step(frame.position) + if is_trusted { view.displaced } else { 0.0 };
-    let level = own + drift + carried + pushed + turned + sidestep + rest;
+    let level = own + drift + carried + pushed + turned + grown + sidestep + rest;
 
     // A step or a snap is straight up or down, once in each stride, and ends on something.
     let is_borne =
         around.travel.is_some() && (frame.grounded || last.grounded || frame.state == Some("Swim"));
-    let strides = (own / (0.75 * girth)).ceil().max(1.0);
-    let step = if is_borne { strides * (motor.step_height + 0.02).max(0.12) } else { 0.0 };
+    let stride = 0.75 * if frame.modifiers.is_some() { view.radius.min(girth) } else { girth };
+    let strides = (own / stride).ceil().max(1.0);
+    let step_height = modified.longest("motor.step_height", motor.step_height);
+    let step = if is_borne { strides * (step_height + 0.02).max(0.12) } else { 0.0 };
     let moved = frame.position - last.position;
     let rise = moved.dot(view.up);
     let unexplained = (moved - view.up * rise.clamp(-step, step)).length();

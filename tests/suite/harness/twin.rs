@@ -47,6 +47,11 @@ impl Course {
         self
     }
 
+    pub fn without(mut self, kind: Roughness) -> Self {
+        self.kinds.retain(|other| *other != kind);
+        self
+    }
+
     /// With twins from the soak that are hard, and so are always played.
     pub fn hard(self, hard_seeds: &'static [usize]) -> Self {
         Self { hard_seeds, ..self }

@@ -4,9 +4,6 @@ use bevy_character_modules::Knock;
 
 use crate::harness::*;
 
-const DASH: IntentButton = IntentButton::DASH;
-const ATTACK: IntentButton = IntentButton::ATTACK;
-
 fn with(modules: &[&str]) -> Scene {
     Scene::floor().modules(modules)
 }

@@ -2,8 +2,6 @@
 
 use crate::harness::*;
 
-const DASH: IntentButton = IntentButton::DASH;
-
 fn wall(x: [f32; 2], y: [f32; 2]) -> Piece {
     block([x[0], y[0], -5.0], [x[1], y[1], -1.0])
 }

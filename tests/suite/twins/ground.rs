@@ -2,9 +2,6 @@
 
 use crate::harness::*;
 
-const DASH: IntentButton = IntentButton::DASH;
-const ATTACK: IntentButton = IntentButton::ATTACK;
-
 fn with(modules: &[&str]) -> Scene {
     Scene::floor().modules(modules).at(-2.0, 0.04, -3.0)
 }
@@ -174,6 +171,7 @@ fn every_built_in_module_is_on_a_course() {
     let courses = [
         include_str!("ground.rs"),
         include_str!("climbing.rs"),
+        include_str!("platforming.rs"),
         include_str!("walls.rs"),
         include_str!("water.rs"),
     ]
