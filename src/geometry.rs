@@ -11,6 +11,6 @@ mod subspace;
 pub(crate) mod tolerance;
 
 pub(crate) use cast::{Piece, Planes, Strike};
-pub(crate) use flatten::{Flattener, contains, is_hollow};
-pub(crate) use shape::{Bounds, Capsule, Nearest};
+pub(crate) use flatten::{Flattener, contains, fills, is_hollow};
+pub(crate) use shape::{Bounds, Capsule, Nearest, Shape};
 pub(crate) use subspace::Subspace;

@@ -5,11 +5,12 @@
 mod book;
 mod changes;
 mod component;
-mod faults;
+mod fault;
 mod ledger;
 mod markers;
 mod names;
 mod read;
+mod review;
 mod switches;
 mod terms;
 #[cfg(any(feature = "cli", test))]
@@ -18,7 +19,7 @@ mod write;
 pub(crate) use book::{Book, BoundRule, Condition};
 pub(crate) use changes::Change;
 pub use component::{Rulebook, field_of, name_of};
-pub(crate) use faults::Fault;
+pub(crate) use fault::Fault;
 pub use ledger::{Gauge, Ledger, RuleEvent};
 pub(crate) use ledger::{MeterChange, Refusal};
 pub(crate) use markers::declare;

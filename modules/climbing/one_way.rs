@@ -17,7 +17,10 @@ const BEHIND: f32 = 1.5;
 const JOINT: f32 = 0.04;
 
 /// A side has at least this part of its normal level.
-const UPRIGHT: f32 = 0.7;
+const UPRIGHT: f32 = 0.9;
+
+/// A lip may be bevelled or rounded by this many girths.
+const BEVEL: f32 = 0.35;
 
 /// The edge that a body catches going in a direction. Its top is within `heights` over the feet, and within
 /// `reach` of the body's side. With a `wall_height`, the platform's side has to reach down to that.
@@ -40,15 +43,20 @@ pub(super) fn edge(
     let top = top_under(high + direction * ahead).or_else(|| top_under(high))?;
 
     let behind = BEHIND * ctx.girth();
-    let side = ctx.nearest(
-        ctx.at_height(ctx.height_of(top.point)) - direction * behind,
-        behind + ahead,
-        is_one_way,
-    )?;
-    let outward = Some(ctx.horizontal(side.normal))
-        .filter(|it| it.length() > UPRIGHT && side.distance > JOINT)?
-        .normalize();
-    let top = top_under(high + ctx.horizontal(side.point - high) - outward * JOINT)?;
+    let side_at = |depth: f32| {
+        let from = ctx.at_height(ctx.height_of(top.point) - depth) - direction * behind;
+        ctx.nearest(from, behind + ahead, is_one_way).filter(|side| side.distance > JOINT)
+    };
+    // Level with the top, the probe tells an edge from a joint. Lower down, it passes a bevel.
+    let bevel = BEVEL * ctx.girth();
+    let (side, outward) = side_at(0.0).and_then(|_| {
+        [0.0, bevel].into_iter().filter_map(side_at).find_map(|side| {
+            let outward = ctx.horizontal(side.normal);
+            (outward.length() > UPRIGHT).then(|| (side, outward.normalize()))
+        })
+    })?;
+    let over_side = high + ctx.horizontal(side.point - high);
+    let top = [JOINT, JOINT + bevel].into_iter().find_map(|inset| top_under(over_side - outward * inset))?;
     let point = side.point + ctx.up() * (top.point - side.point).dot(ctx.up());
 
     let to_hang = ctx.horizontal(point - ctx.feet()) + outward * ctx.girth();

@@ -46,9 +46,28 @@ pub enum Leg {
     Abandoned,
 }
 
-fn frame(ctx: &Context, hold: &Hold) -> Mat3 {
-    let outward = ctx.horizontal(hold.normal).normalize_or(-ctx.facing());
-    Mat3::from_cols(ctx.up().cross(outward), ctx.up(), outward)
+/// A body that is locked in a plane goes over an edge along it, if this much of the edge's normal is in it.
+const IN_PLANE: f32 = 0.3;
+
+/// The frame of a hold. For a locked body it is flattened into the plane, and so is every way.
+#[derive(Clone, Copy)]
+struct Frame {
+    origin: Vec3,
+    axes: Mat3,
+}
+
+impl Frame {
+    fn new(ctx: &Context, hold: &Hold) -> Self {
+        let (normal, reach) = (ctx.horizontal(hold.normal), hold.point - ctx.feet());
+        let outward = Some(ctx.confine(normal)).filter(|it| it.length() > IN_PLANE).unwrap_or(normal);
+        let outward = outward.normalize_or(-ctx.facing());
+        let [along, up, out] = [ctx.up().cross(outward), ctx.up(), outward].map(|axis| ctx.confine(axis));
+        Self { origin: hold.point - (reach - ctx.confine(reach)), axes: Mat3::from_cols(along, up, out) }
+    }
+
+    fn place(&self, point: Vec3) -> Vec3 {
+        self.origin + self.axes * point
+    }
 }
 
 impl Route {
@@ -140,13 +159,13 @@ impl Route {
         let to = gone(self.progress);
 
         // Through each corner that this tick passes: a straight line would cut into the edge.
-        let frame = frame(ctx, hold);
+        let frame = Frame::new(ctx, hold);
         let mut along = 0.0;
         let stops: [_; 5] = std::array::from_fn(|leg| {
             let (start, end) = (self.points[leg], self.points[leg + 1]);
             let begins = along;
             along += start.distance(end);
-            (along > from && begins < to).then(|| hold.point + frame * start.move_towards(end, to - begins))
+            (along > from && begins < to).then(|| frame.place(start.move_towards(end, to - begins)))
         });
         let last = stops.into_iter().flatten().next_back().unwrap_or(ctx.feet());
         self.duck(ctx, hold, if ctx.height_of(last) > 0.0 { last } else { ctx.feet() });
@@ -197,7 +216,7 @@ impl Route {
 
     /// Draws it for the editor, with a label at its end.
     pub fn draw(&self, ctx: &Context, hold: &Hold, label: &'static str) {
-        let place = |point: Vec3| hold.point + frame(ctx, hold) * point;
+        let place = |point: Vec3| Frame::new(ctx, hold).place(point);
         for (index, leg) in self.points.windows(2).enumerate() {
             ctx.draw(place(leg[0]), place(leg[1]), if index == 4 { label } else { "" });
         }
@@ -207,22 +226,21 @@ impl Route {
 /// Tries ways over one hold for a body of one height. Its points are in the frame of the hold.
 struct Trial<'a, 'c> {
     ctx: &'a Context<'c>,
-    origin: Vec3,
-    frame: Mat3,
+    frame: Frame,
     body_height: f32,
 }
 
 impl<'a, 'c> Trial<'a, 'c> {
     fn new(ctx: &'a Context<'c>, hold: &Hold, body_height: f32) -> Self {
-        Self { ctx, origin: hold.point, frame: frame(ctx, hold), body_height }
+        Self { ctx, frame: Frame::new(ctx, hold), body_height }
     }
 
     fn locate(&self, point: Vec3) -> Vec3 {
-        self.frame.transpose() * (point - self.origin)
+        self.frame.axes.transpose() * (point - self.frame.origin)
     }
 
     fn sweep(&self, from: Vec3, along: Vec3) -> Option<Hit> {
-        self.ctx.sweep_from(self.origin + self.frame * from, self.body_height, self.frame * along)
+        self.ctx.sweep_from(self.frame.place(from), self.body_height, self.frame.axes * along)
     }
 
     fn blocker(&self, points: &[Vec3]) -> Option<Hit> {
@@ -234,8 +252,8 @@ impl<'a, 'c> Trial<'a, 'c> {
     fn is_trim(&self, hit: &Hit) -> bool {
         let (ctx, out) = (self.ctx, self.locate(hit.point).z);
         let is_open = |side: f32| {
-            let from = hit.point + self.frame * Vec3::new(side, 0.0, 0.5) * ctx.girth();
-            ctx.wide_ray(from, self.frame * Vec3::NEG_Z * 1.5 * ctx.girth()).is_none()
+            let from = hit.point + self.frame.axes * Vec3::new(side, 0.0, 0.5) * ctx.girth();
+            ctx.wide_ray(from, self.frame.axes * Vec3::NEG_Z * 1.5 * ctx.girth()).is_none()
         };
         let is_narrow = || out > -ctx.bump_height() / 2.0 && is_open(0.5) && is_open(-0.5);
         !ctx.is_floor(-hit.normal) && (out > CLEARANCE / 2.0 || is_narrow())

@@ -148,7 +148,7 @@ impl Search {
 
     /// What `take` makes of the edge of the top. If it refuses a shelf on the wall, such as trim or a joint,
     /// it is given the top behind that.
-    pub(crate) fn find_and<T>(
+    pub fn find_and<T>(
         &self,
         ctx: &Context,
         take: impl Fn(Hold) -> Result<T, Reason>,

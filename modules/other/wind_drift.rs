@@ -41,21 +41,21 @@ impl Module for WindDrift {
     const INFO: ModuleInfo =
         ModuleInfo::passive("WindDrift", "Is blown along by wind.").replaceable().restful();
     const OBSERVES: bool = false;
-    /// How fast the wind raised it in the last tick.
-    type State = f32;
+    /// How fast the wind raised it in the last tick, and whether this updraft has had it in the air.
+    type State = (f32, bool);
     type Found = ();
 
     fn declare(declarations: &mut Declarations) {
-        declarations.marker(Marker::new::<Wind>("wind").volume().color([0.8, 0.95, 1.0, 0.22]).replaceable());
-        declarations.saves::<f32>().other_names(&["updraft", "fan", "current"]);
+        declarations.marker(Marker::new::<Wind>("wind").zone().color([0.8, 0.95, 1.0, 0.22]).replaceable());
+        declarations.saves::<Self::State>().other_names(&["updraft", "fan", "current"]);
     }
 
-    fn can_start(&self, _: &f32, ctx: &Context) -> Result<(), Reason> {
+    fn can_start(&self, _: &Self::State, ctx: &Context) -> Result<(), Reason> {
         wind(ctx).map(drop)
     }
 
-    fn tick(&self, rise: &mut f32, ctx: &mut Context) -> Status {
-        let last_rise = std::mem::take(rise);
+    fn tick(&self, state: &mut Self::State, ctx: &mut Context) -> Status {
+        let (last_rise, has_lifted) = std::mem::take(state);
         let Ok(wind) = wind(ctx) else {
             if last_rise > 0.0 && !is_supported(ctx) {
                 ctx.set_velocity(ctx.velocity() + ctx.up() * last_rise);
@@ -63,21 +63,30 @@ impl Module for WindDrift {
             return Status::Done;
         };
         let lifts = wind.dot(ctx.up()) * self.air_scale >= self.lift_speed;
-        if lifts && ctx.is_grounded() && has_settled(ctx).is_ok() {
+        // One that has come down in it stays down, or it would hop for ever.
+        if lifts && !has_lifted && ctx.is_grounded() && has_settled(ctx).is_ok() {
             ctx.launch(Flight::FALL, ctx.velocity());
         }
         let velocity =
             if ctx.is_grounded() { ctx.horizontal(wind) * self.ground_scale } else { wind * self.air_scale };
-        *rise = velocity.dot(ctx.up());
+        *state = (velocity.dot(ctx.up()), lifts && (has_lifted || !ctx.is_grounded()));
         ctx.convey(velocity);
         Status::Running
+    }
+
+    fn exit(&self, state: &mut Self::State, _: &mut Context) {
+        *state = default();
     }
 }
 
 fn wind(ctx: &Context) -> Result<Vec3, Reason> {
     require(ctx.level_has::<Wind>(), NO_WIND)?;
-    let winds = ctx.volumes::<Wind>().map(|(zone, wind)| zone.rotation() * wind.0);
-    let wind = winds.reduce(|sum, wind| sum + wind).ok_or(NO_WIND)?;
+    // At one point, so that zones which abut do not add up.
+    let wind_at = |part: f32| {
+        let winds = ctx.volumes::<Wind>(ctx.at_height(part * ctx.height()));
+        winds.map(|(zone, wind)| zone.rotation() * wind.0).reduce(|sum, wind| sum + wind)
+    };
+    let wind = [0.5, 0.05, 0.95].into_iter().find_map(wind_at).ok_or(NO_WIND)?;
     require(ctx.hold().is_none(), "holding on").map(|()| wind)
 }
 

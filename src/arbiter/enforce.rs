@@ -6,7 +6,7 @@ use bevy::math::Vec3;
 
 use super::{decide::Arbiter, modified::Modified};
 use crate::{
-    module::Context,
+    module::{Context, Slot},
     rulebook::{Ledger, Refusal},
 };
 
@@ -50,12 +50,29 @@ impl<'a> Arbiter<'a> {
     /// Whether its rules let a module start.
     #[inline]
     pub(super) fn admit(&self, index: usize, ctx: &Context) -> Result<(), Refusal> {
-        self.rules_of(index).iter().try_for_each(|&rule| match self.modified.as_deref() {
+        let admitted = self.rules_of(index).iter().try_for_each(|&rule| match self.modified.as_deref() {
             Some(Modified { ledger, .. }) if self.goes_on(index, rule, ctx.hold().is_some()) => {
                 ledger.allows(rule, ctx)
             }
             Some(Modified { ledger, .. }) => ledger.admits(rule, ctx),
             None => Ok(()),
+        });
+        admitted.or_else(|refusal| if self.is_forced(index, ctx) { Ok(()) } else { Err(refusal) })
+    }
+
+    /// Whether it is a low stance, under a roof. Letting go would not end that, so no rule does.
+    fn is_forced(&self, index: usize, ctx: &Context) -> bool {
+        let (body, is_low) = (&ctx.mover.body, self.roster.entries[index].module.stance_height().is_some());
+        is_low && body.height < body.motor.height && !ctx.mover.fits(body.feet, body.motor.height)
+    }
+
+    /// Whether a state would run, but for its rule.
+    pub fn withholds_a_state(&self, ctx: &Context) -> bool {
+        self.roster.entries.iter().enumerate().any(|(index, entry)| {
+            entry.works()
+                && entry.info.slot == Slot::Movement
+                && self.admit(index, ctx).is_err()
+                && entry.module.check(&self.states[entry.state], ctx).is_ok()
         })
     }
 
@@ -63,7 +80,7 @@ impl<'a> Arbiter<'a> {
     #[inline]
     pub(super) fn breaks_rule(&self, index: usize, ctx: &Context) -> bool {
         let is_broken = |&rule| self.modified.as_ref().is_some_and(|it| it.ledger.allows(rule, ctx).is_err());
-        self.rules_of(index).iter().any(is_broken)
+        self.rules_of(index).iter().any(is_broken) && !self.is_forced(index, ctx)
     }
 
     /// Takes the cost of a module that has started.

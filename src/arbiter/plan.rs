@@ -21,7 +21,7 @@ pub(crate) struct Plan {
     /// What runs: with its modifiers, if it has any.
     pub roster: Arc<Roster>,
     pub(super) modified: Option<Box<Modified>>,
-    pub states: Vec<State>,
+    pub states: Box<[State]>,
     /// The entry that runs in each slot.
     pub running: [Option<u16>; Slot::CONTESTED.len()],
     /// The entries have changed since order and needs were resolved.
@@ -39,10 +39,13 @@ impl Plan {
         self.is_stale = true;
         let entries = &mut Arc::make_mut(&mut self.roster).entries;
         let Some(index) = known else {
-            return entries.push(Entry { state: add_state(&mut self.states, &entry, default()), ..entry });
+            let mut states = Vec::from(std::mem::take(&mut self.states));
+            entries.push(Entry { state: states.len(), ..entry });
+            states.push(default());
+            return self.states = states.into();
         };
         let state = entries[index].state;
-        if entries[index].removed && !board.runs(entry.info.name) {
+        if entries[index].removed && !board.runs(entry.info.name) && entry.has_state() {
             self.states[state] = State::default();
         }
         entries[index] = Entry { state, unmet_need: entries[index].unmet_need, ..entry };
@@ -52,7 +55,11 @@ impl Plan {
     pub fn state(&self, name: &str) -> Option<&dyn Any> {
         let index = self.roster.find_present(name)?;
         let entry = &self.roster.entries[index];
-        let stored = self.states[entry.state].0.as_deref().map(|state| state as &dyn Any);
+        let stored = self.states[entry.state]
+            .0
+            .as_deref()
+            .filter(|_| entry.has_state())
+            .map(|state| state as &dyn Any);
         Some(stored.unwrap_or_else(|| entry.module.fresh_state()))
     }
 
@@ -62,18 +69,19 @@ impl Plan {
             .roster
             .find_present(name)
             .filter(|&index| self.roster.entries[index].module.fresh_state().is::<S>())?;
-        let place = self.roster.entries[index].state;
-        if place == 0 {
+        if size_of::<S>() == 0 {
             // A box of no size holds no memory.
             return Some(Box::leak(Box::default()));
         }
-        self.states[place].get_mut()
+        self.states[self.roster.entries[index].state].get_mut()
     }
 
     /// Replaces the state of an entry.
     pub fn set_state(&mut self, index: usize, state: Box<dyn AnyState>) {
-        let place = self.roster.entries[index].state;
-        self.states[place].0 = (place > 0).then_some(state);
+        let entry = &self.roster.entries[index];
+        if entry.has_state() {
+            self.states[entry.state].0 = Some(state);
+        }
     }
 
     /// Takes the states of an earlier copy of itself, which went with `board`, and keeps its own tunables.
@@ -94,7 +102,7 @@ impl Plan {
                 self.put(Entry { removed: true, ..ran.clone() }, board);
             }
         }
-        for entry in &self.roster.entries {
+        for entry in self.roster.entries.iter().filter(|entry| entry.has_state()) {
             let was = earlier.roster.find(entry.info.name).map(|index| earlier.roster.entries[index].state);
             self.states[entry.state] = was.map(|place| earlier.states[place].clone()).unwrap_or_default();
         }
@@ -113,11 +121,14 @@ impl Plan {
                 need.to_title_case()
             );
         });
-        let mut unsorted = std::mem::take(&mut self.states);
+        let mut states = Vec::new();
         for entry in &mut roster.entries {
-            entry.state = add_state(&mut self.states, entry, std::mem::take(&mut unsorted[entry.state]));
+            let state = entry.has_state().then(|| std::mem::take(&mut self.states[entry.state]));
+            entry.state = state.as_ref().map_or(0, |_| states.len());
+            states.extend(state);
         }
-        self.states.shrink_to_fit();
+        states.resize_with(states.len().max(1), default);
+        self.states = states.into();
         if let Some(book) =
             roster.book.clone().filter(|book| self.modified.is_some() || !book.source.is_empty())
         {
@@ -202,16 +213,4 @@ impl Plan {
         self.find_running(board);
         growth
     }
-}
-
-/// Gives an entry's state a place, and returns that.
-fn add_state(states: &mut Vec<State>, entry: &Entry, state: State) -> usize {
-    if states.is_empty() {
-        states.push(State::default());
-    }
-    if size_of_val(entry.module.fresh_state()) == 0 {
-        return 0;
-    }
-    states.push(state);
-    states.len() - 1
 }

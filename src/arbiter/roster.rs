@@ -29,7 +29,7 @@ const MOST_VARIANTS: usize = 64;
 pub(crate) struct Entry {
     pub info: &'static ModuleInfo,
     pub module: Arc<dyn AnyModule>,
-    /// Its place among the states. Those that remember nothing share the first, which stays empty.
+    /// Its place among the states. Those that remember nothing need none of their own.
     pub state: usize,
     pub priority: i32,
     pub enabled: bool,
@@ -41,6 +41,11 @@ pub(crate) struct Entry {
 }
 
 impl Entry {
+    /// One that has none never touches its place.
+    pub fn has_state(&self) -> bool {
+        size_of_val(self.module.fresh_state()) > 0
+    }
+
     pub fn works(&self) -> bool {
         self.enabled && !self.removed && self.unmet_need.is_none()
     }

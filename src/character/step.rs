@@ -121,7 +121,11 @@ pub(super) fn step<'a>(
     arbiter.pass_offered_hold(ctx);
     ctx.board.afloat_in = None;
     let status = arbiter.decide(Slot::Movement, ctx);
-    if status == Status::Done {
+    if status == Status::Done && !ctx.is_grounded() && arbiter.withholds_a_state(ctx) {
+        // A rule takes away control, not weight.
+        ctx.board.hold = None;
+        ctx.fly(ctx.horizontal_velocity());
+    } else if status == Status::Done {
         stand_still(ctx);
     }
     arbiter.enforce_veto(ctx);

@@ -3,6 +3,7 @@
 mod add_module;
 mod card;
 pub(super) mod characters;
+mod choices;
 pub(super) mod inspector;
 pub(super) mod menu;
 mod meter;

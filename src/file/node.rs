@@ -35,7 +35,12 @@ pub(crate) fn find_spelling<'a>(written: &str, known: &[&'a str]) -> Option<&'a 
 /// The name that `written` is likely a slip for.
 pub(crate) fn near_miss<'a>(written: &str, known: &[&'a str]) -> Option<&'a str> {
     let written = bare(&written.chars().take(64).collect::<String>());
-    let scored = known.iter().map(|name| (strsim::jaro_winkler(&written, &bare(name)), *name));
+    // By Jaro's measure, one slip leaves little of a short name.
+    let likeness = |name: String| {
+        let is_slip = name.len() == 3 && written.len() == 3 && strsim::osa_distance(&written, &name) == 1;
+        strsim::jaro_winkler(&written, &name).max(if is_slip { 0.8 } else { 0.0 })
+    };
+    let scored = known.iter().map(|name| (likeness(bare(name)), *name));
     scored.max_by(|a, b| a.0.total_cmp(&b.0)).filter(|(score, _)| *score > 0.78).map(|(_, name)| name)
 }
 

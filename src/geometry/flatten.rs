@@ -159,6 +159,22 @@ pub(crate) fn is_hollow(shape: &SharedShape) -> bool {
     )
 }
 
+/// As [`contains`], but a closed mesh has an inside too, which its winding tells.
+pub(crate) fn fills(shape: &SharedShape, point: Vec3) -> bool {
+    use avian3d::parry::query::Ray;
+    let Some(mesh) = shape.as_trimesh() else { return contains(shape, point) };
+    // Askew, so that it runs along no face and through no edge of a box.
+    let sees_back = |way: f32| {
+        let hit = shape.cast_local_ray_and_get_normal(
+            &Ray::new(point, Vec3::new(0.13, 1.0, 0.07) * way),
+            f32::MAX,
+            false,
+        );
+        hit.is_some_and(|hit| mesh.is_backface(hit.feature))
+    };
+    sees_back(1.0) && sees_back(-1.0)
+}
+
 /// Whether a point, in a shape's own frame, is inside it. Meshes are hollow.
 pub(crate) fn contains(shape: &SharedShape, point: Vec3) -> bool {
     match shape.as_typed_shape() {

@@ -43,6 +43,7 @@ pub struct Marker {
     pub is_named_by_word: bool,
     /// Whether another marker of the same name takes its place.
     pub is_replaceable: bool,
+    is_zone: bool,
     info: &'static TypeInfo,
     default: fn() -> Box<dyn Reflect>,
     insert: fn(&mut EntityWorldMut, &dyn Reflect),
@@ -75,6 +76,7 @@ impl Marker {
             is_volume: false,
             is_named_by_word: false,
             is_replaceable: false,
+            is_zone: false,
             info: C::type_info(),
             reader: None,
             default: || Box::new(C::default()),
@@ -85,7 +87,7 @@ impl Marker {
             },
             set_up: |world, marker| {
                 Watchlist::add_marker::<C>(world);
-                if marker.is_volume {
+                if marker.is_volume && !marker.is_zone {
                     Watchlist::add_volume::<C>(world);
                 }
                 if let Some(types) = world.get_resource::<AppTypeRegistry>() {
@@ -111,6 +113,11 @@ impl Marker {
     /// A piece that has it blocks nothing, and can be entered. A glTF mesh is filled to its convex hull.
     pub fn volume(self) -> Self {
         Self { is_volume: true, ..self }
+    }
+
+    /// A [`volume`](Self::volume) that is found by `Context::volumes`, and so may be a closed mesh.
+    pub fn zone(self) -> Self {
+        Self { is_zone: true, ..self.volume() }
     }
 
     /// Any word of a glTF node's name places it, as in `Old_Ladder.001`. Leave this off for a word

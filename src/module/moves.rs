@@ -252,6 +252,11 @@ impl Context<'_> {
         Some(self.mover.body.carried - before)
     }
 
+    /// The part of a motion that the body can make. That is all of it, unless it is locked in a plane.
+    pub fn confine(&self, motion: Vec3) -> Vec3 {
+        self.mover.confine(motion)
+    }
+
     /// Has one-way platforms let the body through for the rest of this tick. One that it has sunk into
     /// goes on doing so.
     pub fn pass_one_ways(&mut self) {

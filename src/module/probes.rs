@@ -197,11 +197,15 @@ impl<'a> Context<'a> {
         })?
     }
 
-    /// The sensors with this marker that any part of the body is in, each with its marker.
-    pub fn volumes<S: Surface>(&self) -> impl Iterator<Item = (Solid, &'a S)> + use<'a, S> {
+    /// The sensors with this marker that a point is in, each with its marker. Closed meshes count.
+    pub fn volumes<S: Surface>(&self, point: Vec3) -> impl Iterator<Item = (Solid, &'a S)> + use<'a, S> {
         let scenery = self.mover.space.scenery;
         let is_marked = |solid: &Solid| scenery.marker::<S>(solid).is_some();
-        let found = if self.level_has::<S>() { self.mover.sensors(is_marked) } else { default() };
+        let found = if self.level_has::<S>() && self.can_probe(point) {
+            self.mover.sensors_at(point.as_dvec3(), is_marked)
+        } else {
+            default()
+        };
         found.into_iter().filter_map(move |solid| Some((solid, scenery.marker(&solid)?)))
     }
 

@@ -131,7 +131,7 @@ pub struct ModuleRegistry {
 /// What came of adding a module.
 pub(crate) enum Addition {
     /// It is new, and the world must be set up for what it declares.
-    New(Declarations),
+    New(Box<Declarations>),
     /// It was there already, has yielded its name, or was refused.
     Nothing,
 }
@@ -320,7 +320,7 @@ impl ModuleRegistry {
             ));
         }
         self.add_markers(&declarations);
-        Ok(Addition::New(declarations))
+        Ok(Addition::New(declarations.into()))
     }
 
     pub(crate) fn add_markers(&mut self, declarations: &Declarations) {

@@ -1,7 +1,6 @@
 //! The motor's state, and what it reports of one tick.
 
 use bevy::{math::DVec3, prelude::*};
-use smallvec::SmallVec;
 
 use super::components::{CharacterMotor, ColliderSize};
 use crate::{
@@ -61,7 +60,7 @@ pub(crate) struct Body {
     pub crushed: bool,
     /// Solids that have crushed it past its centre. They are no obstacle until it is clear of them:
     /// a hollow one would otherwise shut it in.
-    pub embedded_in: SmallVec<[Entity; 2]>,
+    pub embedded_in: Box<[Entity]>,
     /// The bits of its `LockedAxes` that lock a translation.
     pub locked_axes: u8,
     /// Whether it has been put in the world yet.
@@ -87,7 +86,7 @@ impl Default for Body {
             footing: None,
             settling: false,
             crushed: false,
-            embedded_in: SmallVec::new(),
+            embedded_in: default(),
             locked_axes: 0,
             is_placed: false,
             warned: false,

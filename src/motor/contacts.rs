@@ -1,6 +1,6 @@
 //! What the body touches at the end of a tick.
 
-use bevy::prelude::*;
+use bevy::{math::DVec3, prelude::*};
 use smallvec::SmallVec;
 
 use super::mover::Mover;
@@ -9,6 +9,9 @@ use crate::scenery::Solid;
 /// A collider that is this near to the body's skin is touched, in metres. It covers the gap that a
 /// slide along a wall leaves.
 const TOUCHING: f64 = 0.01;
+
+/// Added to a point, in metres, so that one on a round figure is in only one of two zones that abut there.
+const OFF_SEAM: DVec3 = DVec3::new(1.3e-4, 1.7e-4, 1.1e-4);
 
 /// Colliders, in order. Few ticks have more than the floor and two walls.
 pub(crate) type Touching = SmallVec<[Entity; 3]>;
@@ -25,10 +28,16 @@ impl Mover<'_> {
             let overlapped =
                 |among: &dyn Fn(&Solid) -> bool| Some(self.space.nearest(self.capsule(), 0.0, among)?.solid);
             collect(&mut found, is_wanted, overlapped);
-            collect(&mut found, is_wanted, |among| {
-                self.space.enclosing(self.center_at(self.body.feet), among)
-            });
+            collect(&mut found, is_wanted, |among| self.space.zone_at(self.center_at(self.body.feet), among));
         }
+        found
+    }
+
+    /// The sensors that pass `among` and that a point is in.
+    pub fn sensors_at(&self, point: DVec3, among: impl Fn(&Solid) -> bool) -> Sensors {
+        let mut found = Sensors::new();
+        let is_wanted = |solid: &Solid| solid.is_sensor && !solid.is_one_way && among(solid);
+        collect(&mut found, is_wanted, |among| self.space.zone_at(point + OFF_SEAM, among));
         found
     }
 

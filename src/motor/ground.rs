@@ -107,7 +107,9 @@ impl Mover<'_> {
             let over_a_drop = || sunk > LEAST_DROP && !hit.is_flat() && !self.floor_goes_on(&hit);
             if self.is_floor(hit.normal) {
                 let slopes = length * (steepness(before.plane) + steepness(hit.normal));
-                if (self.body.feet - feet).dot(self.up) > step + slopes {
+                // Each part of a stride is over only one of the two slopes.
+                let steeper = length * steepness(before.plane).max(steepness(hit.normal));
+                if (self.body.feet - feet).dot(self.up) > step + slopes || sunk > step - lifted + steeper {
                     return None;
                 }
                 if over_a_drop() {

@@ -89,7 +89,16 @@ impl<'a> Mover<'a> {
             None if self.body.footing.is_some() => {
                 OneWays::Steps((1.0 - self.step_height() / self.girth()).max(LEAST_STEP_FACING))
             }
-            None => OneWays::Tops,
+            None => {
+                let mut is_sunk = false;
+                self.space.contacts(
+                    self.capsule(),
+                    0.0,
+                    |solid| solid.is_one_way,
+                    |met| is_sunk |= OneWays::is_sunk(&met.solid, met.distance, met.normal),
+                );
+                if is_sunk { OneWays::Faces } else { OneWays::Tops }
+            }
         };
     }
 

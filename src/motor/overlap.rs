@@ -60,14 +60,14 @@ impl Mover<'_> {
     }
 
     fn release_embedded(&mut self) {
-        let mut embedded_in = std::mem::take(&mut self.body.embedded_in);
+        let mut embedded_in = Vec::from(std::mem::take(&mut self.body.embedded_in));
         embedded_in.retain(|collider| {
             let only = |solid: &Solid| solid.collider == *collider;
             self.space.nearest(self.capsule(), -GRAZE, only).is_some()
                 || self.is_inside(self.body.feet, true, only)
         });
         self.space.let_pass(&embedded_in);
-        self.body.embedded_in = embedded_in;
+        self.body.embedded_in = embedded_in.into();
     }
 
     /// Replays the tick in the solid's own frame, so that one that is thin or fast still pushes
@@ -85,7 +85,7 @@ impl Mover<'_> {
             if !solid.is_one_way
                 && self.space.ray(self.center_at(from), self.body.feet - from, only).is_some()
             {
-                self.body.embedded_in.push(solid.collider);
+                self.body.embedded_in = [&self.body.embedded_in[..], &[solid.collider]].concat().into();
             }
             if self.body.footing.is_none() {
                 self.yield_to(&hit);

@@ -5,7 +5,7 @@ use bevy::{math::DVec3, prelude::*};
 use super::{body::Footing, mover::Mover, overlap::TOO_DEEP};
 use crate::{
     geometry::tolerance::MAX_SPEED,
-    scenery::{Contact, Solid},
+    scenery::{Contact, OneWay, OneWays, Solid},
 };
 
 /// A placed body takes up ground that is this near under it, in metres.
@@ -106,12 +106,13 @@ impl Mover<'_> {
             body.skin = body.motor.skin;
         }
         body.crushed = false;
-        body.embedded_in.clear();
+        body.embedded_in = default();
         self.take_off();
         self.start_here();
         if !self.is_free(self.body.feet, false) {
             self.dig_out();
         }
+        self.rise_out_of_one_ways();
         self.start_here();
         if self.body.velocity.dot(self.body.up) <= 0.0 && !self.settle(PLACED_ON_GROUND) {
             // Just past a rim, the body stands level with it, as if it had walked there.
@@ -125,6 +126,22 @@ impl Mover<'_> {
         self.origin = self.body.feet;
         self.report.teleported = true;
         self.report.footing_changed = false;
+    }
+
+    /// Feet that are put on a one-way slope, or on one that rises, are a little inside it.
+    fn rise_out_of_one_ways(&mut self) {
+        if !self.space.scenery.has_marker::<OneWay>() {
+            return;
+        }
+        self.space.one_ways = OneWays::Tops;
+        let over = self.body.feet + self.up * self.girth();
+        let is_top = |solid: &Solid| solid.is_one_way && !solid.is_sensor;
+        let top = self.space.sweep_among(self.capsule_at(over), -self.up * self.girth(), is_top);
+        if let Some(feet) = top.map(|top| over - self.up * top.distance)
+            && self.fits(feet, self.body.height)
+        {
+            self.body.feet = feet;
+        }
     }
 
     pub(super) fn center_at(&self, feet: DVec3) -> DVec3 {

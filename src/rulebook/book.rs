@@ -5,14 +5,14 @@ use std::{collections::BTreeMap, sync::Arc};
 use super::{
     changes::Change,
     component::Rulebook,
-    faults::Fault,
+    fault::Fault,
     names::{GROUNDED, Path, Wrong, key, names},
     terms::{Meter, Modifier, Rule},
 };
 use crate::{
     field::{IntentButton, LARGEST},
     file::{is_same_name, suggestion},
-    module::ModuleRegistry,
+    module::{ModuleRegistry, Slot},
 };
 
 /// The sizes that a modifier may give.
@@ -48,6 +48,8 @@ pub(super) struct BoundMeter {
 pub(crate) struct BoundRule {
     pub module: &'static str,
     pub when: Vec<Condition>,
+    /// Those of `when` that the module's own start ends, and that are thus asked only for a start.
+    pub(super) ended: Vec<Condition>,
     pub unless: Vec<Condition>,
     pub(super) cost: Vec<Price>,
     pub(super) drain: Vec<Price>,
@@ -69,6 +71,8 @@ pub(super) struct BoundModifier {
 pub(crate) struct Book {
     /// What it was made from.
     pub source: Rulebook,
+    /// The modules that hold on.
+    pub(super) holders: Vec<&'static str>,
     pub(super) meters: Vec<BoundMeter>,
     pub rules: Vec<BoundRule>,
     /// In the order of the alphabet, with those that every character has.
@@ -85,6 +89,12 @@ impl Book {
             Binder { source, registry, modifiers: &known, place: String::new(), faults: Vec::new() };
         let book = Self {
             source: source.clone(),
+            holders: registry
+                .iter()
+                .map(|it| it.info())
+                .filter(|it| it.is_holding)
+                .map(|it| it.name)
+                .collect(),
             meters: source.meters.iter().map(|(name, meter)| binder.meter(name, meter)).collect(),
             rules: source.rules.iter().filter_map(|(name, rule)| binder.rule(name, rule)).collect(),
             modifiers: modifiers.iter().map(|(name, modifier)| binder.modifier(name, modifier)).collect(),
@@ -169,8 +179,17 @@ impl Binder<'_> {
         self.place = format!("rules.{name}");
         let module = self.registry.find(name).ok_or_else(|| Wrong::module(name, &self.registry.names()));
         let module = self.note("", module);
+        let when = self.conditions("when", &rule.when);
+        let is_ended = |condition: &Condition| {
+            let Condition::Module(name) = condition else { return false };
+            self.registry.get(name).zip(module).is_some_and(|(other, own)| {
+                let (other, own) = (other.info().slot, own.info());
+                (other == own.slot && other != Slot::Passive) || (other == Slot::Stance && own.vetoes_stances)
+            })
+        };
         Some(BoundRule {
-            when: self.conditions("when", &rule.when),
+            ended: when.iter().copied().filter(is_ended).collect(),
+            when,
             unless: self.conditions("unless", &rule.unless),
             cost: self.prices("cost", &rule.cost),
             drain: self.prices("drain", &rule.drain),

@@ -311,7 +311,13 @@ impl Ledger {
         match condition {
             Condition::Grounded => ctx.is_grounded(),
             Condition::Modifier(index) => self.on().any(|on| on == index),
-            Condition::Module(name) => ctx.is_running(name),
+            Condition::Module(name) => {
+                // A shimmy is part of the hang whose hold it shares.
+                let mut running = ctx.board.running.iter().flatten().map(|running| running.info);
+                ctx.is_running(name)
+                    || (self.book.holders.contains(&name)
+                        && running.any(|it| it.is_holding && it.needs.contains(&name)))
+            }
             Condition::Unknown => false,
         }
     }
@@ -319,7 +325,8 @@ impl Ledger {
     /// Whether the module may go on.
     pub(crate) fn allows(&self, rule: usize, ctx: &Context) -> Result<(), Refusal> {
         let rule = &self.book.rules[rule];
-        let unmet = rule.when.iter().find(|&&it| !self.holds(it, ctx)).map(|&it| Refusal::Only(it));
+        let is_unmet = |&&it: &&Condition| !self.holds(it, ctx) && !rule.ended.contains(&it);
+        let unmet = rule.when.iter().find(is_unmet).map(|&it| Refusal::Only(it));
         let met = || rule.unless.iter().find(|&&it| self.holds(it, ctx)).map(|&it| Refusal::Not(it));
         let empty = || rule.drain.iter().find(|price| self.levels[price.meter].is_exhausted);
         unmet
@@ -331,6 +338,9 @@ impl Ledger {
     /// Whether the module may start.
     pub(crate) fn admits(&self, rule: usize, ctx: &Context) -> Result<(), Refusal> {
         self.allows(rule, ctx)?;
+        if let Some(&unmet) = self.book.rules[rule].ended.iter().find(|&&it| !self.holds(it, ctx)) {
+            return Err(Refusal::Only(unmet));
+        }
         let is_short = |price: &&Price| {
             let rounding = METER_ROUNDING * f64::from(self.book.meters[price.meter].max);
             self.levels[price.meter].value + rounding < price.amount.into()

@@ -110,7 +110,7 @@ pub(crate) fn declare(declarations: &mut Declarations) {
     let pickup = Marker::new::<Pickup>("pickup").read_by(|node| Some(Box::new(Pickup::read(node)?)));
     declarations
         .marker(modifiers.replaceable())
-        .marker(pickup.volume().color([1.0, 0.85, 0.1, 0.9]).replaceable())
+        .marker(pickup.zone().color([1.0, 0.85, 0.1, 0.9]).replaceable())
         .watches::<PickupState>()
         .emits::<RuleEvent>();
 }

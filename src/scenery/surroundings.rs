@@ -13,7 +13,7 @@ use super::{
     source::Scenery,
 };
 use crate::geometry::{
-    Bounds, Capsule, Flattener, Nearest, Piece, Strike, Subspace, contains,
+    Bounds, Capsule, Flattener, Nearest, Piece, Strike, Subspace, contains, fills,
     tolerance::{FLAT_COSINE, GRAZE, LOOK_AHEAD, RAY_RADIUS, TOUCH},
 };
 
@@ -258,9 +258,9 @@ impl<'a> Surroundings<'a> {
     }
 
     /// A one-way solid as a query finds it that sets out `gap` from it, and meets it so.
-    fn as_met(&self, solid: &Solid, met: &Nearest, gap: f64) -> Solid {
+    fn as_met(&self, (solid, piece): (&Solid, &Piece), met: &Nearest, gap: f64) -> Solid {
         let is_sheet = || self.local_bounds(solid).is_some_and(|(min, max)| f64::from(max.y - min.y) < TOUCH);
-        Solid { is_sensor: !self.one_ways.stop(solid, met, gap, is_sheet), ..*solid }
+        Solid { is_sensor: !self.one_ways.stop((solid, piece), met, gap, is_sheet), ..*solid }
     }
 
     /// A contact as the body feels it, if the capsule is the body's and that is locked.
@@ -341,7 +341,7 @@ impl<'a> Surroundings<'a> {
             {
                 let met = solid
                     .is_one_way
-                    .then(|| self.as_met(solid, &strike.nearest, piece.gap(&capsule).distance));
+                    .then(|| self.as_met((solid, piece), &strike.nearest, piece.gap(&capsule).distance));
                 if met.is_some_and(|met| !among(&met)) {
                     continue;
                 }
@@ -394,7 +394,7 @@ impl<'a> Surroundings<'a> {
                 && let nearest = piece.gap(&capsule)
                 && nearest.distance < margin
             {
-                let met = solid.is_one_way.then(|| self.as_met(solid, &nearest, nearest.distance));
+                let met = solid.is_one_way.then(|| self.as_met((solid, piece), &nearest, nearest.distance));
                 if met.is_none_or(|met| among(&met)) {
                     visit(Contact::new(
                         self.as_felt(&capsule, nearest, LEAST_WAY_OUT),
@@ -418,6 +418,20 @@ impl<'a> Surroundings<'a> {
 
     /// A collider that has `point` inside it. Meshes are hollow.
     pub fn enclosing(&self, point: DVec3, among: impl Fn(&Solid) -> bool) -> Option<Solid> {
+        self.enclosing_by(contains, point, among)
+    }
+
+    /// As [`Self::enclosing`], for a zone, which may be a closed mesh.
+    pub fn zone_at(&self, point: DVec3, among: impl Fn(&Solid) -> bool) -> Option<Solid> {
+        self.enclosing_by(fills, point, among)
+    }
+
+    fn enclosing_by(
+        &self,
+        contains: impl Fn(&avian3d::parry::shape::SharedShape, Vec3) -> bool,
+        point: DVec3,
+        among: impl Fn(&Solid) -> bool,
+    ) -> Option<Solid> {
         let nearby = self.around(Bounds::around(point, DVec3::ZERO));
         let encloses = |solid: &&Solid| {
             let local = solid.current.rotation().inverse() * (point - solid.current.position());

@@ -137,8 +137,8 @@ fn the_core_names_no_built_in_module_phase_flight_or_marker() {
         let markers = module.markers().iter().map(|marker| marker.name);
         Vec::from_iter(module.phases().chain(module.flights()).chain(markers).chain([module.info().name]))
     };
-    // Buttons, and the kinds of air move that a flight forbids, are the core's own words.
-    let shared = ["jump", "dash", "fly", "hang", "dive"];
+    // Buttons, the kinds of air move that a flight forbids, and a meter's key are the core's own words.
+    let shared = ["jump", "dash", "fly", "hang", "dive", "recover"];
     let names = Vec::from_iter(registry.iter().flat_map(own).filter(|name| !shared.contains(name)));
     for (file, code) in sources() {
         let named = names.iter().find(|name| code.contains(&format!("\"{name}\"")));

@@ -93,13 +93,13 @@ pub fn somewhere(run: &mut Run, rng: &mut Rng) -> Vec3 {
     }
 }
 
-fn soak(level: impl Fn(&mut Rng) -> Scene) {
+fn soak(hard: &[usize], level: impl Fn(&mut Rng) -> Scene) {
     let episodes = if is_soak() {
         1_000_000_usize.div_ceil(CHARACTERS * EPISODE_TICKS).next_multiple_of(PRESETS.len())
     } else {
         PRESETS.len()
     };
-    each_seed(episodes, |seed| episode(seed, &level));
+    each_seed_and(episodes, hard, |seed| episode(seed, &level));
 }
 
 fn episode(seed: usize, level: impl Fn(&mut Rng) -> Scene) {
@@ -124,12 +124,12 @@ fn episode(seed: usize, level: impl Fn(&mut Rng) -> Scene) {
 
 #[test]
 fn in_the_playground() {
-    soak(|_| Scene::level("playground"));
+    soak(&[], |_| Scene::level("playground"));
 }
 
 #[test]
 fn in_generated_clutter() {
-    soak(clutter);
+    soak(&[17], clutter);
 }
 
 /// The level and glTF files in the folder that `SOAK_LEVELS` names, or else the sample glTF level.
@@ -145,6 +145,6 @@ fn in_other_levels() {
         .collect();
     assert!(!levels.is_empty(), "{folder} holds no level");
     for level in levels {
-        soak(|_| Scene::level(&level));
+        soak(&[], |_| Scene::level(&level));
     }
 }

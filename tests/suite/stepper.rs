@@ -81,7 +81,11 @@ fn each_tick_among_platforms_is_the_live_steppers_step_and_the_detached_ones() {
 
             let mut detached = detach(&mut run);
             assert_eq!(bits(&detached.step(&before, &mut input.clone())), expected);
-            assert_eq!(Vec::from_iter(detached.events().iter().map(CharacterEvent::name)), events);
+            let ruled = detached.emitted().map(bevy_character_modules::rules::RuleEvent::name);
+            assert_eq!(
+                Vec::from_iter(detached.events().iter().map(CharacterEvent::name).chain(ruled)),
+                events
+            );
             let live = with_stepper(&mut run, move |mut stepper| stepper.step(&before, &mut input.clone()));
             assert_eq!(bits(&live), expected);
             assert_eq!(bits(&run.snapshot()), expected, "the character is untouched");

@@ -6,8 +6,9 @@ use bevy_egui::egui;
 use super::{
     add_module,
     card::{Card, Request},
+    choices::Choices,
     rule,
-    rulebook::{self, Choices, Entry, LevelNames, Trial, Trials},
+    rulebook::{self, Entry, LevelNames, Trial, Trials},
     value::Painter,
 };
 use crate::{

@@ -3,8 +3,8 @@
 use bevy_egui::egui;
 
 use super::{
+    choices::Choices,
     rows::{self, wide_row},
-    rulebook::Choices,
 };
 use crate::{field::LARGEST, rulebook::Meter};
 

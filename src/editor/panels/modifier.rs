@@ -4,8 +4,8 @@ use bevy_egui::egui;
 use heck::ToTitleCase;
 
 use super::{
+    choices::Choices,
     rows::{self, wide_row},
-    rulebook::Choices,
 };
 use crate::{
     field::LARGEST,
@@ -143,17 +143,20 @@ fn field_picker<'a>(ui: &mut egui::Ui, choices: &Choices<'a>) -> Option<Path<'a>
         ui.add_space(8.0);
         ui.menu_button("➕ Change a value", |ui| {
             let paths = Vec::from_iter(Path::all(choices.registry).filter(|path| choices.has(path.owner)));
-            for fields in paths.chunk_by(|one, other| one.owner == other.owner) {
-                ui.menu_button(owner_title(fields[0].owner), |ui| {
-                    let (common, own): (Vec<&Path>, Vec<_>) =
-                        fields.iter().partition(|path| path.field.is_common());
-                    for path in own.into_iter().chain(common) {
-                        if ui.button(&path.field.label).on_hover_text(&path.field.doc).clicked() {
-                            picked = Some(*path);
+            let most = 0.7 * ui.ctx().content_rect().height();
+            egui::ScrollArea::vertical().max_height(most).show(ui, |ui| {
+                for fields in paths.chunk_by(|one, other| one.owner == other.owner) {
+                    ui.menu_button(owner_title(fields[0].owner), |ui| {
+                        let (common, own): (Vec<&Path>, Vec<_>) =
+                            fields.iter().partition(|path| path.field.is_common());
+                        for path in own.into_iter().chain(common) {
+                            if ui.button(&path.field.label).on_hover_text(&path.field.doc).clicked() {
+                                picked = Some(*path);
+                            }
                         }
-                    }
-                });
-            }
+                    });
+                }
+            });
         });
     });
     picked

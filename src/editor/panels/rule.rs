@@ -6,8 +6,8 @@ use bevy_egui::egui;
 use heck::ToTitleCase;
 
 use super::{
+    choices::{Choices, fresh_name},
     rows::{self, wide_row},
-    rulebook::{Choices, fresh_name},
 };
 use crate::{
     field::{IntentButton, LARGEST},

@@ -55,7 +55,7 @@ fn platforms_and_crates_are_rewound_too_and_a_step_is_one_tick() {
     let (then, feet) = (editor.pieces(), editor.feet());
     editor.ticks(64);
     let moved = then.iter().zip(editor.pieces()).filter(|(then, now)| then.distance(*now) > 0.5).count();
-    assert_eq!(moved, 4, "the lift, the shuttle's two parts and a crate");
+    assert_eq!(moved, 5, "two lifts, the shuttle's two parts and a crate");
     editor.keys(&[]).tap(KeyCode::KeyB);
     assert!(editor.pieces() == then && editor.feet() == feet);
     let tick = editor.recorder().tick;

@@ -345,6 +345,8 @@ fn a_rule_that_can_never_hold_is_a_warning() {
         (r#""Crouch": (when: ["Swim", "Glide"])"#, "never run together"),
         (r#""AirJump": (when: ["grounded"])"#, "starts only in the air"),
         (r#""Dash": (buttons: {"dsah": "attack"})"#, r#"did you mean "dash"?"#),
+        (r#""Dash": (buttons: {"dash": "atack"})"#, r#"did you mean "attack"?"#),
+        (r#""Dash": (when: ["Crouch"]), "Crouch": (when: ["Dash"])"#, "each wait for the other"),
         (r#""WallRun": (cooldown: 1)"#, "the character has no Wall Run"),
     ] {
         assert!(warned(rules).contains(words), "{rules}: {}", warned(rules));

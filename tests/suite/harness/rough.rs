@@ -307,7 +307,7 @@ impl Rough {
     fn finish(&mut self, Part { solid, piece }: Part, lean: f64) -> Piece {
         let turn = DQuat::from_rotation_x(if piece.has_tag("ladder") { -lean } else { 0.0 });
         let solid = solid.mapped(DAffine3::from_quat(turn.inverse()));
-        let is_mesh = self.has(Roughness::Mesh) && !piece.is_volume();
+        let is_mesh = self.has(Roughness::Mesh) && !piece.has_tag("water");
         let shape = if is_mesh { solid.to_mesh(ZONE, 0.01, self.rng.u64(..)) } else { solid.to_hull() };
         let mut finished = Piece::shape(shape, Vec3::ZERO).turned_about(Vec3::ZERO, turn.as_quat());
         finished.keys = piece.keys;

@@ -143,14 +143,6 @@ impl Piece {
         self.keys["tags"].as_array().is_some_and(|tags| tags.contains(&json!(tag)))
     }
 
-    /// Whether its inside counts.
-    pub(super) fn is_volume(&self) -> bool {
-        self.has_tag("water")
-            || !self.keys["wind"].is_null()
-            || !self.keys["pickup"].is_null()
-            || (self.has_tag("sensor") && !self.keys["modifiers"].is_null())
-    }
-
     /// A block, where it stands.
     pub(super) fn solid(&self) -> Option<Polytope> {
         let half = self.shape.as_ref().ok()?.as_dvec3() / 2.0;
@@ -167,7 +159,7 @@ impl Piece {
 
     fn to_json(&self, variation: &Variation) -> Value {
         let mut piece = self.keys.clone();
-        let is_hollow_fine = piece["mass"].is_null() && !self.is_volume();
+        let is_hollow_fine = piece["mass"].is_null() && piece["tags"] != json!(["water"]);
         piece["shape"] = self.shape.clone().map_or_else(
             |shape| shape,
             |size| {

@@ -120,8 +120,12 @@ pub fn hold(
     let (view, tick) = (&frame.view, frame.tick);
     let character = simulation.world().entity(simulation.characters()[frame.character]);
     let Some(motor) = character.get::<CharacterMotor>() else { return };
+    // To a locked body, its plane is a wall that stands still.
+    let is_locked =
+        frame.active.contains(&"PlaneLock") || character.contains::<avian3d::prelude::LockedAxes>();
+    let closing = around.closing.max(if is_locked { around.furthest } else { 0.0 });
     assert!(
-        !frame.events.contains(&"crushed") || around.is_buried || around.closing > 0.0,
+        !frame.events.contains(&"crushed") || around.is_buried || closing > 0.0,
         "tick {tick}: crushed by nothing"
     );
 
@@ -148,7 +152,7 @@ pub fn hold(
     });
     let carried = around.furthest + around.belt * dt + afloat + blown;
     let is_widening = around.was_resized && around.travel.is_some();
-    let pushed = SQUEEZE * around.closing
+    let pushed = SQUEEZE * closing
         + if around.has_character || is_widening { GENTLE_SPEED * dt } else { 0.0 }
         + if around.was_buried || last.view.crushed { frame.height + 2.0 * view.radius } else { 0.0 };
     let turned = frame.height * view.up.distance(last.view.up);

@@ -27,6 +27,28 @@ fn a_jump_goes_up_through_it_to_its_full_height_and_lands_on_it() {
 }
 
 #[test]
+fn a_jump_that_falls_just_short_stands_on_no_joint_and_no_triangle() {
+    let halves = [-3.0, 0.0].map(|x| block([x, 0.9, -3.0], [x + 3.0, 1.25, 3.0]).tagged("one_way"));
+    for x in [0.05, 0.2, 1.5] {
+        Scene::floor().and_all(halves.clone()).at(x, 0.0, 0.2).each(|run| {
+            run.tick();
+            near(lands(run.press(JUMP)), 0.0, 1e-3);
+        });
+    }
+}
+
+#[test]
+fn a_body_that_is_put_on_one_stands_on_it() {
+    let slope = slab(5.0).turned_about(Vec3::Y * 5.0, Quat::from_rotation_x(0.6));
+    for (piece, top) in [(slope, 5.07), (slab(5.05), 5.05), (slab(5.0).moving(Vec3::Y * 2.0), 6.0)] {
+        Scene::floor().and(piece).modules(&["PlatformRide"]).at(0.0, 5.0, 0.0).each(|run| {
+            assert!(run.seconds(0.5).always_grounded());
+            near(run.feet().y, top, 0.01);
+        });
+    }
+}
+
+#[test]
 fn it_is_no_wall_and_no_ceiling_to_a_crouch() {
     let beam = block([-3.0, 1.2, -5.0], [3.0, 1.5, -2.0]).tagged("one_way");
     Scene::floor().and(beam).module("Crouch", json!({"auto": true})).each(|run| {
@@ -74,8 +96,7 @@ fn drop_through_goes_down_one_platform_at_a_time() {
         for height in [2.5, 2.0, 0.0] {
             near(lands(run.hold(&[CROUCH]).tap(JUMP)), height, 1e-3);
         }
-        run.hold(&[CROUCH]).tap(JUMP).tick();
-        run.assert_says("DropThrough", "not on a one-way platform");
+        assert_eq!(run.hold(&[CROUCH]).tap(JUMP).tick().view.flight, Some("jump"), "the floor is solid");
     });
     let mut run = scene.module("DropThrough", json!({"needs_jump": false})).at(0.0, 5.0, 0.0).start();
     run.seconds(0.1);

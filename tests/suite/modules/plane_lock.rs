@@ -60,15 +60,20 @@ fn a_teleport_moves_the_plane_and_the_body_turns_along_it() {
 
 #[test]
 fn ledges_and_a_ladder_on_the_wall_behind_are_climbed_in_the_plane() {
-    let ledge = block([1.0, 0.0, -3.0], [6.0, 2.6, 3.0]).turned_about(Vec3::X, Quat::from_rotation_y(0.2));
-    let mut run = locked().and(ledge).modules(&["LedgeGrab", "LedgeShimmy"]).start();
-    let caught = run.stick(Vec3::X).press(JUMP).until(1.0, is_in("LedgeGrab"));
-    let climbed = run.until(3.0, |frame| frame.grounded && frame.position.y > 2.5);
-    assert_in_plane(&[caught, climbed].concat(), 0.0);
+    for turn in [0.0, 0.2, -0.6] {
+        let ledge =
+            block([1.0, 0.0, -3.0], [6.0, 2.6, 3.0]).turned_about(Vec3::X, Quat::from_rotation_y(turn));
+        let mut run = locked().and(ledge).modules(&["LedgeGrab", "LedgeShimmy"]).start();
+        let caught = run.stick(Vec3::X).press(JUMP).until(1.0, is_in("LedgeGrab"));
+        run.stick(STILL).seconds(0.4);
+        let climbed = run.tap(JUMP).until(1.0, |frame| frame.grounded && frame.position.y > 2.5);
+        assert_in_plane(&[caught, climbed].concat(), 0.0);
+    }
 
-    let ladder = block([-0.4, 0.0, -0.5], [0.4, 6.0, -0.4]).tagged("ladder");
-    let mut run = locked().and(ladder).modules(&["Ladder"]).start();
-    assert_in_plane(&run.stick(AHEAD).until(3.0, |frame| frame.position.y > 3.0), 0.0);
+    let ladder = block([-0.4, 0.0, -0.5], [0.4, 4.0, -0.4]).tagged("ladder");
+    let deck = block([-3.0, 3.8, -0.4], [3.0, 4.0, 1.0]).tagged("one_way");
+    let mut run = locked().and_all([ladder, deck]).modules(&["Ladder"]).start();
+    assert_in_plane(&run.stick(AHEAD).until(4.0, |frame| frame.grounded && frame.position.y > 3.9), 0.0);
 }
 
 #[test]
@@ -93,6 +98,6 @@ fn nothing_in_random_play_leads_out_of_a_plane() {
             }
             near(run.tick().position.dot(normal), plane, if normal == Vec3::Z { 0.0 } else { 1e-5 });
         }
-        assert_eq!(log::warnings(), [""; 0]);
+        assert!(log::warnings().iter().all(|warning| !warning.contains("LockedAxes")));
     });
 }

@@ -30,7 +30,7 @@ fn winds_add_up_end_with_their_zones_and_blow_nobody_through_a_wall() {
     let wall = block([-30.0, 0.0, -3.1], [30.0, 5.0, -3.0]);
     windy(AHEAD * 6.0).and_all([gust, wall]).each(|run| {
         near_point(run.after(0.2).velocity, vec3(4.0, 0.0, -6.0), 0.01);
-        near_point(run.after(2.0).position, vec3(4.0 + GIRTH, 0.0, -3.0 + GIRTH), 0.16);
+        near_point(run.after(2.0).position, vec3(4.0, 0.0, -3.0 + GIRTH), 0.16);
         assert!(run.seconds(0.5).wander() < 1e-3);
     });
 }
@@ -48,8 +48,8 @@ fn it_blows_up_a_slope_and_down_one_with_the_feet_on_the_ground() {
 #[test]
 fn an_updraft_lifts_a_glider_and_a_breeze_lifts_nobody() {
     assert!(windy(Vec3::Y * 2.0).start().seconds(1.0).always_grounded());
-    let mut run = Scene::floor().and(wind(Vec3::Y * 12.0, 9.0)).preset("modern_platformer").start();
-    run.until(1.0, |frame| frame.position.y > 1.0 && frame.view.velocity.y < -1.0);
+    let mut run = Scene::floor().and(wind(Vec3::Y * 12.0, 9.0)).modules(&["WindDrift", "Glide"]).start();
+    run.until(1.0, |frame| frame.position.y > 2.0);
     run.press(JUMP).until(4.0, |frame| frame.position.y > 9.0);
     assert!(run.seconds(3.0).iter().all(|frame| frame.position.y > 7.0), "it rides the top of the wind");
 }
@@ -68,4 +68,23 @@ fn its_scales_count_a_climber_feels_none_and_neither_does_one_without_the_module
     assert!(run.seconds(1.0).wander() < 1e-3);
     run.assert_says("WindDrift", "holding on");
     assert_eq!(Scene::floor().and(wind(Vec3::X, 5.0)).start().seconds(1.0).wander(), 0.0);
+}
+
+#[test]
+fn zones_that_abut_are_one_wind() {
+    let zones = (-1..5).map(|x| {
+        block([2.0 * x as f32, 0.0, -3.0], [2.0 * x as f32 + 2.0, 3.0, 3.0]).with("wind", json!([2, 0, 0]))
+    });
+    Scene::floor()
+        .and_all(zones)
+        .modules(&["WindDrift"])
+        .each(|run| near(run.after(3.0).position.x, 6.0, 0.07));
+    assert_eq!(log::warnings(), [""; 0], "a mesh will do");
+}
+
+#[test]
+fn one_that_has_come_down_in_an_updraft_stays_down_until_it_jumps() {
+    let mut run = windy(Vec3::Y * 5.0).start();
+    assert_eq!(run.seconds(4.0).count("landed"), 1);
+    assert!(run.press(JUMP).seconds(2.0).highest() > 3.0);
 }

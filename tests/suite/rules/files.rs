@@ -32,7 +32,7 @@ fn sample() -> Rulebook {
 fn the_frozen_sample_opens_whole_and_plays() {
     let mut read = extending("").unwrap();
     let mode = read.modifiers.get_mut("tiny").unwrap().set.get_mut("Crouch.mode").unwrap();
-    assert_eq!(mode.to_string().to_lowercase(), "hold");
+    assert_eq!(mode.to_string().to_lowercase(), r#""hold""#);
     *mode = "hold".into();
     assert_eq!(read, sample());
 
@@ -44,7 +44,7 @@ fn the_frozen_sample_opens_whole_and_plays() {
     assert_eq!(line(40)["meters"], json!({"stamina": 50.0}));
     let last = frames.last().unwrap();
     assert_eq!((last.height, last.position.x, last.position.y), (0.85, 0.0, 0.0));
-    near(last.velocity.z, -2.0 - 5.0 * 0.5 * 1.5, 1e-3);
+    near(last.velocity.z, -2.0 - 6.0 * 0.5 * 1.5, 1e-3);
 }
 
 #[test]

@@ -42,10 +42,7 @@ fn a_climb_drains_its_meter_lets_go_when_it_is_empty_and_refills_on_the_ground()
         assert!(
             !fall.ever_in("ClimbWall") && fall[..fall.len() - 1].iter().all(|it| it.meters["stamina"] == 0.0)
         );
-        run.assert_refused(
-            "ClimbWall",
-            &format!("out of stamina until 25, has {}", (run.meter("stamina") * 10.0).floor() / 10.0),
-        );
+        run.assert_refused("ClimbWall", "out of stamina until 25, has 0");
 
         run.seconds(0.2);
         assert!(!run.tap(JUMP).until(2.0, grounded).ever_in("ClimbWall"), "it has not recovered");
@@ -152,6 +149,31 @@ fn conditions_hold_to_start_and_to_go_on() {
 }
 
 #[test]
+fn a_condition_that_its_own_start_ends_is_asked_only_for_the_start() {
+    let [plain, ruled] = [json!({}), json!({"when": ["GroundMove"]})].map(|rule| {
+        let mut run = dasher(rule).start();
+        run.seconds(0.1);
+        let dash = run.tap(DASH).after(1.0).position;
+        run.tap(JUMP).seconds(0.2);
+        (dash, dashes(&mut run, DASH))
+    });
+    assert_eq!((plain.0, plain.1, ruled.1), (ruled.0, true, false));
+}
+
+#[test]
+fn a_body_whose_base_move_is_refused_still_falls() {
+    for (preset, module) in [("modern_platformer", "AirMove"), ("arena_shooter", "StrafeMove")] {
+        let scene = Scene::floor()
+            .preset(preset)
+            .modifier("stunned", json!({}))
+            .rule(module, json!({"unless": ["stunned"]}));
+        let mut run = scene.at(0.0, 4.0, 0.0).start();
+        run.turn("stunned", true).stick(AHEAD).until(1.0, grounded);
+        assert_eq!(run.feet(), Vec3::ZERO);
+    }
+}
+
+#[test]
 fn a_stance_drains_and_ends_but_never_stands_up_into_a_roof() {
     let sprinter = Scene::floor().modules(&["Sprint"]).meter("wind", json!({"max": 1, "refill": 0.25}));
     let mut run = sprinter.rule("Sprint", json!({"drain": {"wind": 1}})).start();
@@ -163,6 +185,7 @@ fn a_stance_drains_and_ends_but_never_stands_up_into_a_roof() {
     let scene = Scene::floor().and(roof).modules(&["Crouch"]).meter("knees", json!({"max": 1.5}));
     let mut run = scene.rule("Crouch", json!({"drain": {"knees": 1}})).start();
     assert!(run.stick(AHEAD).hold(&[CROUCH]).after(2.0).height <= 1.2 && run.meter("knees") == 0.0);
+    assert!(run.now().view.stance == Some("Crouch") && run.now().view.speed < 3.0);
     run.until(6.0, |frame| frame.height == 1.8 && frame.position.z < -9.0);
 }
 
@@ -171,11 +194,14 @@ fn a_hang_is_paid_for_once_and_drains_through_its_shimmy() {
     let wall = block([-9.0, 0.0, -5.0], [9.0, 2.6, -1.0]);
     let scene =
         Scene::floor().and(wall).modules(&["LedgeGrab", "LedgeShimmy"]).meter("grip", json!({"max": 30}));
+    let scene = scene.meter("breath", json!({"refill": 10, "refill_when": ["LedgeGrab"]}));
     let mut run = scene.rule("LedgeGrab", json!({"cost": {"grip": 10}, "drain": {"grip": 10}})).start();
     run.stick(AHEAD).press(JUMP).until(1.0, is_in("LedgeGrab"));
+    run.queue(ChangeMeter::set("breath", 0.0));
     let held = [STILL, Vec3::X, STILL].map(|stick| run.stick(stick).hold(&[]).seconds(0.5)).concat();
     assert!(held.ever_in("LedgeShimmy"));
     near(run.meter("grip"), 5.0, 0.4);
+    near(run.meter("breath"), 15.0, 0.4);
     run.stick(Vec3::X).until(0.6, is_in("AirMove"));
 }
 

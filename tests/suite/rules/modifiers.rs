@@ -6,7 +6,7 @@ use fastrand::Rng;
 use crate::{harness::*, soak::between};
 
 fn top_speed(run: &mut Run) -> f32 {
-    let way = if run.feet().z > 0.0 { AHEAD } else { BACK };
+    let way = if run.tick().position.z > 0.0 { AHEAD } else { BACK };
     run.stick(way).after(1.0).view.speed
 }
 

@@ -1,46 +1,18 @@
 //! What is wrong with a rulebook: names that are unknown, and rules that can never hold.
 
-use std::fmt;
-
 use heck::ToTitleCase;
 
 use super::{
     book::{Book, BoundRule, Condition},
     component::Rulebook,
+    fault::Fault,
     names::key,
 };
 use crate::{
     field::{Setting, Settings},
-    file::{Severity, is_same_name, suggestion},
+    file::{Severity, is_same_name, near_miss, suggestion},
     module::{ModuleRegistry, RegisteredModule, Slot},
 };
-
-pub(crate) struct Fault {
-    pub severity: Severity,
-    /// The entry, such as `rules.Dash`.
-    pub entry: String,
-    /// The place in that entry, if it is not the whole.
-    pub key: String,
-    pub message: String,
-    /// The condition that is unknown, if that is the fault.
-    pub(super) condition: Option<String>,
-}
-
-impl Fault {
-    pub(super) fn new(severity: Severity, entry: &str, key: &str, message: String) -> Self {
-        Self { severity, entry: entry.to_owned(), key: key.to_owned(), message, condition: None }
-    }
-
-    pub fn place(&self) -> String {
-        if self.key.is_empty() { self.entry.clone() } else { format!("{}.{}", self.entry, self.key) }
-    }
-}
-
-impl fmt::Display for Fault {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(f, "{}: {}", self.place(), self.message)
-    }
-}
 
 impl Rulebook {
     /// All its faults on a character that has these `modules`. One that `is_foreign` is there, but unknown.
@@ -113,6 +85,17 @@ impl Review<'_, '_> {
             let hint = suggestion(button.name(), &Vec::from_iter(own.iter().map(|button| button.name())));
             found.push(format!("{} reads no button {:?}; {hint}", module.info().title(), button.name()));
         }
+        let known = self.registry.buttons();
+        let names = Vec::from_iter(known.iter().map(|button| button.name()));
+        for button in rule.buttons.values().filter(|button| !known.contains(button)) {
+            // Any other name may be the game's own.
+            if let Some(meant) = near_miss(button.name(), &names) {
+                found.push(format!(
+                    "no module declares the button {:?}; did you mean {meant:?}?",
+                    button.name()
+                ));
+            }
+        }
         found
     }
 
@@ -123,6 +106,9 @@ impl Review<'_, '_> {
         let dear = rule.cost.iter().map(|price| (price.amount, &self.book.meters[price.meter]));
         let mut empty = rule.drain.iter().map(|price| &self.book.meters[price.meter]);
         let both = rule.when.iter().find(|&&it| it != Condition::Unknown && rule.unless.contains(&it));
+        let waits_too = |other: &&BoundRule| {
+            rule.when.contains(&Condition::Module(other.module)) && other.when.iter().any(is_own)
+        };
         let disabling = |condition: &&Condition| match **condition {
             Condition::Modifier(index) => self.enables(index, info.name) == Some(false),
             _ => false,
@@ -135,6 +121,8 @@ impl Review<'_, '_> {
             Some(format!("{} is in both `when` and `unless`", self.name(both)))
         } else if rule.when.iter().any(is_own) {
             Some(format!("{title} would have to run before it starts"))
+        } else if let Some(other) = self.book.rules.iter().find(waits_too) {
+            Some(format!("{title} and {} each wait for the other", other.module.to_title_case()))
         } else if rule.unless.iter().any(is_own) {
             Some(format!("{title} would end as soon as it runs"))
         } else if rule.when.contains(&Condition::Grounded) && !info.starts_on_ground {
