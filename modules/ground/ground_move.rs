@@ -122,9 +122,10 @@ impl Module for GroundMove {
             let gained = ctx.velocity().dot(wanted.normalize_or_zero());
             ctx.set_velocity(wanted.clamp_length_max(self.start_speed.max(gained)));
         }
+        let faced = ctx.facing();
         self.facing.turn(ctx, self.turn_rate);
         let velocity = match (self.steering, self.facing) {
-            (Steering::Facing, Facing::Move) => self.run_ahead(*speed, wanted, wall, ctx),
+            (Steering::Facing, Facing::Move) => self.run_ahead(*speed, faced, wanted, wall, ctx),
             _ => self.run_freely(wanted, wall, ctx),
         };
         *speed = velocity.length();
@@ -167,7 +168,7 @@ impl GroundMove {
         }
     }
 
-    fn run_ahead(&self, ran: f32, wanted: Vec3, wall: Option<Vec3>, ctx: &Context) -> Vec3 {
+    fn run_ahead(&self, ran: f32, faced: Vec3, wanted: Vec3, wall: Option<Vec3>, ctx: &Context) -> Vec3 {
         let (velocity, facing) = (ctx.velocity(), ctx.facing());
         let speed = match wall {
             Some(wall) => ran
@@ -175,8 +176,10 @@ impl GroundMove {
                 .max(self.start_speed.min(wanted.length())),
             None => velocity.length(),
         };
-        // A body that comes down backward, or is let go, slows along the line that it is on.
-        if wanted == Vec3::ZERO || (wall.is_none() && velocity.dot(facing) < 0.0) {
+        // A body that comes down backward, or is let go, slows along the line that it is on. One that has
+        // only turned far in a long tick is not backward.
+        let is_backward = velocity.dot(facing) < 0.0 && velocity.dot(faced) < 0.0;
+        if wanted == Vec3::ZERO || (wall.is_none() && is_backward) {
             return self.approach(velocity, Vec3::ZERO, ctx.dt());
         }
         self.approach(facing * speed, facing * wanted.length(), ctx.dt())

@@ -193,7 +193,7 @@ fn retuned(preset: &str, rng: &mut Rng) -> Value {
 fn a_second_s_path_is_the_same_at_30_and_240_ticks_a_second() {
     // A landing or a catch falls on a slow tick, and what follows it begins late. Few paths show it.
     let (count, late) = (if is_soak() { 2000 } else { 100 }, RefCell::new(BTreeSet::new()));
-    each_seed_and(count, &[1124, 1732], |seed| {
+    each_seed_and(count, &[85, 1124, 1732], |seed| {
         let rng = &mut Rng::with_seed(seed as u64);
         let preset = retuned(PRESETS[seed % 5], rng);
         let scene = match rng.u8(..6) {
