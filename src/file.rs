@@ -1,15 +1,19 @@
 //! Reading users' files, in RON or JSON, and saying what is wrong with them.
 
+mod hash;
 mod node;
+mod packing;
 #[cfg(any(feature = "cli", test))]
 mod pretty;
 mod problem;
 mod text;
 mod value;
 
+pub(crate) use hash::{hash_bytes, hash_floats};
 #[cfg(any(feature = "cli", test))]
 pub(crate) use node::VERSION;
 pub(crate) use node::{Node, find_spelling, is_same_name, near_miss, suggestion};
+pub(crate) use packing::{pack, unpack};
 pub(crate) use problem::{Findings, Severity};
 pub use problem::{Problem, Problems};
 #[cfg(feature = "gltf")]

@@ -72,6 +72,7 @@
 //! | add wind and one-way platforms, or make it 2.5D | [`platforming`] |
 //! | ask why an ability did not fire | [`Verdicts`] |
 //! | rewind it, or roll it back | [`CharacterSnapshot`], [`PackedIntent`], [`CharacterModulesPlugin::in_schedule`] |
+//! | save the game, or predict it for a server | [`saving`], [`networking`] |
 //! | see where an input would take it | [`stepping`] |
 //! | add an ability | [`authoring`], [`declaring`], [`parts`] |
 //! | talk to an ability | [`messaging`] |
@@ -144,6 +145,7 @@ pub use scenery::PoseHistory;
 #[doc = include_str!("../docs/rules.md")]
 #[doc = include_str!("../docs/write-a-module.md")]
 #[doc = include_str!("../docs/stepper.md")]
+#[doc = include_str!("../docs/saving.md")]
 #[doc = include_str!("../docs/networking.md")]
 #[doc = include_str!("../docs/performance.md")]
 struct Manual;
@@ -279,5 +281,15 @@ pub mod platforming {
 
 /// Knowing when a character has its preset.
 pub mod loading {
-    pub use crate::preset::{PresetApplied, PresetStatus};
+    pub use crate::{character::PresetStatus, preset::PresetApplied};
+}
+
+/// A character's state in a file or a packet.
+pub mod saving {
+    pub use crate::character::{SaveError, SavedCharacter};
+}
+
+/// What a game with a server needs beside [`saving`] and [`PackedIntent`].
+pub mod networking {
+    pub use crate::character::{Networked, ReplicatedView};
 }

@@ -15,7 +15,7 @@ mod wade;
 mod walk;
 
 pub use body::Ground;
-pub(crate) use body::{Body, Report, Touch, TouchKind};
+pub(crate) use body::{Body, Footing, Report, Touch, TouchKind};
 pub(crate) use components::ColliderSize;
 pub use components::{CharacterMotor, CharacterUp, Suspended};
 pub(crate) use contacts::Touching;

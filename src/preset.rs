@@ -12,7 +12,7 @@ mod warnings;
 mod write;
 
 pub(crate) use apply::switch;
-pub use apply::{CharacterPreset, PresetApplied, PresetStatus};
+pub use apply::{CharacterPreset, PresetApplied};
 pub use asset::Preset;
 pub(crate) use lineage::Resolved;
 pub(crate) use loader::{build, finish};

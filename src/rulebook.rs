@@ -11,6 +11,7 @@ mod markers;
 mod names;
 mod read;
 mod review;
+mod saved;
 mod switches;
 mod terms;
 #[cfg(any(feature = "cli", test))]
@@ -26,6 +27,7 @@ pub(crate) use markers::declare;
 pub use markers::{Modifiers, Pickup, PickupState};
 pub(crate) use names::MOTOR;
 pub(crate) use read::{Patch, Removal};
+pub(crate) use saved::SavedLedger;
 pub(crate) use switches::Asker;
 pub use terms::{Meter, Modifier, Rule};
 #[cfg(feature = "editor")]

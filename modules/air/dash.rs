@@ -105,6 +105,10 @@ impl Module for Dash {
         memory.uses.refill(ctx);
     }
 
+    fn remembers(&self, memory: &Memory, now: Moment) -> bool {
+        memory.uses.0 > 0 || memory.ended_at.is_recent(self.cooldown, now)
+    }
+
     fn can_start(&self, memory: &Memory, ctx: &Context) -> Result<(), Reason> {
         require(ctx.pressed(IntentButton::DASH), "dash was not pressed")?;
         require(ctx.has_passed(self.cooldown, memory.ended_at), "within Cooldown")?;

@@ -103,6 +103,10 @@ impl Module for WallRun {
         }
     }
 
+    fn remembers(&self, memory: &Memory, now: Moment) -> bool {
+        memory.last_wall != Vec3::ZERO || memory.dwell.is_recent(now)
+    }
+
     fn can_start(&self, memory: &Memory, ctx: &Context) -> Result<(), Reason> {
         in_air(ctx)?;
         let least = self.min_speed.max(0.1);

@@ -50,6 +50,10 @@ impl Module for WallSlide {
         });
     }
 
+    fn remembers(&self, dwell: &Dwell, now: Moment) -> bool {
+        dwell.is_recent(now)
+    }
+
     fn can_start(&self, dwell: &Dwell, ctx: &Context) -> Result<(), Reason> {
         stays_in_air(ctx, &self.wall(ctx, self.reach)?)?;
         dwell.may_start(ctx)

@@ -98,6 +98,10 @@ impl Module for PlatformRide {
         }
     }
 
+    fn remembers(&self, memory: &Memory, now: Moment) -> bool {
+        memory.walked_off_at.is_recent(self.memory, now)
+    }
+
     fn can_start(&self, _: &Memory, ctx: &Context) -> Result<(), Reason> {
         self.carrier(ctx).map(drop)
     }

@@ -127,6 +127,10 @@ impl Module for ClimbWall {
         declarations.phase(Self::CLIMB, |_, gait| grip::climb_pose(gait, 28.0));
     }
 
+    fn remembers(&self, memory: &Memory, now: Moment) -> bool {
+        memory.left_at.is_recent(self.regrab_delay, now)
+    }
+
     fn can_start(&self, memory: &Memory, ctx: &Context) -> Result<Hold, Reason> {
         if ctx.is_grounded() && !ctx.pressed(IntentButton::JUMP) {
             return Err("jump was not pressed");

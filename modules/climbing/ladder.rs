@@ -137,6 +137,10 @@ impl Module for Ladder {
             .phase(Self::STEP_ON, |view, _| Route::pull_up_pose(1.0 - view.progress));
     }
 
+    fn remembers(&self, memory: &Memory, now: Moment) -> bool {
+        memory.left_at.is_recent(self.regrab_delay, now)
+    }
+
     fn can_start(&self, memory: &Memory, ctx: &Context) -> Result<Self::Found, Reason> {
         // A fast body crosses Reach within a tick, and has been stopped by the ladder already.
         let stopped = ctx.blocked_by().map(|hit| ctx.horizontal(hit.velocity));

@@ -138,6 +138,11 @@ impl Module for LedgeGrab {
         declarations.phase(Self::HANG, ledge::hang_pose).phase(Self::RECOVER, Pose::get_up);
     }
 
+    fn remembers(&self, memory: &Memory, now: Moment) -> bool {
+        memory.let_go_at.is_recent(self.regrab_delay, now)
+            || memory.caught_at.is_recent(self.stick_delay, now)
+    }
+
     fn can_start(&self, memory: &Memory, ctx: &Context) -> Result<Hold, Reason> {
         if ctx.is_grounded() {
             return Err("on the ground");

@@ -70,6 +70,10 @@ impl Module for LedgeShimmy {
         declarations.saves::<Memory>().other_names(&["traverse"]).phase(Self::SHIMMY, ledge::hang_pose);
     }
 
+    fn remembers(&self, _: &Memory, _: Moment) -> bool {
+        false
+    }
+
     fn can_start(&self, _: &Memory, ctx: &Context) -> Result<Memory, Reason> {
         let hold = ctx.hold().ok_or("not hanging")?;
         if ctx.offered_hold().is_some_and(|offered| offered.kind != ledge::KIND) {

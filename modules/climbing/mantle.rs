@@ -88,6 +88,10 @@ impl Module for Mantle {
         declarations.button(IntentButton::JUMP).saves::<Memory>().other_names(&["clamber", "climb up"]);
     }
 
+    fn remembers(&self, memory: &Memory, now: Moment) -> bool {
+        memory.gave_up_at.is_recent(RETRY_DELAY, now)
+    }
+
     fn can_start(&self, memory: &Memory, ctx: &Context) -> Result<Self::Found, Reason> {
         let (lowest, highest) = match ctx.is_grounded() {
             true if ctx.pressed(IntentButton::JUMP) => (self.min_height, self.max_height),

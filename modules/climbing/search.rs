@@ -148,11 +148,7 @@ impl Search {
 
     /// What `take` makes of the edge of the top. If it refuses a shelf on the wall, such as trim or a joint,
     /// it is given the top behind that.
-    pub fn find_and<T>(
-        &self,
-        ctx: &Context,
-        take: impl Fn(Hold) -> Result<T, Reason>,
-    ) -> Result<T, Reason> {
+    pub fn find_and<T>(&self, ctx: &Context, take: impl Fn(Hold) -> Result<T, Reason>) -> Result<T, Reason> {
         let first = self.find(ctx)?;
         take(first).or_else(|reason| {
             let behind = Self { depth: self.depth + SECOND_LOOK, ..self.clone() }.find(ctx).ok();

@@ -50,6 +50,10 @@ impl Module for CrouchSlide {
         declarations.saves::<Self::State>().other_names(&["power slide"]).phase(Self::SLIDE, Pose::sit);
     }
 
+    fn remembers(&self, (_, dwell): &Self::State, now: Moment) -> bool {
+        dwell.is_recent(now)
+    }
+
     fn can_start(&self, (_, dwell): &Self::State, ctx: &Context) -> Result<(), Reason> {
         let crouched_at = ctx.running_since("Crouch").ok_or("not crouching")?;
         on_ground(ctx)?;

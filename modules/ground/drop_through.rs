@@ -49,6 +49,10 @@ impl Module for DropThrough {
         declarations.saves::<f32>().other_names(&["one way", "one-way", "jump through", "fall through"]);
     }
 
+    fn remembers(&self, _: &f32, _: Moment) -> bool {
+        false
+    }
+
     fn can_start(&self, _: &f32, ctx: &Context) -> Result<(), Reason> {
         if self.needs_jump {
             require(ctx.held(IntentButton::CROUCH) || ctx.is_running("Crouch"), "not crouching")?;

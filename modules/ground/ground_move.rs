@@ -100,6 +100,10 @@ impl Module for GroundMove {
         declarations.saves::<f32>().color([40, 165, 105]).other_names(&["walk", "run"]);
     }
 
+    fn remembers(&self, _: &f32, _: Moment) -> bool {
+        false
+    }
+
     fn can_start(&self, _: &f32, ctx: &Context) -> Result<(), Reason> {
         ctx.is_grounded().then_some(()).ok_or("not on the ground")
     }

@@ -47,6 +47,10 @@ impl Module for Skid {
         });
     }
 
+    fn remembers(&self, dwell: &Dwell, now: Moment) -> bool {
+        dwell.is_recent(now)
+    }
+
     fn can_start(&self, dwell: &Dwell, ctx: &Context) -> Result<(), Reason> {
         on_ground(ctx)?;
         require(ctx.velocity().length() >= self.min_speed.max(0.1), "slower than Min Speed")?;

@@ -90,6 +90,10 @@ impl Module for SlopeSlide {
         declarations.saves::<Dwell>().other_names(&["slippery", "steep"]).phase(Self::SLIDE, Pose::sit);
     }
 
+    fn remembers(&self, dwell: &Dwell, now: Moment) -> bool {
+        dwell.is_recent(now)
+    }
+
     fn can_start(&self, dwell: &Dwell, ctx: &Context) -> Result<(), Reason> {
         on_ground(ctx)?;
         let downhill = self.downhill(ctx).or_else(|| self.downhill_under_edge(ctx));

@@ -78,6 +78,10 @@ impl Module for Knockback {
         });
     }
 
+    fn remembers(&self, memory: &Memory, now: Moment) -> bool {
+        memory.launched_at.is_recent(PAD_DELAY, now) || memory.knocked_at.is_recent(self.stun_time, now)
+    }
+
     fn can_start(&self, memory: &Memory, ctx: &Context) -> Result<Option<Vec3>, Reason> {
         if ctx.knock().is_some() {
             return Ok(None);

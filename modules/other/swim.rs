@@ -108,6 +108,10 @@ impl Module for Swim {
         declarations.phase(Self::SURFACE, stroke).phase(Self::UNDER, stroke).pose(stroke);
     }
 
+    fn remembers(&self, dwell: &Dwell, now: Moment) -> bool {
+        dwell.is_recent(now)
+    }
+
     fn can_start(&self, dwell: &Dwell, ctx: &Context) -> Result<(), Reason> {
         require(
             ctx.is_near(0.0, |solid| solid.is_sensor) && water_at(ctx, self.min_depth).is_some(),

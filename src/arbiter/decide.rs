@@ -22,7 +22,7 @@ const REGRAB_DELAY: f32 = 0.5;
 pub(crate) struct Arbiter<'a> {
     pub(super) roster: &'a Roster,
     pub(super) states: &'a mut [State],
-    running: &'a mut [Option<u16>],
+    running: &'a mut [Option<u16>; Slot::CONTESTED.len()],
     pub(super) modified: &'a mut Option<Box<Modified>>,
     /// One for each entry that is present, or empty if nobody asked.
     rulings: &'a mut [Ruling],
@@ -238,7 +238,18 @@ impl<'a> Arbiter<'a> {
     /// Starts a module that does not run, if it is eligible, in place of the one that holds its slot.
     #[inline]
     pub(super) fn start(&mut self, index: usize, ctx: &mut Context) -> Result<(), Reason> {
-        if self.roster.rules.is_empty() { self.enter(index, ctx) } else { self.start_by_rules(index, ctx) }
+        let is_ruled = !self.rules_of(index).is_empty();
+        if is_ruled {
+            self.admit_start(index, ctx)?;
+        }
+        let (had_hold, incumbents) = (is_ruled && ctx.hold().is_some(), *self.running);
+        self.enter(index, ctx)?;
+        if !self.roster.rules.is_empty() {
+            let incumbent = incumbents.get(self.roster.entries[index].info.slot as usize).copied().flatten();
+            self.pay(index, had_hold);
+            incumbent.inspect(|&ended| self.charge(ended.into(), 0.0));
+        }
+        Ok(())
     }
 
     /// As [`Self::start`], whatever its rules say.
@@ -265,15 +276,10 @@ impl<'a> Arbiter<'a> {
         roster.entries[index].module.start(states, roster.entries[index].state, ctx, &mut make_way)
     }
 
+    /// Kept out of line, since most modules have no rule.
     #[inline(never)]
-    fn start_by_rules(&mut self, index: usize, ctx: &mut Context) -> Result<(), Reason> {
-        self.admit(index, ctx).map_err(Refusal::reason)?;
-        let had_hold = ctx.hold().is_some();
-        let incumbent = self.running.get(self.roster.entries[index].info.slot as usize).copied().flatten();
-        self.enter(index, ctx)?;
-        self.pay(index, had_hold);
-        incumbent.inspect(|&ended| self.charge(ended.into(), 0.0));
-        Ok(())
+    fn admit_start(&self, index: usize, ctx: &Context) -> Result<(), Reason> {
+        self.admit(index, ctx).map_err(Refusal::reason)
     }
 
     /// Ends the module in a slot if its rule no longer holds.

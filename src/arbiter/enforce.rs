@@ -18,7 +18,7 @@ impl<'a> Arbiter<'a> {
 
     /// The ledger, which the character has from now on.
     pub fn open_ledger(&mut self) -> &mut Ledger {
-        &mut self.modified.get_or_insert_with(|| Modified::new(self.roster)).ledger
+        &mut self.modified.get_or_insert_with(|| Modified::with(Ledger::default(), 1.0, self.roster)).ledger
     }
 
     /// The normals of the planes that modules keep the body in.
@@ -37,7 +37,7 @@ impl<'a> Arbiter<'a> {
     }
 
     #[inline]
-    fn rules_of(&self, index: usize) -> &'a [usize] {
+    pub(super) fn rules_of(&self, index: usize) -> &'a [usize] {
         self.roster.rules.get(index).map_or(&[], |rules| rules)
     }
 

@@ -5,7 +5,7 @@ use std::{any::Any, sync::Arc};
 use bevy::math::Vec3;
 
 use crate::{
-    module::{AnyState, Context, Module, Reason, Status},
+    module::{AnyState, Context, Module, Moment, Reason, Status},
     rulebook::Change,
 };
 
@@ -58,17 +58,22 @@ pub(crate) trait AnyModule: Any + Send + Sync {
     fn exit(&self, state: &mut State, ctx: &mut Context);
     fn softens_landing(&self, state: &State, ctx: &Context) -> bool;
     fn draw(&self, state: &State, ctx: &Context);
+    fn remembers(&self, state: &State, now: Moment) -> bool;
+    /// The greatest of its tunables that are in seconds, without modifiers.
+    fn longest_time(&self) -> f32;
 }
 
 /// Tunables that are within their ranges.
 pub(crate) struct Tuned<M: Module> {
     pub tunables: M,
     fresh: M::State,
+    /// The greatest of those that are in seconds.
+    longest_time: f32,
 }
 
 impl<M: Module> Tuned<M> {
-    pub fn new(tunables: M) -> Self {
-        Self { tunables, fresh: M::State::default() }
+    pub fn new(tunables: M, longest_time: f32) -> Self {
+        Self { tunables, fresh: M::State::default(), longest_time }
     }
 
     fn read<'a>(&'a self, state: &'a State) -> &'a M::State {
@@ -99,7 +104,7 @@ impl<M: Module> AnyModule for Tuned<M> {
             .iter()
             .filter(|change| change.owner == M::INFO.name)
             .for_each(|change| change.apply(&mut tunables));
-        Arc::new(Self::new(tunables))
+        Arc::new(Self::new(tunables, self.longest_time))
     }
 
     fn observes(&self) -> bool {
@@ -123,7 +128,13 @@ impl<M: Module> AnyModule for Tuned<M> {
     ) -> Result<(), Reason> {
         let found = self.tunables.can_start(self.read(&states[own]), ctx)?;
         make_way(states, ctx);
-        states[own].write(|state| self.tunables.enter(state, found, ctx));
+        states[own].write(|state| {
+            // So that it goes on just as one that was loaded from a save which left the state out.
+            if !self.tunables.remembers(state, ctx.now()) {
+                *state = M::State::default();
+            }
+            self.tunables.enter(state, found, ctx);
+        });
         Ok(())
     }
 
@@ -145,5 +156,13 @@ impl<M: Module> AnyModule for Tuned<M> {
 
     fn draw(&self, state: &State, ctx: &Context) {
         self.tunables.draw(self.read(state), ctx);
+    }
+
+    fn remembers(&self, state: &State, now: Moment) -> bool {
+        self.tunables.remembers(self.read(state), now)
+    }
+
+    fn longest_time(&self) -> f32 {
+        self.longest_time
     }
 }

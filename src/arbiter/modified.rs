@@ -17,9 +17,8 @@ pub(crate) struct Modified {
 }
 
 impl Modified {
-    pub(super) fn new(roster: &Roster) -> Box<Self> {
-        let mut ledger = Ledger::default();
+    pub(super) fn with(mut ledger: Ledger, size: f32, roster: &Roster) -> Box<Self> {
         roster.book.iter().for_each(|book| ledger.bind(book));
-        Box::new(Self { ledger, tuned: None, motor: None, size: 1.0 })
+        Box::new(Self { ledger, tuned: None, motor: None, size })
     }
 }

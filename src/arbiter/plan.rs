@@ -11,7 +11,7 @@ use super::{
     roster::{Entry, Roster},
 };
 use crate::{
-    module::{AnyState, Board, Slot},
+    module::{AnyState, Board, Moment, Slot},
     motor::CharacterMotor,
     rulebook::{Book, Ledger},
 };
@@ -143,6 +143,48 @@ impl Plan {
     }
 }
 
+/// Saving and loading.
+impl Plan {
+    /// The state of an entry, if a save needs it.
+    pub fn state_to_save(&self, entry: &Entry, board: &Board) -> Option<&dyn Any> {
+        let state = &self.states[entry.state];
+        let stored = state.0.as_deref()?;
+        // A modifier may yet lengthen a wait that is over by the present values.
+        let may_be_modified = || self.roster.book.as_ref().is_some_and(|book| book.modifies(entry.info.name));
+        (entry.module.remembers(state, board.now) || board.runs(entry.info.name) || may_be_modified())
+            .then_some(stored)
+    }
+
+    /// Whether a press or a wall hit at a moment is older than any timing window, so that a save can do without it.
+    pub fn has_forgotten(&self, moment: Moment, now: Moment) -> bool {
+        /// For the windows that are no tunables, in seconds.
+        const LEAST_MEMORY: f32 = 2.0;
+        // A modifier may set any window.
+        let has_modifiers =
+            || self.roster.book.as_ref().is_some_and(|book| !book.source.modifiers.is_empty());
+        !moment.is_recent(LEAST_MEMORY, now)
+            && !has_modifiers()
+            && self.roster.entries.iter().all(|entry| !moment.is_recent(entry.module.longest_time(), now))
+    }
+
+    /// The factor that was last put on the body's size.
+    pub fn size(&self) -> f32 {
+        self.modified.as_ref().map_or(1.0, |modified| modified.size)
+    }
+
+    /// Makes every state fresh, and takes a ledger and the running modules from a save.
+    pub fn load(&mut self, board: &Board, ledger: Option<Ledger>, size: f32, motor: &mut CharacterMotor) {
+        self.unmodify_motor(motor);
+        self.states.fill_with(default);
+        self.is_stale |= self.roster.entries.last().is_some_and(|entry| entry.removed);
+        self.find_running(board);
+        if ledger.is_some() || self.modified.is_some() {
+            let ledger = ledger.unwrap_or_default();
+            self.modified = Some(Modified::with(ledger, size, &self.roster));
+        }
+    }
+}
+
 /// Meters, rules and modifiers.
 impl Plan {
     /// The roster without modifiers.
@@ -156,7 +198,7 @@ impl Plan {
     }
 
     pub fn ledger_mut(&mut self) -> &mut Ledger {
-        &mut self.modified.get_or_insert_with(|| Modified::new(&self.roster)).ledger
+        &mut self.modified.get_or_insert_with(|| Modified::with(default(), 1.0, &self.roster)).ledger
     }
 
     pub fn set_book(&mut self, book: Option<Arc<Book>>) {

@@ -6,7 +6,7 @@ use bevy::math::Vec3;
 
 use super::erased::{AnyModule, State};
 use crate::{
-    module::{Context, Reason, Status},
+    module::{Context, Moment, Reason, Status},
     rulebook::Change,
 };
 
@@ -89,5 +89,13 @@ impl AnyModule for Rebound {
 
     fn draw(&self, state: &State, ctx: &Context) {
         by_rule!(Some(self.rule), ctx, self.module.draw(state, ctx));
+    }
+
+    fn remembers(&self, state: &State, now: Moment) -> bool {
+        self.module.remembers(state, now)
+    }
+
+    fn longest_time(&self) -> f32 {
+        self.module.longest_time()
     }
 }

@@ -15,7 +15,7 @@ use smallvec::SmallVec;
 use super::{erased::AnyModule, needs::unmet_needs, rebound::Rebound};
 use crate::{
     field::{IntentButton, Setting},
-    module::{ModuleInfo, Peers, Slot},
+    module::{ModuleInfo, Peers, Slot, StateCodec},
     rulebook::{Book, BoundRule, Change, Condition, MOTOR},
 };
 
@@ -29,6 +29,8 @@ const MOST_VARIANTS: usize = 64;
 pub(crate) struct Entry {
     pub info: &'static ModuleInfo,
     pub module: Arc<dyn AnyModule>,
+    /// How its state is saved, if it can be.
+    pub codec: Option<&'static StateCodec>,
     /// Its place among the states. Those that remember nothing need none of their own.
     pub state: usize,
     pub priority: i32,

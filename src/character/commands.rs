@@ -1,7 +1,5 @@
 //! What a game can do to a character. Each command joins its inbox, after the game's edits so far.
 
-use std::sync::Arc;
-
 use avian3d::prelude::*;
 use bevy::{ecs::entity_disabling::Disabled, prelude::*};
 
@@ -278,7 +276,7 @@ impl<M: Send + Sync + 'static> Tell<M> {
 
 impl<M: Send + Sync + 'static> Post for Tell<M> {
     fn post(self, to: &mut Recipient) -> Result<(), String> {
-        to.state.inbox.post(Command::Tell { letter: Arc::new(self.0), outlasts_teleport: true });
+        to.state.inbox.post(Command::tell(self.0, true));
         Ok(())
     }
 }
@@ -287,7 +285,7 @@ struct UnlessTeleported<M>(M);
 
 impl<M: Send + Sync + 'static> Post for UnlessTeleported<M> {
     fn post(self, to: &mut Recipient) -> Result<(), String> {
-        to.state.inbox.post(Command::Tell { letter: Arc::new(self.0), outlasts_teleport: false });
+        to.state.inbox.post(Command::tell(self.0, false));
         Ok(())
     }
 }

@@ -7,7 +7,7 @@ use bevy::{
     transform::helper::TransformHelper,
 };
 
-use super::{clock::PhysicsStep, easing::Easing};
+use super::{clock::PhysicsStep, correction::Correction, easing::Easing};
 use crate::{
     module::CharacterView,
     motor::Suspended,
@@ -46,12 +46,16 @@ pub(super) fn draw_between_ticks(
     }
 }
 
-/// Draws the characters whose place depends on something that this frame has moved: a parent or a deck.
+/// Draws the characters whose place depends on something that this frame has moved: a parent, a deck, or
+/// a correction that fades.
 ///
 /// A deck that frames move is drawn a tick ahead of all else, so its rider leads by as much.
 pub(super) fn draw_on_moved_frames(
     (time, progress, tweened): (Res<Time>, Res<TickProgress>, Res<Tweened>),
-    characters: Query<(Entity, &CharacterView, Option<&ChildOf>), (With<IsCharacter>, Without<Suspended>)>,
+    characters: Query<
+        (Entity, &CharacterView, Option<&ChildOf>, Option<&Correction>),
+        (With<IsCharacter>, Without<Suspended>),
+    >,
     colliders: Query<(&PoseHistory, Option<&ColliderOf>)>,
     mut transforms: ParamSet<(
         TransformHelper,
@@ -63,7 +67,8 @@ pub(super) fn draw_on_moved_frames(
 ) {
     leads.retain(|character, _| characters.contains(*character));
     let mut last_support = (None, None);
-    for (character, view, of) in &characters {
+    for (character, view, of, correction) in &characters {
+        let correction = correction.filter(|correction| correction.is_shown());
         let support = view.hold.map(|hold| hold.collider).or(view.ground.map(|ground| ground.collider));
         // A crowd shares its floor.
         if last_support.0 != support {
@@ -85,7 +90,7 @@ pub(super) fn draw_on_moved_frames(
         let deck = last_support.1.filter(|(_, [before, after], is_followed)| {
             before == after || (*is_followed && view.carrier.is_some())
         });
-        if deck.is_none() && of.is_none() && !leads.contains_key(&character) {
+        if deck.is_none() && of.is_none() && correction.is_none() && !leads.contains_key(&character) {
             continue;
         }
         let helper = transforms.p0();
@@ -113,6 +118,7 @@ pub(super) fn draw_on_moved_frames(
         } else {
             leads.insert(character, lead)
         };
-        span.draw(Isometry::new(between.position + lead, between.quat()), parent, &mut transform);
+        let pose = Isometry::new(between.position + lead, between.quat());
+        span.draw(correction.map_or(pose, |correction| correction.apply(pose)), parent, &mut transform);
     }
 }

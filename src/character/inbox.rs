@@ -1,7 +1,10 @@
 //! The one way in: all that the game has done to a character since its last step, in order.
 
+use std::{any::type_name, sync::Arc};
+
 use bevy::prelude::*;
 
+use super::saved::Resumption;
 use crate::{module::Letter, motor::Arrival};
 
 #[derive(Clone)]
@@ -24,8 +27,17 @@ pub(crate) enum Command {
     Collect(Entity),
     Tell {
         letter: Letter,
+        type_name: &'static str,
         outlasts_teleport: bool,
     },
+    /// A save has been loaded. It is always the first.
+    Resume(Box<Resumption>),
+}
+
+impl Command {
+    pub fn tell<M: Send + Sync + 'static>(message: M, outlasts_teleport: bool) -> Self {
+        Self::Tell { letter: Arc::new(message), type_name: type_name::<M>(), outlasts_teleport }
+    }
 }
 
 /// It holds one teleport at most, and before that only what outlasts it.
@@ -48,7 +60,7 @@ impl Inbox {
     pub fn post(&mut self, command: Command) {
         if let Command::Teleport { velocity, .. } = command {
             self.0.retain(|earlier| match earlier {
-                Command::Face(_) | Command::TurnUp(_) | Command::Collect(_) => true,
+                Command::Face(_) | Command::TurnUp(_) | Command::Collect(_) | Command::Resume(_) => true,
                 Command::WriteVelocity { .. } => velocity.is_none(),
                 Command::Tell { outlasts_teleport, .. } => *outlasts_teleport,
                 Command::Teleport { .. } | Command::Nudge(_) | Command::Start(_) | Command::LetGo => false,
@@ -59,7 +71,29 @@ impl Inbox {
 
     /// Puts a new character at its spawn point, before whatever it has been told already.
     pub fn post_spawn(&mut self, feet: Vec3) {
-        self.0.insert(0, Command::Teleport { feet, velocity: None });
+        self.post_first(Command::Teleport { feet, velocity: None });
+    }
+
+    pub fn post_first(&mut self, command: Command) {
+        self.0.insert(self.resumption().is_some().into(), command);
+    }
+
+    /// What a load has left for the next step.
+    #[inline]
+    pub fn resumption(&self) -> Option<&Resumption> {
+        let Some(Command::Resume(resumption)) = self.0.first() else { return None };
+        Some(resumption)
+    }
+
+    pub fn resumption_mut(&mut self) -> Option<&mut Resumption> {
+        let Some(Command::Resume(resumption)) = self.0.first_mut() else { return None };
+        Some(resumption)
+    }
+
+    pub fn take_resumption(&mut self) -> Option<Resumption> {
+        self.resumption()?;
+        let Command::Resume(resumption) = self.0.remove(0) else { return None };
+        Some(*resumption)
     }
 
     /// Where the teleport arrives, if there is one, and how fast: a written velocity outlasts it.
@@ -80,10 +114,12 @@ impl Inbox {
         self.0.retain(|command| !matches!(command, Command::Collect(pickup) if *pickup == claim));
     }
 
-    /// Drops all but the place and the facing that a suspended character will go on from, and its pickups.
+    /// Drops all but the place and the facing that a suspended character will go on from, its pickups and a load.
     pub fn keep_only_pose(&mut self) {
         let facing = self.0.iter().rfind(|command| matches!(command, Command::Face(_))).cloned();
-        self.0.retain(|command| matches!(command, Command::Teleport { .. } | Command::Collect(_)));
+        self.0.retain(|command| {
+            matches!(command, Command::Teleport { .. } | Command::Collect(_) | Command::Resume(_))
+        });
         self.0.extend(facing);
     }
 

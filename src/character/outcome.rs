@@ -2,7 +2,10 @@
 
 use bevy::prelude::*;
 
-use crate::module::{CharacterEvent, CharacterView, Context, Landing, Running, Slot, Tightness, WallHit};
+use crate::{
+    module::{Board, CharacterEvent, CharacterView, Context, Landing, Running, Slot, Tightness, WallHit},
+    motor::Body,
+};
 
 /// The eyes are this part of the standing height under the top of the head.
 const EYES_UNDER_TOP: f32 = 0.08;
@@ -106,38 +109,46 @@ pub(super) fn note(ctx: &mut Context, ran: [Option<Running>; 3], is_landing_soft
 
 /// `emitted_before` is the count of the emissions as the step began.
 pub(super) fn view(ctx: &Context, facing_before: Vec3, emitted_before: usize) -> CharacterView {
-    let board = &*ctx.board;
-    let body = &*ctx.mover.body;
-    let [carrier, stance, state] = board.running.map(|running| running.map(|running| running.info.name));
-    let velocity = body.own_velocity();
+    let (board, body) = (&*ctx.board, &*ctx.mover.body);
     let turn = if facing_before == body.facing { 0.0 } else { ctx.angle_to(facing_before, body.facing) };
+    CharacterView {
+        progress: ctx.notes.phase.1,
+        attempted_speed: ctx.notes.attempted_speed,
+        turn_rate: (turn - ctx.notes.carried_turn).to_degrees() / ctx.dt(),
+        tightness: ctx.emissions.since(emitted_before).next_back().map_or(0.0, |last: &Tightness| last.0),
+        stepped: ctx.mover.report.stepped,
+        displaced: ctx.mover.report.displaced,
+        carried_turn: ctx.notes.carried_turn.to_degrees(),
+        touching: ctx.mover.touching(board.hold.map(|hold| hold.collider)),
+        ..view_of_state(body, board, body.motor.height)
+    }
+}
+
+/// The part of the view that lasts from tick to tick.
+#[inline(always)]
+pub(super) fn view_of_state(body: &Body, board: &Board, standing_height: f32) -> CharacterView {
+    let [carrier, stance, state] = board.running.map(|running| running.map(|running| running.info.name));
+    let (velocity, grounded) = (body.own_velocity(), body.footing.is_some());
     CharacterView {
         state,
         stance,
         carrier,
-        phase: ctx.notes.phase.0,
-        progress: ctx.notes.phase.1,
-        flight: (!ctx.is_grounded() && board.hold.is_none()).then_some(board.flight.name),
-        flight_time: ctx.since(board.flight_start),
-        grounded: ctx.is_grounded(),
+        phase: board.last_phase,
+        flight: (!grounded && board.hold.is_none()).then_some(board.flight.name),
+        flight_time: (board.now.0 - board.flight_start.0) as f32,
+        grounded,
         crushed: body.crushed,
         velocity,
-        speed: ctx.horizontal(velocity).length(),
-        attempted_speed: ctx.notes.attempted_speed,
-        turn_rate: (turn - ctx.notes.carried_turn).to_degrees() / ctx.dt(),
+        speed: velocity.reject_from_normalized(body.up).length(),
         facing: body.facing,
         up: body.up,
         hold: board.hold,
         height: body.height,
-        standing_height: body.motor.height,
+        standing_height,
         radius: body.radius,
-        eye_height: (body.height - EYES_UNDER_TOP * body.motor.height).max(body.height / 2.0),
-        tightness: ctx.emissions.since(emitted_before).next_back().map_or(0.0, |last: &Tightness| last.0),
-        stepped: ctx.mover.report.stepped,
-        displaced: ctx.mover.report.displaced,
+        eye_height: (body.height - EYES_UNDER_TOP * standing_height).max(body.height / 2.0),
         ground: body.ground(),
-        carried_turn: ctx.notes.carried_turn.to_degrees(),
         carried_angle: board.carried_angle,
-        touching: ctx.mover.touching(board.hold.map(|hold| hold.collider)),
+        ..default()
     }
 }

@@ -1,17 +1,18 @@
 //! The components that a character and a collider are given, and their registration for reflection.
 
-use avian3d::prelude::*;
+use avian3d::{dynamics::solver::solver_body::SolverBody, prelude::*};
 use bevy::{ecs::entity_disabling::Disabled, prelude::*};
 
 use super::{easing::Easing, publish::Published, rest::Rest, state::CharacterState};
 use crate::{
     module::{CharacterView, Intent},
     motor::{CharacterMotor, CharacterUp, Suspended},
-    scenery::{IsCharacter, Neighbours, PassThrough, PoseHistory},
+    scenery::{IsCharacter, Neighbours, PassThrough, PoseHistory, ShapeKey},
 };
 
 pub(super) fn register(app: &mut App) {
     require::<Collider, PoseHistory>(app);
+    require::<Collider, ShapeKey>(app);
     require::<RigidBody, PoseHistory>(app);
     require::<CharacterMotor, IsCharacter>(app);
     require::<CharacterMotor, Intent>(app);
@@ -21,6 +22,8 @@ pub(super) fn register(app: &mut App) {
     require::<CharacterMotor, Easing>(app);
     require::<CharacterMotor, Neighbours>(app);
     require::<CharacterMotor, Rest>(app);
+    // A command or a load asks whether a character has these, and may come before any system has named them.
+    app.world_mut().register_bundle::<(Suspended, ChildOf, SolverBody)>();
     app.register_type::<CharacterMotor>()
         .register_type::<CharacterUp>()
         .register_type::<Suspended>()

@@ -10,10 +10,8 @@ use super::{inbox::Command, state::CharacterState};
 use crate::{
     geometry::tolerance::MAX_COORDINATE,
     motor::{Body, Suspended},
+    scenery::{IsCharacter, Isometry, PoseHistory},
 };
-
-/// Adding this and taking it off again rounds to 2⁻²⁴.
-const SNAP: f64 = (3 << 27) as f64;
 
 /// avian's solver rounds a position by less than this, in metres, or than a few of its last bits.
 const SOLVER_ROUNDING: f32 = 1e-3;
@@ -53,9 +51,7 @@ impl Published {
     /// `solved` is the velocity that avian's solver has left, which is no edit.
     pub fn collect(&mut self, seen: &mut Kinematics, solved: Option<Vec3>, mut post: impl FnMut(Command)) {
         if let Some(known) = self.position.filter(|known| *known != seen.position) {
-            let rounding = SOLVER_ROUNDING + 4.0 * f32::EPSILON * known.abs().max_element();
-            if !is_usable(seen.position) || (self.is_in_solver && known.abs_diff_eq(seen.position, rounding))
-            {
+            if !is_usable(seen.position) || (self.is_in_solver && is_rounded(seen.position, known)) {
                 seen.position = known;
             } else {
                 self.note_position(seen.position);
@@ -109,8 +105,7 @@ impl Published {
 
     /// The components of a body that has had its step, and has this velocity of its own.
     pub fn publish(&mut self, body: &Body, own_velocity: Vec3) -> Kinematics {
-        // On a grid of 60 nm, so that feet on a floor at 0 are not at -1e-17.
-        let position = (body.feet + SNAP - SNAP).as_vec3();
+        let position = body.position();
         let rotation = body.rotation();
         self.note_position(position);
         self.has_moved |= self.rotation.replace(rotation.to_array()) != Some(rotation.to_array());
@@ -137,6 +132,26 @@ impl Published {
 
     fn shown_velocity(&self) -> Vec3 {
         if self.is_in_solver { self.external_velocity } else { self.velocity }
+    }
+}
+
+fn is_rounded(seen: Vec3, known: Vec3) -> bool {
+    known.abs_diff_eq(seen, SOLVER_ROUNDING + 4.0 * f32::EPSILON * known.abs().max_element())
+}
+
+/// Records where the others see each character in this tick. That leaves out the solver's rounding, which
+/// depends on whether avian has the body asleep, and so is in no save.
+pub(super) fn record_poses(
+    mut characters: Query<(Entity, &Published, &Position, &Rotation, &mut PoseHistory), With<IsCharacter>>,
+) {
+    for (character, published, &Position(position), &Rotation(rotation), mut history) in &mut characters {
+        let known_position = published.position.filter(|known| is_rounded(position, *known));
+        let known_rotation = published.rotation.map(Quat::from_array);
+        let known_rotation = known_rotation.filter(|known| known.dot(rotation).abs() >= SAME_ROTATION);
+        let pose = Isometry::new(known_position.unwrap_or(position), known_rotation.unwrap_or(rotation));
+        if history.poses() != Some([pose; 2]) {
+            history.record(character, pose);
+        }
     }
 }
 
@@ -180,6 +195,24 @@ impl OutsideItem<'_, '_> {
         *self.published = Published { velocity: self.velocity.0, velocity_tick, ..default() };
     }
 
+    /// Shows a state that has been loaded, with the teleport and the velocity that wait in its inbox.
+    pub fn show_loaded(&mut self, CharacterState { body, inbox, .. }: &CharacterState) {
+        let published = &mut *self.published;
+        published.is_in_solver = false;
+        let mut seen = published.publish(body, body.own_velocity());
+        let written = inbox.iter().rev().find_map(|command| match *command {
+            Command::WriteVelocity { velocity, .. } => Some(velocity),
+            _ => None,
+        });
+        if let Some(arrival) = inbox.arrival() {
+            published.show_arrival(&mut seen, arrival.feet, arrival.velocity);
+        } else if let Some(velocity) = written {
+            published.velocity = velocity;
+            seen.velocity = velocity;
+        }
+        self.write(seen);
+    }
+
     /// Puts the game's edits in the inbox. The state is not touched if there are none.
     pub fn collect(&mut self, state: &mut Mut<CharacterState>) -> Kinematics {
         let mut seen = self.read();
@@ -219,12 +252,8 @@ impl OutsideItem<'_, '_> {
     }
 }
 
-type Characters<'w, 's, Extra> = Query<
-    'w,
-    's,
-    (Outside, &'static mut CharacterState, Has<Suspended>, Extra),
-    With<crate::scenery::IsCharacter>,
->;
+type Characters<'w, 's, Extra> =
+    Query<'w, 's, (Outside, &'static mut CharacterState, Has<Suspended>, Extra), With<IsCharacter>>;
 
 /// Runs before each part of avian's step that reads velocities.
 pub(super) fn show_to_solver(mut characters: Characters<Option<&mut SleepTimer>>) {

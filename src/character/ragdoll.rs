@@ -53,10 +53,14 @@ pub(super) fn reclaim_bodies(
         if is_suspended && !kind.is_some_and(RigidBody::is_kinematic) {
             continue;
         }
-        state.inbox.clear();
         let body = (RigidBody::Kinematic, state.body.collider_size().collider(), AngularVelocity::ZERO);
-        let ours = (IsCharacter, CustomPositionIntegration, NoTransformEasing);
-        let fresh = (Published::default(), Easing::default(), Rest::default());
-        commands.entity(character).try_remove::<Released>().try_insert((body, ours, fresh));
+        let ours =
+            (IsCharacter, CustomPositionIntegration, NoTransformEasing, Easing::default(), Rest::default());
+        commands.entity(character).try_remove::<Released>().try_insert((body, ours));
+        // One that has been loaded meanwhile goes on from its save.
+        if state.inbox.resumption().is_none() {
+            state.inbox.clear();
+            commands.entity(character).try_insert(Published::default());
+        }
     }
 }

@@ -40,7 +40,7 @@ impl Declare for App {
     fn declare(&mut self, declare: impl FnOnce(&mut Declarations)) -> &mut Self {
         let mut declarations = Declarations::default();
         declare(&mut declarations);
-        self.world_mut().get_resource_or_init::<ModuleRegistry>().add_markers(&declarations);
+        self.world_mut().get_resource_or_init::<ModuleRegistry>().add_shared(&declarations);
         declarations.set_up(self.world_mut());
         self
     }

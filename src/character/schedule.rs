@@ -11,18 +11,21 @@ use bevy::{
 };
 
 use super::{
-    clock, drawing, easing, effects, hitboxes, parts, pausing, pooling, publish, ragdoll,
-    registration::Declare, rulebooks, setup, sync, tick, unsupported,
+    clock, correction, drawing, easing, effects, hitboxes, networked, parts, pausing, pooling, publish,
+    ragdoll,
+    registration::Declare,
+    replicated, rulebooks,
+    saved::{HasLoaded, SavedCharacter},
+    setup, sync, tick, unsupported,
 };
 use crate::{
-    module::{CharacterMessage, ContactMessage, Marker, Tightness},
+    module::{CharacterMessage, ContactMessage, Knock, Marker, Tightness},
     motor::Suspended,
     rulebook::{self, Rulebook},
     scenery::{self, Mobs, OneWay, Passes, Survey, Tweened, Watchlist},
 };
 
-/// The parts of a character's tick, in this order, between avian's step and its writeback. The last
-/// is no part of the tick.
+/// The parts of a character's tick. The first four run in this order, between avian's step and its writeback.
 #[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum CharacterSystems {
@@ -37,6 +40,13 @@ pub enum CharacterSystems {
     /// In `PostUpdate`, between animation and the propagation of transforms: draws the characters that
     /// have a parent, or ride something that is moved in each frame. Move a camera after it.
     Draw,
+    /// Loads each [`SavedCharacter`](crate::saving::SavedCharacter) that has been put on a character: in
+    /// `PreUpdate` and `FixedFirst`, or outside Bevy's fixed schedules before avian's first set. Write the
+    /// `Intent` after it.
+    Load,
+    /// After avian's writeback: renews what each [`Networked`](crate::networking::Networked) character shows
+    /// to the network.
+    Save,
 }
 
 /// What gives the game's collision observers the true velocities, in a step that has collision events.
@@ -59,10 +69,16 @@ pub(crate) fn build(app: &mut App, schedule: InternedScheduleLabel) {
         .init_resource::<effects::HasEmissions>()
         .init_resource::<easing::LastFollowed>()
         .init_resource::<drawing::TickProgress>()
+        .init_resource::<HasLoaded>()
         .add_message::<CharacterMessage>()
         .add_message::<ContactMessage>()
-        .declare(|declarations| _ = declarations.emits::<Tightness>().marker(one_way))
+        .declare(|declarations| {
+            _ = declarations.emits::<Tightness>().marker(one_way).saves_message::<Knock>("knock")
+        })
         .declare(rulebook::declare)
+        .register_type::<SavedCharacter>()
+        .register_type::<networked::Networked>()
+        .register_type::<replicated::ReplicatedView>()
         .register_type::<Rulebook>()
         .register_type::<rulebook::PickupState>()
         .add_observer(rulebooks::retire)
@@ -71,6 +87,7 @@ pub(crate) fn build(app: &mut App, schedule: InternedScheduleLabel) {
         .edit_schedule(sync::AdoptModules, |schedule| {
             _ = schedule.set_executor(SingleThreadedExecutor::new())
         })
+        .add_observer(networked::load_on_insert)
         .add_observer(pooling::note_enabled)
         .add_observer(easing::note_parent::<Insert>)
         .add_observer(easing::note_parent::<Remove>)
@@ -82,7 +99,10 @@ pub(crate) fn build(app: &mut App, schedule: InternedScheduleLabel) {
         PostUpdate,
         CharacterSystems::Draw.after(AnimationSystems).before(TransformSystems::Propagate),
     )
-    .add_systems(PostUpdate, drawing::draw_on_moved_frames.in_set(CharacterSystems::Draw));
+    .add_systems(
+        PostUpdate,
+        (drawing::draw_on_moved_frames, replicated::show_replicated).chain().in_set(CharacterSystems::Draw),
+    );
     #[cfg(feature = "figure")]
     app.add_systems(
         PostUpdate,
@@ -91,6 +111,11 @@ pub(crate) fn build(app: &mut App, schedule: InternedScheduleLabel) {
     // Only the fixed clock tells how far a frame is between two ticks.
     if [FixedPreUpdate.intern(), FixedUpdate.intern(), FixedPostUpdate.intern()].contains(&schedule) {
         add_frame(app);
+    } else {
+        app.configure_sets(schedule, CharacterSystems::Load.before(PhysicsSystems::First)).add_systems(
+            schedule,
+            networked::load_inserted.in_set(CharacterSystems::Load).ambiguous_with_all(),
+        );
     }
 }
 
@@ -103,6 +128,7 @@ fn add_tick(app: &mut App, schedule: InternedScheduleLabel) {
         schedule,
         order.chain().after(PhysicsSystems::StepSimulation).before(PhysicsSystems::Writeback),
     );
+    app.configure_sets(schedule, Save.after(PhysicsSystems::Writeback).before(PhysicsSystems::Last));
     let before_step = (
         easing::follow_transform_edits,
         easing::ignore_parents,
@@ -114,6 +140,7 @@ fn add_tick(app: &mut App, schedule: InternedScheduleLabel) {
     );
     let simulate = (
         easing::follow_transform_edits,
+        publish::record_poses,
         scenery::track_solids,
         scenery::survey_scenery,
         scenery::watch_components.run_if(|watchlist: Res<Watchlist>| watchlist.has_work()),
@@ -143,6 +170,10 @@ fn add_tick(app: &mut App, schedule: InternedScheduleLabel) {
             // In no set of avian's, so that it counts the ticks in which a game has switched those off.
             clock::forget_step.after(Effects),
             around_writeback.in_set(PhysicsSystems::Writeback).ambiguous_with_all(),
+            networked::save_networked
+                .run_if(any_with_component::<networked::Networked>)
+                .in_set(Save)
+                .ambiguous_with_all(),
         ),
     );
 }
@@ -155,11 +186,19 @@ fn add_frame(app: &mut App) {
         // Twice, since the press that closes a menu may come before or after the pause ends.
         pausing::drop_presses.run_if(pausing::is_paused),
     );
-    let before_ticks = scenery::sample_before_ticks
+    let before_ticks = (scenery::sample_before_ticks, correction::measure_corrections)
         .after(RunFixedMainLoopSystems::BeforeFixedMainLoop)
         .before(RunFixedMainLoopSystems::FixedMainLoop);
     app.world_mut().resource_mut::<MainScheduleOrder>().insert_after(Last, AfterLast);
-    app.add_systems(FixedFirst, easing::start_tick)
+    let load = || networked::load_inserted.in_set(CharacterSystems::Load);
+    let ease_corrections = (correction::measure_corrections, networked::ease_corrections)
+        .chain()
+        .before(drawing::draw_on_moved_frames)
+        .in_set(CharacterSystems::Draw);
+    app.add_systems(PreUpdate, load())
+        .add_systems(FixedFirst, (load(), easing::start_tick).chain())
+        .add_systems(FixedLast, scenery::note_replayed_tick)
+        .add_systems(PostUpdate, ease_corrections)
         .add_systems(RunFixedMainLoop, before_ticks)
         .add_systems(RunFixedMainLoop, after_ticks.in_set(RunFixedMainLoopSystems::AfterFixedMainLoop))
         .add_systems(Last, pausing::drop_presses.run_if(pausing::is_paused))
@@ -182,7 +221,11 @@ pub(crate) fn finish(app: &mut App, schedule: InternedScheduleLabel) {
             "characters will not move: they run in {schedule:?} and avian does not. Give `CharacterModulesPlugin::in_schedule` the schedule of `PhysicsPlugins`"
         );
     }
-    let before_step = (clock::note_step, publish::show_to_solver).before(PhysicsStepSystems::First);
+    let after_load =
+        (scenery::note_poses_before_step, |mut has_loaded: ResMut<HasLoaded>| has_loaded.0 = false)
+            .run_if(resource_equals(HasLoaded(true)));
+    let before_step =
+        (clock::note_step, publish::show_to_solver, after_load).before(PhysicsStepSystems::First);
     let before_pairs = (scenery::find_mobs, scenery::skip_pair_search)
         .chain()
         .after(ColliderTreeSystems::UpdateAabbs)

@@ -7,12 +7,14 @@ use serde::{Deserializer, Serialize, Serializer};
 use super::{
     commands::{CharacterCommand, Recipient},
     easing::{Drawn, Easing, parent_of},
+    inbox::{Command, Inbox},
     pickups::Taken,
     publish::{Kinematics, Outside, Published},
     state::CharacterState,
     step::{Inspection, Outbox, step},
 };
 use crate::{
+    file::hash_bytes,
     module::{CharacterView, Intent, Module, RegisteredModule, StateCodec},
     motor::{CharacterMotor, CharacterUp},
     rulebook::Ledger,
@@ -26,7 +28,8 @@ use crate::{
 /// values. Given the same values, input and surroundings, it goes on bit for bit as it did. A
 /// [`Stepper`](crate::stepping::Stepper) plays a snapshot on without touching the character.
 ///
-/// For rollback networking it is also a component: see [`save_all`](Self::save_all).
+/// For rollback networking it is also a component: see [`save_all`](Self::save_all). To leave the process,
+/// take a [`SavedCharacter`](crate::saving::SavedCharacter).
 #[derive(Component, Clone)]
 pub struct CharacterSnapshot {
     character: Entity,
@@ -49,31 +52,47 @@ pub(super) struct Parts {
     published: &'static Published,
     kinematics: (&'static Position, &'static Rotation, Ref<'static, LinearVelocity>),
     drawn: (&'static Transform, &'static Easing, Has<ChildOf>),
-    view: &'static CharacterView,
-    up: &'static CharacterUp,
+    pub view: &'static CharacterView,
+    pub up: &'static CharacterUp,
     layers: &'static CollisionLayers,
-    history: &'static PoseHistory,
+    pub history: &'static PoseHistory,
 }
 
 impl PartsItem<'_, '_> {
-    pub fn snapshot(&self, intent: Intent) -> CharacterSnapshot {
+    /// Its components, with what the game has written to its `Transform`, and the command for a write
+    /// that they do not show.
+    fn seen(&self) -> (Kinematics, Option<Command>) {
         let (position, rotation, velocity) = &self.kinematics;
         let (transform, easing, has_parent) = self.drawn;
         let is_in_world_space = !has_parent && transform.is_finite();
         let (moved, turned) = if is_in_world_space { easing.edits(transform) } else { (None, None) };
+        let seen = Kinematics {
+            position: moved.unwrap_or(position.0),
+            rotation: turned.unwrap_or(rotation.0),
+            velocity: velocity.0,
+        };
+        (seen, self.published.rewrite(velocity.0, velocity.last_changed()))
+    }
+
+    /// All that its next step would find in the inbox.
+    pub fn inbox_with_edits(&self) -> Inbox {
+        let (mut seen, rewrite) = self.seen();
+        let mut inbox = self.state.inbox.clone();
+        rewrite.into_iter().for_each(|rewrite| inbox.post(rewrite));
+        let mut published = *self.published;
+        published.collect(&mut seen, None, |command| inbox.post(command));
+        inbox
+    }
+
+    pub fn snapshot(&self, intent: Intent) -> CharacterSnapshot {
+        let (seen, rewrite) = self.seen();
         let mut state = self.state.clone();
-        if let Some(rewrite) = self.published.rewrite(velocity.0, velocity.last_changed()) {
-            state.inbox.post(rewrite);
-        }
+        rewrite.into_iter().for_each(|rewrite| state.inbox.post(rewrite));
         CharacterSnapshot {
             character: self.character,
             state,
             published: *self.published,
-            seen: Kinematics {
-                position: moved.unwrap_or(position.0),
-                rotation: turned.unwrap_or(rotation.0),
-                velocity: velocity.0,
-            },
+            seen,
             intent,
             view: self.view.clone(),
             up: *self.up,
@@ -160,7 +179,7 @@ impl CharacterSnapshot {
     }
 
     /// A module's place in the plan, and how its state is written.
-    fn codec(&self, module: &RegisteredModule) -> Result<(usize, StateCodec), String> {
+    fn codec(&self, module: &RegisteredModule) -> Result<(usize, &'static StateCodec), String> {
         let name = module.info().name;
         let index = self
             .state
@@ -264,7 +283,8 @@ impl CharacterSnapshot {
     }
 
     /// A hash of the exact pose, velocity and size, of the running modules, and of meters and modifiers, for
-    /// peers to compare. It may change between releases.
+    /// peers to compare. It may change between releases. That of a
+    /// [`SavedCharacter`](crate::saving::SavedCharacter::checksum) covers all the rest too.
     pub fn checksum(&self) -> u64 {
         let body = &self.state.body;
         let vectors = [
@@ -281,9 +301,8 @@ impl CharacterSnapshot {
             .flat_map(|vector| vector.to_array());
         let names =
             [self.view.carrier, self.view.stance, self.view.state, self.view.flight].into_iter().flatten();
-        // FNV-1a: the standard library's hashers differ between platforms.
-        let bytes =
-            numbers.flat_map(f64::to_le_bytes).chain(names.flat_map(str::bytes)).chain(self.ledger().bytes());
-        bytes.fold(0xcbf2_9ce4_8422_2325, |hash, byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3))
+        hash_bytes(
+            numbers.flat_map(f64::to_le_bytes).chain(names.flat_map(str::bytes)).chain(self.ledger().bytes()),
+        )
     }
 }

@@ -7,6 +7,7 @@ use bevy::prelude::*;
 use super::{
     inbox::{Command, Inbox},
     outcome, pickups,
+    saved::resume,
     state::CharacterState,
 };
 use crate::{
@@ -52,11 +53,14 @@ pub(super) struct Outcome {
 pub(super) fn step<'a>(
     state: &'a mut CharacterState,
     intent: &'a Intent,
-    surroundings: Surroundings<'a>,
+    mut surroundings: Surroundings<'a>,
     dt: f64,
     out: &'a mut Outbox,
     inspection: Inspection<'a>,
 ) -> Outcome {
+    if state.inbox.resumption().is_some() {
+        resume(state, &mut surroundings);
+    }
     let CharacterState { body, board, plan, inbox } = state;
     let Inspection { verdicts, mut sketch } = inspection;
     let emitted_before = out.emissions.count();
@@ -223,7 +227,9 @@ fn read_input(ctx: &mut Context) {
             intent.look
         );
     }
-    ctx.notes.stick = if is_usable { intent.movement.clamp_length_max(1.0) } else { Vec3::ZERO };
+    // Adding zero makes -0 the same as 0, as it is to a character at rest.
+    let [movement, look] = [intent.movement, intent.look].map(|vector| vector + Vec3::ZERO);
+    ctx.notes.stick = if is_usable { movement.clamp_length_max(1.0) } else { Vec3::ZERO };
     if ctx.mover.space.lock.is_some() && ctx.hold().is_none() {
         // A stick that points right out of the plane is left, to mount a ladder on the wall behind it.
         let confined = ctx.mover.confine(ctx.notes.stick);
@@ -231,7 +237,7 @@ fn read_input(ctx: &mut Context) {
             ctx.notes.stick = confined;
         }
     }
-    ctx.notes.look = intent.look.normalize_or(ctx.facing());
+    ctx.notes.look = look.normalize_or(ctx.facing());
     for &button in intent.pressed() {
         ctx.consume(button);
         ctx.board.presses.push((button, ctx.board.now));

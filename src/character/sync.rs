@@ -10,11 +10,13 @@ use bevy::{
 use super::{
     changes::{Column, any_changed},
     recent::Recent,
+    saved::take_up_waiting_states,
     state::CharacterState,
 };
 use crate::{
     arbiter::{Entry, Roster, Tuned},
-    module::{Module, ModuleRegistry},
+    field::Setting,
+    module::{Module, ModuleRegistry, RegisteredModule},
     motor::CharacterMotor,
     rulebook::{Book, Rulebook},
     scenery::warn_once_for,
@@ -54,8 +56,11 @@ pub(super) fn adopt<M: Module>(
             info: module.info(),
             priority: common.priority(),
             enabled: common.is_enabled(),
-            module: recent
-                .share(|known| known.tunables == tunables, || Arc::new(Tuned::new(tunables.clone()))),
+            module: recent.share(
+                |known| known.tunables == tunables,
+                || Arc::new(Tuned::new(tunables.clone(), longest_time(&tunables, module))),
+            ),
+            codec: module.codec(),
             state: 0,
             removed: false,
             unmet_need: None,
@@ -63,6 +68,16 @@ pub(super) fn adopt<M: Module>(
         };
         plan.put(entry, board);
     }
+}
+
+/// The greatest of the tunables that are in seconds.
+fn longest_time<M: Module>(tunables: &M, module: &RegisteredModule) -> f32 {
+    let values = module.schema().read(tunables);
+    let times = module.schema().fields().iter().filter(|field| field.unit == "s");
+    times.fold(0.0, |longest, field| match values.get(field.name) {
+        Some(Setting::Number(seconds)) => longest.max(*seconds),
+        _ => longest,
+    })
 }
 
 /// Has a module or a rulebook that was there before the motor taken up too.
@@ -124,12 +139,14 @@ pub(super) fn resolve_plans(
         *plain_book = Some(Arc::new(Book::new(&Rulebook::default(), &registry).0));
     }
     for (character, state) in characters.iter_mut().filter(|(_, state)| state.plan.is_stale) {
-        let CharacterState { plan, board, .. } = state.into_inner();
+        let state = state.into_inner();
+        let CharacterState { plan, board, .. } = &mut *state;
         if plan.roster.book.is_none() {
             plan.set_book(plain_book.clone());
         }
         plan.resolve(character, board);
         plan.roster = recent.share(|known| *known == *plan.roster, || plan.roster.clone());
+        take_up_waiting_states(state);
     }
 }
 

@@ -13,6 +13,7 @@ use super::{
     clock::PhysicsStep,
     easing::Easing,
     effects::{Workspace, Workspaces},
+    preset_status::PresetStatus,
     publish::{Outside, Published},
     rest::Rest,
     state::CharacterState,
@@ -84,7 +85,7 @@ pub(super) fn simulate(
         |workspace, mut character| {
             character.outside.hand_over(&mut character.state, character.is_suspended, false);
             let last_packed = &mut character.state.bypass_change_detection().board.last_packed;
-            if last_packed.is_some() || character.intent.is_unpacked() {
+            if last_packed.is_some() || character.intent.packet().is_some() {
                 character.intent.count_presses_once(last_packed);
             }
             if character.is_suspended {
@@ -92,6 +93,8 @@ pub(super) fn simulate(
                 character.rest.wake();
                 let view = character.view.stilled();
                 character.view.set_if_neq(view);
+            } else if character.awaits_preset(&scenery) {
+                character.rest.wake();
             } else if character.rests(&scenery) {
                 step_at_rest(character.state.bypass_change_detection(), step.dt);
             } else {
@@ -105,6 +108,12 @@ pub(super) fn simulate(
 }
 
 impl CharacterItem<'_, '_> {
+    /// Whether it has been loaded, and lacks the modules to go on with.
+    fn awaits_preset(&self, scenery: &LiveScenery) -> bool {
+        let is_loading = |entity: EntityRefExcept<Written>| entity.get() == Some(&PresetStatus::Loading);
+        self.state.inbox.resumption().is_some() && scenery.entities.get(self.entity).is_ok_and(is_loading)
+    }
+
     /// Whether a whole step would change nothing but the clock.
     fn rests(&self, scenery: &LiveScenery) -> bool {
         self.rest.holds(&self.intent, scenery.epoch())

@@ -17,6 +17,16 @@ impl Default for Moment {
     }
 }
 
+impl Moment {
+    /// Whether a timing window of so many seconds from this moment may still be open in a tick after `now`. It
+    /// is for [`Module::remembers`](crate::authoring::Module::remembers), and errs toward yes.
+    pub fn is_recent(self, seconds: f32, now: Self) -> bool {
+        /// Windows may be a tick or two longer than they say, in seconds at the slowest rate.
+        const SLACK: f64 = 0.5;
+        now.0 - self.0 <= f64::from(seconds) + SLACK
+    }
+}
+
 /// "Never" is written as `None`, since JSON has no infinity.
 impl Serialize for Moment {
     fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {

@@ -6,7 +6,7 @@ use bevy::{
     reflect::{GetTypeRegistration, Typed, structs::Struct},
 };
 
-use super::{Context, Declarations, Demo, ModuleInfo, Reason};
+use super::{Context, Declarations, Demo, ModuleInfo, Moment, Reason};
 
 /// What a state says after its tick.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -43,7 +43,8 @@ pub trait Module:
     /// its state takes no memory until it first starts.
     const OBSERVES: bool = true;
 
-    /// What it remembers between ticks, running or not. Snapshots hold it.
+    /// What it remembers between ticks, running or not. Snapshots hold it, and so do saves if it declares
+    /// that it [`saves`](Declarations::saves) it.
     type State: Default + Clone + Send + Sync + 'static;
 
     /// What [`can_start`](Self::can_start) found, for [`enter`](Self::enter).
@@ -78,6 +79,12 @@ pub trait Module:
     /// is told of a landing with no speed and no height.
     fn softens_landing(&self, state: &Self::State, ctx: &Context) -> bool {
         false
+    }
+
+    /// It does not run: does its state still hold anything that it will read? If not, saves leave the state
+    /// out, which keeps them small, and the module next enters with a fresh one.
+    fn remembers(&self, state: &Self::State, now: Moment) -> bool {
+        true
     }
 
     /// The height of the body in this stance, if that is lower than standing. A pull-up or a swim uses

@@ -1,6 +1,9 @@
 //! What a module brings to its app.
 
-use bevy::{ecs::message::MessageRegistry, prelude::*};
+use bevy::{
+    ecs::{entity::MapEntities, message::MessageRegistry},
+    prelude::*,
+};
 use serde::{Serialize, de::DeserializeOwned};
 
 use super::{CharacterView, Emitted, Gait, Marker, Pose, state::StateCodec};
@@ -48,7 +51,8 @@ pub struct Declarations {
     pub(super) other_names: &'static [&'static str],
     pub(super) color: Option<[u8; 3]>,
     pub(super) scalings: Vec<Scaling>,
-    pub(super) codec: Option<StateCodec>,
+    pub(super) codec: Option<&'static StateCodec>,
+    pub(super) messages: Vec<(&'static str, &'static StateCodec)>,
     /// Each may be run more than once.
     setups: Vec<fn(&mut World)>,
 }
@@ -140,10 +144,33 @@ impl Declarations {
         self
     }
 
-    /// Its state can leave the process, written by serde: `saves::<Self::State>()`. A module with no
-    /// state need not say so.
+    /// Its state can leave the process, in a [`SavedCharacter`](crate::saving::SavedCharacter):
+    /// `saves::<Self::State>()`. A module with no state need not say so.
+    ///
+    /// Fields are saved in their order, without names. One that is added at the end is zero, `false`,
+    /// `None` or empty in an older save.
     pub fn saves<S: Serialize + DeserializeOwned + Clone + Send + Sync + 'static>(&mut self) -> &mut Self {
-        self.codec = Some(StateCodec::of::<S>());
+        self.codec = Some(const { &StateCodec::of::<S>() });
+        self
+    }
+
+    /// As [`saves`](Self::saves), for a state that holds entities. They are mapped with the save's own, and
+    /// left out of its checksum.
+    pub fn saves_mapped<S>(&mut self) -> &mut Self
+    where
+        S: Serialize + DeserializeOwned + MapEntities + Clone + Send + Sync + 'static,
+    {
+        self.codec = Some(const { &StateCodec::mapped::<S>() });
+        self
+    }
+
+    /// A message of this type, sent with [`Tell`](crate::commands::Tell), is saved under this name while it
+    /// waits for the next tick.
+    pub fn saves_message<M>(&mut self, name: &'static str) -> &mut Self
+    where
+        M: Serialize + DeserializeOwned + Clone + Send + Sync + 'static,
+    {
+        self.messages.push((name, const { &StateCodec::of::<M>() }));
         self
     }
 

@@ -3,6 +3,7 @@
 use std::any::Any;
 
 use bevy::prelude::*;
+use serde::{Deserialize, Serialize};
 
 use super::{Context, Intent};
 
@@ -38,7 +39,7 @@ impl<'a> Context<'a> {
 
 /// A command that throws a character with a velocity. It needs a module that takes it up, such
 /// as Knockback. A teleport after it drops it.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Knock(pub Vec3);
 
 /// A message that says how tight the space is in this tick: from 0 in the open to 1 where the roof

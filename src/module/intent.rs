@@ -43,14 +43,16 @@ impl PartialEq for Stamp {
 
 #[derive(Clone, Debug)]
 pub(super) enum Packing {
-    Sent {
-        presses: u32,
-    },
-    /// With the button of the latest press, in this packet or an earlier one.
-    Received {
-        presses: u32,
-        latest: Option<IntentButton>,
-    },
+    Sent { presses: u32 },
+    Received(Packet),
+}
+
+/// What a packet that no tick has seen says of presses.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(crate) struct Packet {
+    pub(super) presses: u32,
+    /// The button of the latest press, in this packet or an earlier one.
+    pub(super) latest: Option<IntentButton>,
 }
 
 impl Intent {

@@ -1,9 +1,9 @@
 //! One tick's input, in a fixed size.
 
-use bevy::prelude::*;
+use bevy::{ecs::entity::MapEntities, prelude::*};
 use serde::{Deserialize, Serialize};
 
-use super::intent::{Intent, Packing, Stamp};
+use super::intent::{Intent, Packet, Packing, Stamp};
 use crate::field::IntentButton;
 
 const SCALE: f32 = i16::MAX as f32;
@@ -36,12 +36,17 @@ fn serial(presses: u32) -> u32 {
 /// let received = PackedIntent::take(&mut local, &[WAVE]).unpack(&[WAVE]);
 /// assert!(received.is_held(WAVE) && received.pressed() == [WAVE] && local.pressed().is_empty());
 /// ```
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Reflect, Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct PackedIntent {
     movement: [i16; 3],
     look: [i16; 3],
     held: u32,
     pressed: u32,
+}
+
+/// It holds no entity, but networking libraries ask this of their inputs.
+impl MapEntities for PackedIntent {
+    fn map_entities<M: EntityMapper>(&mut self, _: &mut M) {}
 }
 
 impl PackedIntent {
@@ -53,7 +58,7 @@ impl PackedIntent {
         };
         let round = |vector: Vec3| (vector * SCALE).round().as_i16vec3().to_array();
         let before = match intent.stamp.0.as_deref() {
-            Some(Packing::Sent { presses } | Packing::Received { presses, .. }) => *presses,
+            Some(Packing::Sent { presses } | Packing::Received(Packet { presses, .. })) => *presses,
             None => 0,
         };
         let presses = match mask(intent.pressed()) {
@@ -82,7 +87,7 @@ impl PackedIntent {
         let place = 1 << (self.pressed >> PLACE_SHIFT & PLACES);
         let latest = bits(own_buttons).find(|(bit, _)| *bit == place).map(|(_, button)| button);
         Intent {
-            stamp: Stamp(Some(Box::new(Packing::Received { presses: self.pressed, latest }))),
+            stamp: Stamp(Some(Box::new(Packing::Received(Packet { presses: self.pressed, latest })))),
             movement: vector(self.movement),
             look: vector(self.look),
             root_velocity: None,
@@ -93,14 +98,21 @@ impl PackedIntent {
 }
 
 impl Intent {
-    /// Whether it comes from a packet that no tick has seen.
-    pub(crate) fn is_unpacked(&self) -> bool {
-        matches!(self.stamp.0.as_deref(), Some(Packing::Received { .. }))
+    /// The packet that it comes from, if no tick has seen that.
+    pub(crate) fn packet(&self) -> Option<Packet> {
+        match self.stamp.0.as_deref()? {
+            Packing::Received(packet) => Some(*packet),
+            Packing::Sent { .. } => None,
+        }
+    }
+
+    pub(crate) fn set_packet(&mut self, packet: Option<Packet>) {
+        self.stamp = Stamp(packet.map(|packet| Box::new(Packing::Received(packet))));
     }
 
     /// Drops the presses of a packet that repeats the `last`, and makes up for one that was skipped.
     pub(crate) fn count_presses_once(&mut self, last: &mut Option<u32>) {
-        let Some(&Packing::Received { presses, latest }) = self.stamp.0.as_deref() else {
+        let Some(Packet { presses, latest }) = self.packet() else {
             return *last = None;
         };
         self.stamp.0 = None;

@@ -24,6 +24,11 @@ impl Dwell {
         (ctx.since(self.ended_at) > 1.5 * ctx.dt()).then_some(()).ok_or("has only just ended")
     }
 
+    /// Whether it may still keep the state from starting, for [`Module::remembers`](crate::authoring::Module::remembers).
+    pub fn is_recent(&self, now: Moment) -> bool {
+        self.ended_at.is_recent(0.0, now)
+    }
+
     /// Whether the state ends now, given whether it could go on.
     pub fn ends(&mut self, goes_on: bool, ctx: &Context) -> bool {
         let ends = !goes_on && !ctx.just_started();

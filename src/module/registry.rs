@@ -6,7 +6,8 @@ use avian3d::prelude::Sensor;
 use bevy::{ecs::component::Mutable, prelude::*, reflect::structs::Struct};
 
 use super::{
-    CharacterView, Declarations, Demo, Gait, Marker, Module, ModuleInfo, Pose, Scaling, state::StateCodec,
+    CharacterView, Declarations, Demo, Flight, Gait, Marker, Module, ModuleInfo, Pose, Scaling,
+    state::StateCodec,
 };
 use crate::{
     field::{FieldInfo, IntentButton, Schema, Setting, Settings},
@@ -92,7 +93,7 @@ impl RegisteredModule {
         &self.declarations.scalings
     }
 
-    pub(crate) fn codec(&self) -> Option<StateCodec> {
+    pub(crate) fn codec(&self) -> Option<&'static StateCodec> {
         self.declarations.codec
     }
 
@@ -124,6 +125,8 @@ pub struct ModuleRegistry {
     motor: Arc<Schema>,
     modules: Arc<Vec<RegisteredModule>>,
     markers: Arc<Vec<Marker>>,
+    /// The messages that can be saved, with their names.
+    pub(crate) messages: Arc<Vec<(&'static str, &'static StateCodec)>>,
     /// What was wrong with modules and markers as they were added.
     pub(crate) complaints: Arc<Vec<String>>,
 }
@@ -143,6 +146,7 @@ impl Default for ModuleRegistry {
             motor: Arc::new(Schema::of(&CharacterMotor::default())),
             modules: default(),
             markers: Arc::new(vec![sensor]),
+            messages: default(),
             complaints: default(),
         }
     }
@@ -173,6 +177,17 @@ impl ModuleRegistry {
 
     pub(crate) fn names(&self) -> Vec<&'static str> {
         self.iter().map(|module| module.info.name).collect()
+    }
+
+    /// The phase of this name, if a module has declared one.
+    pub(crate) fn phase(&self, name: &str) -> Option<&'static str> {
+        self.iter().flat_map(RegisteredModule::phases).find(|known| *known == name)
+    }
+
+    /// The flight of this name, if it is the plain one or a module has declared it.
+    pub(crate) fn flight(&self, name: &str) -> Option<&'static str> {
+        let declared = self.iter().flat_map(RegisteredModule::flights);
+        std::iter::once(Flight::FALL.name).chain(declared).find(|known| *known == name)
     }
 
     /// The tunables of the motor.
@@ -319,11 +334,19 @@ impl ModuleRegistry {
                 field.type_path_table().short_path()
             ));
         }
-        self.add_markers(&declarations);
+        self.add_shared(&declarations);
         Ok(Addition::New(declarations.into()))
     }
 
-    pub(crate) fn add_markers(&mut self, declarations: &Declarations) {
+    /// Adds what belongs to no one module: markers, and the names of messages.
+    pub(crate) fn add_shared(&mut self, declarations: &Declarations) {
+        for &(name, codec) in &declarations.messages {
+            match self.messages.iter().find(|(known, _)| *known == name) {
+                None => Arc::make_mut(&mut self.messages).push((name, codec)),
+                Some((_, known)) if known.type_id == codec.type_id => {}
+                Some(_) => self.refuse(format!("cannot save a message as {name:?}: another has that name")),
+            }
+        }
         for marker in &declarations.markers {
             if let Some(values) = marker.left_out() {
                 self.complain(format!("files cannot set {values} of the marker {:?}. Change the type, or mark it #[reflect(ignore)]", marker.name));

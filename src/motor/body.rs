@@ -1,5 +1,7 @@
 //! The motor's state, and what it reports of one tick.
 
+use std::num::NonZeroU16;
+
 use bevy::{math::DVec3, prelude::*};
 
 use super::components::{CharacterMotor, ColliderSize};
@@ -61,6 +63,8 @@ pub(crate) struct Body {
     /// Solids that have crushed it past its centre. They are no obstacle until it is clear of them:
     /// a hollow one would otherwise shut it in.
     pub embedded_in: Box<[Entity]>,
+    /// While it is in a mob: which way it leaves. It starts as its entity's index, and goes with it into a save.
+    pub mob_lot: Option<NonZeroU16>,
     /// The bits of its `LockedAxes` that lock a translation.
     pub locked_axes: u8,
     /// Whether it has been put in the world yet.
@@ -87,6 +91,7 @@ impl Default for Body {
             settling: false,
             crushed: false,
             embedded_in: default(),
+            mob_lot: None,
             locked_axes: 0,
             is_placed: false,
             warned: false,
@@ -119,6 +124,13 @@ impl Body {
 
     pub fn world_velocity(&self) -> Vec3 {
         self.own_velocity() + self.drift + self.carried
+    }
+
+    /// Its feet as the game sees them: on a grid of 60 nm, so that on a floor at 0 they are not at -1e-17.
+    pub fn position(&self) -> Vec3 {
+        /// Adding this and taking it off again rounds to 2⁻²⁴.
+        const SNAP: f64 = (3 << 27) as f64;
+        (self.feet + SNAP - SNAP).as_vec3()
     }
 
     pub fn rotation(&self) -> Quat {

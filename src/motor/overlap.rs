@@ -1,5 +1,7 @@
 //! Depenetration: from solids that moved into the body, from other characters, and after its own growth.
 
+use std::num::NonZeroU16;
+
 use bevy::{math::DVec3, prelude::*};
 
 use super::{body::Body, mover::Mover};
@@ -141,6 +143,7 @@ impl Mover<'_> {
 
     fn part_from_characters(&mut self) {
         let mut apart = DVec3::ZERO;
+        self.body.mob_lot = self.space.scenery.is_in_mob.then(|| self.lot());
         let is_character = |solid: &Solid| solid.kind == SolidKind::Character && !solid.is_sensor;
         if !self.space.scenery.is_in_mob && !self.space.any_within(self.capsule(), 0.0, is_character) {
             return;
@@ -152,21 +155,27 @@ impl Mover<'_> {
         });
         if self.space.scenery.is_in_mob {
             // At different speeds, so that they fill a disc and not a ring.
-            let part = (f64::from(self.space.character().index_u32()) * std::f64::consts::SQRT_2).fract();
+            let part = (f64::from(self.lot().get()) * std::f64::consts::SQRT_2).fract();
             apart = self.own_direction() * GENTLE_SPEED * self.dt * part.sqrt();
         }
         self.slide(apart.clamp_length_max(GENTLE_SPEED * self.dt), Solid::is_hard);
+    }
+
+    /// A number that differs between characters.
+    fn lot(&self) -> NonZeroU16 {
+        self.body
+            .mob_lot
+            .or(NonZeroU16::new(self.space.character().index_u32() as u16))
+            .unwrap_or(NonZeroU16::MAX)
     }
 
     /// A horizontal direction that differs between characters, for those on the very same spot.
     fn own_direction(&self) -> DVec3 {
         const GOLDEN_ANGLE: f32 = 2.399_963;
         /// Keeps the angle small enough for an `f32`.
-        const DIRECTIONS: u32 = 1024;
-        let turn = Quat::from_axis_angle(
-            self.body.up,
-            (self.space.character().index_u32() % DIRECTIONS) as f32 * GOLDEN_ANGLE,
-        );
+        const DIRECTIONS: u16 = 1024;
+        let turn =
+            Quat::from_axis_angle(self.body.up, f32::from(self.lot().get() % DIRECTIONS) * GOLDEN_ANGLE);
         (turn * self.body.up.any_orthonormal_vector()).as_dvec3()
     }
 

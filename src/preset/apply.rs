@@ -10,7 +10,7 @@ use bevy::{
 
 use super::Preset;
 use crate::{
-    character::{CharacterState, Column, any_changed},
+    character::{CharacterState, Column, PresetStatus, any_changed},
     module::ModuleRegistry,
     motor::CharacterMotor,
     rulebook::Rulebook,
@@ -27,21 +27,6 @@ use crate::{
 #[require(CharacterMotor, PresetStatus)]
 #[component(on_insert = note_new_handle)]
 pub struct CharacterPreset(pub Handle<Preset>);
-
-/// Whether a character has the preset that its [`CharacterPreset`] names. It follows even while the
-/// game is paused, so a loading screen can wait for it.
-#[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[reflect(Component, Default)]
-#[non_exhaustive]
-pub enum PresetStatus {
-    /// The asset has yet to load.
-    #[default]
-    Loading,
-    /// The character has it, or one that [`Preset::apply_to`] has given it since.
-    Applied,
-    /// The asset cannot be loaded. It is applied if the file is mended.
-    Failed,
-}
 
 /// A character has been given its asset, or a new version of it. Observe it, or read it as a message.
 #[derive(EntityEvent, Message, Clone, Copy, Debug, PartialEq)]

@@ -38,7 +38,7 @@ struct JsonPresetFile(Value);
 
 pub(crate) fn build(app: &mut App, schedule: InternedScheduleLabel) {
     app.register_type::<apply::CharacterPreset>()
-        .register_type::<apply::PresetStatus>()
+        .register_type::<crate::character::PresetStatus>()
         .add_message::<apply::PresetApplied>();
     if !app.world().contains_resource::<AssetServer>() {
         app.add_observer(|_: On<Add, apply::CharacterPreset>| {

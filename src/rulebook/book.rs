@@ -107,6 +107,11 @@ impl Book {
         Change::combine(modifiers.flat_map(|index| &self.modifiers[index].changes))
     }
 
+    /// Whether any modifier changes a module's values.
+    pub fn modifies(&self, module: &str) -> bool {
+        self.modifiers.iter().flat_map(|modifier| &modifier.changes).any(|change| change.owner == module)
+    }
+
     /// The factor that they put on the body's size.
     pub fn size(&self, modifiers: impl Iterator<Item = usize>) -> f32 {
         modifiers.map(|index| self.modifiers[index].size).product()

@@ -9,6 +9,7 @@ use bevy::prelude::*;
 
 use super::{
     book::{Book, BoundMeter, Condition, Price, find},
+    saved::{SavedLedger, SavedMeter, SavedRule},
     switches::{Asker, Switches},
 };
 use crate::{
@@ -159,6 +160,8 @@ pub struct Ledger {
     levels: Vec<Level>,
     /// One for each of the book's rules.
     usages: Vec<Usage>,
+    /// Those of a save, until a book that has their rules comes before the next tick.
+    loaded_rules: Vec<SavedRule>,
     switches: Switches,
     strangers: Vec<Stranger>,
 }
@@ -228,7 +231,10 @@ impl Ledger {
         self.levels.append(&mut others);
         let usage = |rule: &super::BoundRule| {
             let known = old.rules.iter().position(|old| old.module == rule.module);
-            let usage = known.map(|index| self.usages[index]).unwrap_or_default();
+            let loaded = self.loaded_rules.iter().position(|loaded| loaded.module == rule.module);
+            let loaded = loaded.map(|place| self.loaded_rules.remove(place));
+            let loaded = loaded.map(|it| Usage { wait: it.wait, is_used: false, was_used: it.was_used });
+            let usage = known.map(|index| self.usages[index]).or(loaded).unwrap_or_default();
             Usage { wait: usage.wait.min(rule.cooldown.into()), ..usage }
         };
         self.usages = book.rules.iter().map(usage).collect();
@@ -407,6 +413,7 @@ impl Ledger {
     pub(crate) fn end_tick(&mut self, ctx: &mut Context) -> bool {
         let dt = ctx.mover.dt;
         let mut is_steady = true;
+        self.loaded_rules.clear();
         for index in 0..self.book.meters.len() {
             let (meter, level) = (&self.book.meters[index], &self.levels[index]);
             let may_refill = meter.refill > 0.0 && level.value < meter.max.into();
@@ -441,5 +448,60 @@ impl Ledger {
         let levels = self.levels.iter().map(|level| level.value);
         let numbers = levels.chain(self.usages.iter().map(|usage| usage.wait));
         numbers.flat_map(f64::to_le_bytes).chain(self.modifiers().flat_map(str::bytes))
+    }
+}
+
+/// Saving and loading.
+impl Ledger {
+    /// None if there is nothing to save.
+    pub(crate) fn save(&self) -> Option<SavedLedger> {
+        let meter = |level: &Level| {
+            let Level { ref name, value, is_from_full, wait, is_spent, is_exhausted, has_emptied } = *level;
+            SavedMeter {
+                name: name.to_string(),
+                value,
+                wait,
+                is_from_full,
+                is_spent,
+                is_exhausted,
+                has_emptied,
+            }
+        };
+        let used = self.book.rules.iter().zip(&self.usages).filter(|(_, it)| it.wait > 0.0 || it.was_used);
+        let used = used.map(|(rule, it)| SavedRule {
+            module: rule.module.to_owned(),
+            wait: it.wait,
+            was_used: it.was_used,
+        });
+        let saved = SavedLedger {
+            meters: self.levels.iter().map(meter).collect(),
+            rules: used.chain(self.loaded_rules.iter().cloned()).collect(),
+            modifiers: self.switches.save(&self.book),
+        };
+        (saved.longest() > 0).then_some(saved)
+    }
+
+    /// It has no book yet.
+    pub(crate) fn load(saved: &SavedLedger) -> Self {
+        let level = |meter: &SavedMeter| {
+            let SavedMeter { ref name, value, wait, is_from_full, is_spent, is_exhausted, has_emptied } =
+                *meter;
+            Level {
+                name: name.as_str().into(),
+                value,
+                is_from_full,
+                wait,
+                is_spent,
+                is_exhausted,
+                has_emptied,
+            }
+        };
+        Self {
+            book: Self::blank().book.clone(),
+            levels: saved.meters.iter().map(level).collect(),
+            loaded_rules: saved.rules.clone(),
+            switches: Switches::load(&saved.modifiers),
+            ..default()
+        }
     }
 }

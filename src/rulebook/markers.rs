@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use bevy::prelude::*;
+use serde::{Deserialize, Serialize};
 
 use super::{ledger::RuleEvent, read::numbers};
 use crate::{
@@ -90,7 +91,7 @@ impl Surface for Pickup {}
 
 /// Whether a [`Pickup`] is there to be taken. Each has one. Insert the default to bring it back, and save
 /// and restore it to roll back.
-#[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[reflect(Component, Default)]
 pub struct PickupState {
     /// The seconds until it is back.

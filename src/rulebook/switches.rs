@@ -2,7 +2,10 @@
 
 use std::sync::Arc;
 
-use super::book::{Book, find};
+use super::{
+    book::{Book, find},
+    saved::SavedModifier,
+};
 
 /// Added to a modifier's age, in seconds, so that one of exactly some ticks ends with the last.
 const CLOCK_ROUNDING: f64 = 1e-6;
@@ -45,12 +48,22 @@ impl Switch {
     }
 }
 
+/// How much the end of a tick has to do.
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Activity {
+    /// One is touched, or has been turned.
+    #[default]
+    Busy,
+    /// Only timers run, and the game knows of each.
+    Timed,
+    Steady,
+}
+
 /// In the order of the book.
 #[derive(Clone, Default)]
 pub(super) struct Switches {
     all: Vec<Switch>,
-    /// Whether none is timed or touched, and the game knows of each.
-    is_steady: bool,
+    activity: Activity,
     /// Whether another set is on than when this was last cleared.
     pub has_changed: bool,
 }
@@ -92,15 +105,22 @@ impl Switches {
                 self.turn(&modifier.name, true, new);
             }
         }
-        self.is_steady = false;
+        self.activity = Activity::Busy;
         self.has_changed = true;
     }
 
     /// Lets a tick pass. `tell` is given each modifier that has started or ended, with whether it is on.
     /// Returns whether time alone will change none.
     pub fn end_tick(&mut self, dt: f64, mut tell: impl FnMut(&Arc<str>, bool)) -> bool {
-        if self.is_steady {
+        if self.activity == Activity::Steady {
             return true;
+        }
+        let lasts =
+            |switch: &Switch| switch.age.is_none_or(|age| age + dt + CLOCK_ROUNDING < switch.seconds.into());
+        if self.activity == Activity::Timed && self.all.iter().all(lasts) {
+            let timed = self.all.iter_mut().filter(|switch| switch.seconds.is_finite());
+            timed.filter_map(|switch| switch.age.as_mut()).for_each(|age| *age += dt);
+            return false;
         }
         let (mut is_timed, mut is_touched) = (false, false);
         self.all.retain_mut(|switch| {
@@ -123,12 +143,46 @@ impl Switches {
             }
             switch.is_on() || switch.index.is_none()
         });
-        self.is_steady = !is_timed && !is_touched;
+        self.activity = match (is_touched, is_timed) {
+            (true, _) => Activity::Busy,
+            (false, true) => Activity::Timed,
+            (false, false) => Activity::Steady,
+        };
         !is_timed
     }
 
+    /// By name. One that starts on and has been turned off is listed too, or it would start on again.
+    pub fn save(&self, book: &Book) -> Vec<SavedModifier> {
+        let listed = self.all.iter().map(|switch| SavedModifier {
+            name: switch.name.to_string(),
+            age: switch.age,
+            was_touched: switch.was_touched,
+            is_told: switch.is_told,
+        });
+        let is_listed = |name: &str| self.all.iter().any(|switch| *switch.name == *name);
+        let off = book.modifiers.iter().filter(|modifier| modifier.starts_on && !is_listed(&modifier.name));
+        let off = off.map(|modifier| SavedModifier { name: modifier.name.to_string(), ..Default::default() });
+        let mut saved = Vec::from_iter(listed.chain(off));
+        saved.sort_unstable_by(|a, b| a.name.cmp(&b.name));
+        saved
+    }
+
+    /// They wait for a book.
+    pub fn load(saved: &[SavedModifier]) -> Self {
+        let switch = |saved: &SavedModifier| Switch {
+            name: saved.name.as_str().into(),
+            index: None,
+            seconds: f32::INFINITY,
+            age: saved.age,
+            was_touched: saved.was_touched,
+            is_touched: false,
+            is_told: saved.is_told,
+        };
+        Self { all: saved.iter().map(switch).collect(), activity: Activity::Busy, has_changed: true }
+    }
+
     fn get(&mut self, name: &str, book: &Book) -> &mut Switch {
-        self.is_steady = false;
+        self.activity = Activity::Busy;
         let place = find(self.all.iter().map(|switch| &*switch.name), name).unwrap_or_else(|| {
             let known = book.find_modifier(name).map(|index| book.modifiers[index].name.clone());
             let name = known.unwrap_or_else(|| name.into());

@@ -12,7 +12,7 @@ use super::{
     mobs::Mobs,
     neighbours::Neighbours,
     passes::Passes,
-    solid::{IsCharacter, Solid, SolidKind},
+    solid::{IsCharacter, ShapeKey, Solid, SolidKind},
     survey::Survey,
     tweened::Tweened,
 };
@@ -32,7 +32,11 @@ pub(crate) struct Colliders<'w, 's> {
     pub(super) tweened: Res<'w, Tweened>,
     pub(super) passes: Res<'w, Passes>,
     pub(super) mobs: Res<'w, Mobs>,
-    colliders: Query<'w, 's, (&'static Collider, &'static PoseHistory, &'static ColliderTreeProxyKey)>,
+    colliders: Query<
+        'w,
+        's,
+        (&'static Collider, &'static PoseHistory, &'static ColliderTreeProxyKey, &'static ShapeKey),
+    >,
     pub(super) parents: Query<'w, 's, &'static ChildOf>,
     characters: Query<'w, 's, (), With<IsCharacter>>,
 }
@@ -104,14 +108,14 @@ impl Colliders<'_, '_> {
         collider: Entity,
         wanted: impl Fn(&ColliderTreeProxy) -> bool,
     ) -> Option<Solid> {
-        let (_, _, key) = self.colliders.get(collider).ok()?;
+        let (_, _, key, _) = self.colliders.get(collider).ok()?;
         let proxy = self.trees.get_proxy(*key).filter(|proxy| proxy.collider == collider && wanted(proxy))?;
         self.describe(proxy, key.tree_type())
     }
 
     #[inline(always)]
     pub(super) fn describe(&self, proxy: &ColliderTreeProxy, tree: ColliderTreeType) -> Option<Solid> {
-        let (_, pose, _) = self.colliders.get(proxy.collider).ok()?;
+        let (_, pose, _, &shape) = self.colliders.get(proxy.collider).ok()?;
         let current = pose.current?;
         let body = proxy.body.unwrap_or(proxy.collider);
         let kind = match tree {
@@ -127,6 +131,7 @@ impl Colliders<'_, '_> {
             layers: proxy.layers.memberships,
             is_sensor: proxy.is_sensor(),
             is_one_way: false,
+            shape,
             current,
             previous: pose.previous.unwrap_or(current),
         })

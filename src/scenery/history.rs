@@ -27,6 +27,13 @@ pub struct PoseHistory {
 }
 
 impl PoseHistory {
+    /// That of a body that was in this pose at the end of the last tick. Insert it on a platform that your own
+    /// systems move, when a load or a rollback puts that platform back.
+    pub fn at(position: Vec3, rotation: Quat) -> Self {
+        let is_usable = position.is_finite() && USABLE_ROTATION.contains(&rotation.length_squared());
+        Self { current: is_usable.then_some(Isometry::new(position, rotation)), ..default() }
+    }
+
     /// Notes the pose that a tick has found.
     pub(crate) fn record(&mut self, entity: Entity, pose: Isometry) {
         self.advance(entity, self.current, pose);
@@ -52,7 +59,23 @@ impl PoseHistory {
     }
 }
 
-/// Records each collider's pose after the physics step.
+/// After a load, takes the bodies that are new, or that avian moves, to have been where they are before its step.
+/// They then carry their riders in that step, wherever they were before the game put them back.
+pub(crate) fn note_poses_before_step(
+    mut bodies: Query<
+        (Entity, &mut PoseHistory, &Position, &Rotation, &RigidBody, &LinearVelocity, &AngularVelocity),
+        Without<IsCharacter>,
+    >,
+) {
+    for (body, mut history, position, rotation, kind, velocity, spin) in &mut bodies {
+        let moves_itself = !kind.is_static() && (velocity.0, spin.0) != default();
+        if moves_itself || history.current.is_none() {
+            history.record(body, Isometry::new(position.0, rotation.0));
+        }
+    }
+}
+
+/// Records each collider's pose after the physics step. A character has recorded its own.
 pub(crate) fn track_solids(
     mut roots: Query<
         (Entity, &mut PoseHistory, Ref<Position>, Ref<Rotation>, Has<IsCharacter>),
@@ -67,18 +90,19 @@ pub(crate) fn track_solids(
     tweened.advance(time.delta_secs_f64());
     let mut note_move = |entity| survey.epoch += u64::from(keys.get(entity).is_ok_and(is_fixed));
     for (entity, mut history, position, rotation, is_character) in &mut roots {
+        if is_character {
+            continue;
+        }
         let moved_last_tick = history.last_changed() == ticks.last_run();
         if !(moved_last_tick || position.is_changed() || rotation.is_changed() || history.is_changed()) {
             continue;
         }
         let pose = Isometry::new(position.0, rotation.0);
-        let pose = if is_character { pose } else { tweened.pose(entity, pose).unwrap_or(pose) };
+        let pose = tweened.pose(entity, pose).unwrap_or(pose);
         let last = history.current;
         if last != Some(pose) || history.previous != last {
             history.record(entity, pose);
-            if !is_character {
-                note_move(entity);
-            }
+            note_move(entity);
         }
     }
     // A child's own `Position` trails its body by a step. Its past is its body's too, so that
@@ -89,6 +113,7 @@ pub(crate) fn track_solids(
         let offset = Isometry::new(offset.translation, offset.rotation.0);
         let last = history.current;
         let last_offset = history.offset.replace(offset).filter(|_| !of.is_changed());
+        let last_offset = last_offset.or(last.is_none().then_some(offset));
         let previous = body.previous.zip(last_offset).map(|(body, offset)| body.place(offset)).or(last);
         match (tweened.pose(entity, Isometry::new(position.0, rotation.0).place(offset)), body.current) {
             (Some(pose), _) => history.record(entity, pose),

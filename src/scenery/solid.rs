@@ -12,6 +12,10 @@ use crate::geometry::tolerance::TELEPORT_SPEED;
 #[derive(Component, Default)]
 pub(crate) struct IsCharacter;
 
+/// Is on every collider: a number that its shape alone decides. A character's is zero.
+#[derive(Component, Clone, Copy, Debug, Default)]
+pub(crate) struct ShapeKey(pub(super) u32);
+
 /// A position and a rotation.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Isometry {
@@ -83,6 +87,7 @@ pub struct Solid {
     pub is_sensor: bool,
     /// Whether it is a `OneWay`. To a query that it lets through, it is then a sensor.
     pub(crate) is_one_way: bool,
+    pub(super) shape: ShapeKey,
     pub(crate) current: Isometry,
     pub(super) previous: Isometry,
 }

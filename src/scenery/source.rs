@@ -10,6 +10,7 @@ use super::{
     colliders::Colliders,
     copy::SceneryCopy,
     forecast::Forecast,
+    identity::order_points,
     markers::{Marked, Surface},
     neighbours::Neighbours,
     passes::Passes,
@@ -230,7 +231,10 @@ impl<'a> Scenery<'a> {
         });
         let mut found: SmallVec<_> = found.collect();
         found.sort_unstable_by(|a: &Marked<S>, b| {
-            a.distance.total_cmp(&b.distance).then(a.entity.cmp(&b.entity))
+            a.distance
+                .total_cmp(&b.distance)
+                .then(order_points(a.position, b.position))
+                .then(a.entity.cmp(&b.entity))
         });
         found
     }

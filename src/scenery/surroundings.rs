@@ -234,7 +234,8 @@ impl<'a> Surroundings<'a> {
         }
     }
 
-    fn list(&self, bounds: Bounds, solids: &mut Vec<Solid>) {
+    /// The colliders that may be within a box, in the order in which ties go.
+    pub fn list(&self, bounds: Bounds, solids: &mut Vec<Solid>) {
         solids.clear();
         self.scenery.visit(
             bounds,
@@ -249,7 +250,7 @@ impl<'a> Surroundings<'a> {
             },
         );
         // The order in the trees depends on their history, and ties must not.
-        solids.sort_unstable_by_key(|solid| solid.collider);
+        solids.sort_unstable_by(Solid::order);
         if self.scenery.has_marker::<OneWay>() {
             for solid in solids.iter_mut().filter(|solid| solid.is_hard()) {
                 solid.is_one_way = self.scenery.marker::<OneWay>(solid).is_some();

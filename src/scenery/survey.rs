@@ -12,7 +12,7 @@ use bevy::{
     prelude::*,
 };
 
-use super::solid::IsCharacter;
+use super::solid::{IsCharacter, ShapeKey};
 
 #[derive(Resource, Default)]
 pub(crate) struct Survey {
@@ -38,16 +38,22 @@ pub(crate) fn survey_scenery(
     mut survey: ResMut<Survey>,
     trees: Res<ColliderTrees>,
     (archetypes, components): (&Archetypes, &Components),
-    changed: Query<
-        (),
+    mut changed: Query<
+        (Ref<Collider>, &mut ShapeKey),
         (
             Or<(Changed<Collider>, Changed<CollisionLayers>, Changed<ColliderTreeProxyKey>)>,
-            With<Collider>,
             Without<IsCharacter>,
         ),
     >,
 ) {
     survey.ticks += 1;
+    let mut has_changed = false;
+    for (collider, mut key) in &mut changed {
+        has_changed = true;
+        if collider.is_changed() {
+            *key = ShapeKey::of(collider.shape_scaled());
+        }
+    }
     let kinematic = trees.kinematic_tree.proxies.iter();
     survey.kinematic_layers = kinematic.fold(0, |all, (_, proxy)| all | proxy.layers.memberships.0);
 
@@ -66,7 +72,7 @@ pub(crate) fn survey_scenery(
         });
         FixedHasher.hash_one((all, archetype.id(), members))
     });
-    if std::mem::replace(&mut survey.fingerprint, fingerprint) != fingerprint || !changed.is_empty() {
+    if std::mem::replace(&mut survey.fingerprint, fingerprint) != fingerprint || has_changed {
         survey.epoch += 1;
     }
 }

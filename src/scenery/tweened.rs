@@ -174,6 +174,13 @@ pub(crate) fn note_ticks_ended(mut tweened: ResMut<Tweened>, ticks: SystemChange
     tweened.ticks_ended = ticks.this_run();
 }
 
+/// Runs after each tick. What a rollback writes, in ticks that it plays again before the frame's own, is no tween.
+pub(crate) fn note_replayed_tick(mut tweened: ResMut<Tweened>, ticks: SystemChangeTick) {
+    if !tweened.ticks_began.is_newer_than(tweened.ticks_ended, ticks.this_run()) {
+        tweened.frame_began = ticks.this_run();
+    }
+}
+
 type IsEased = Or<(
     With<TranslationInterpolation>,
     With<RotationInterpolation>,

@@ -31,7 +31,7 @@ fn values(schema: &Schema, rng: &mut Rng) -> Value {
     values
 }
 
-fn preset(rng: &mut Rng) -> Value {
+pub fn preset(rng: &mut Rng) -> Value {
     if rng.u8(..5) == 0 {
         return json!(PRESETS[rng.usize(..PRESETS.len())]);
     }

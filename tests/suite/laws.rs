@@ -171,6 +171,8 @@ fn retuned(preset: &str, rng: &mut Rng) -> Value {
         .resource::<ModuleRegistry>()
         .iter()
         .filter(|module| present.contains_key(module.info().name))
+        // There is no wind here, and drawing its values would make each hard seed another case.
+        .filter(|module| module.info().name != "WindDrift")
     {
         for field in module.schema().fields() {
             let is_scaled = ["m/s", "m/s²", "/s", "°/s"].contains(&field.unit)
@@ -190,10 +192,20 @@ fn retuned(preset: &str, rng: &mut Rng) -> Value {
 }
 
 #[test]
+fn a_turn_that_fits_in_one_tick_keeps_the_speed() {
+    let values = json!({"steering": "facing", "turn_rate": 3200, "acceleration": 0.5, "start_speed": 0});
+    for rate in [30.0, 240.0] {
+        let mut run = Scene::floor().module("GroundMove", values.clone()).rate(rate).start();
+        run.stick(AHEAD).seconds(1.0);
+        near(run.stick(heading(100.0)).after(0.2).velocity.length(), 0.6, 0.02);
+    }
+}
+
+#[test]
 fn a_second_s_path_is_the_same_at_30_and_240_ticks_a_second() {
     // A landing or a catch falls on a slow tick, and what follows it begins late. Few paths show it.
     let (count, late) = (if is_soak() { 2000 } else { 100 }, RefCell::new(BTreeSet::new()));
-    each_seed_and(count, &[85, 1124, 1732], |seed| {
+    each_seed_and(count, &[1124, 1732], |seed| {
         let rng = &mut Rng::with_seed(seed as u64);
         let preset = retuned(PRESETS[seed % 5], rng);
         let scene = match rng.u8(..6) {

@@ -22,7 +22,7 @@ mod gauntlet {
 mod habits {
     mod bodies;
     mod contacts;
-    mod game;
+    pub mod game;
     mod input;
     mod loading;
     mod physics;
@@ -73,6 +73,13 @@ mod rules {
     mod modifiers;
     mod size;
     mod state;
+}
+mod saving {
+    mod damage;
+    mod exact;
+    mod fitting;
+    mod frozen;
+    mod networked;
 }
 mod setup;
 mod soak;

@@ -3,6 +3,7 @@
 mod controller;
 mod level;
 mod quality;
+mod saving;
 mod scenes;
 mod speed;
 
@@ -61,7 +62,10 @@ fn main() -> Result<(), Box<dyn Error>> {
             Controller::ALL.map(|controller| (controller.name(), f64::from((case.measure)(controller))));
         (case.name.to_owned(), Value::from_iter(figures))
     });
-    let cases: Map<_, _> = cases.collect();
+    let mut cases: Map<_, _> = cases.collect();
+    if is_wanted("saved_") && arguments.threads == 1 {
+        cases.extend(saving::measure()?);
+    }
     if times.is_empty() && cases.is_empty() {
         return Err("no row has such a name".into());
     }

@@ -82,6 +82,13 @@ fn time_stepper(mut stepper: Stepper, characters: Query<(Entity, &Intent)>) -> f
     started.elapsed().as_secs_f64() * 1e3 / f64::from(ROUND_TICKS)
 }
 
+/// The stick of a walker on its curving path.
+pub fn heading(walker: u32, tick: u32) -> Vec3 {
+    let curve = if walker.is_multiple_of(2) { 0.6 } else { -0.8 };
+    let heading = Vec2::from_angle(walker as f32 * 2.4 + curve * tick as f32 * TICK);
+    Vec3::new(heading.x, 0.0, heading.y)
+}
+
 struct Walker {
     entity: Entity,
     feet: Vec3,
@@ -116,11 +123,10 @@ impl Contestant {
     fn play(&mut self, ticks: u32) {
         for tick in self.tick..self.tick + ticks {
             for (index, walker) in (0..).zip(&self.walkers) {
-                let curve = if index % 2 == 0 { 0.6 } else { -0.8 };
-                let heading = Vec2::from_angle(index as f32 * 2.4 + curve * tick as f32 * TICK);
-                let stick = if self.scene.activity == Activity::Idle { Vec2::ZERO } else { heading };
+                let stick =
+                    if self.scene.activity == Activity::Idle { Vec3::ZERO } else { heading(index, tick) };
                 let jump = self.scene.activity == Activity::Jumping && (tick + 7 * index) % 64 < 24;
-                self.game.steer(walker.entity, Vec3::new(stick.x, 0.0, stick.y), jump);
+                self.game.steer(walker.entity, stick, jump);
             }
             self.game.app.update();
             for walker in &mut self.walkers {
@@ -161,7 +167,7 @@ impl Contestant {
     }
 }
 
-fn median(mut values: Vec<f64>) -> f64 {
+pub fn median(mut values: Vec<f64>) -> f64 {
     values.sort_by(f64::total_cmp);
     values[values.len() / 2]
 }

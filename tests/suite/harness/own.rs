@@ -5,6 +5,7 @@ use bevy_character_modules::{
     CharacterSnapshot,
     authoring::Module,
     messaging::{Emitted, ModuleStates},
+    saving::SavedCharacter,
     scenario::Simulator,
 };
 
@@ -49,6 +50,17 @@ impl Run {
 
     pub fn snapshot(&self) -> CharacterSnapshot {
         CharacterSnapshot::take(self.simulation.world().entity(self.entity())).unwrap()
+    }
+
+    pub fn save(&self) -> SavedCharacter {
+        SavedCharacter::take(self.simulation.world(), self.entity()).unwrap()
+    }
+
+    /// Loads a save as it comes out of a file. The move to it is no fault of the motor's.
+    pub fn load(&mut self, saved: &SavedCharacter) -> &mut Self {
+        SavedCharacter::from_bytes(&saved.to_bytes()).unwrap().load(&mut self.character()).unwrap();
+        self.checks = default();
+        self
     }
 
     /// The state of one of its modules, as a system reads it.

@@ -236,6 +236,12 @@ impl Scene {
         self
     }
 
+    /// The same level, with its pieces spawned in another order.
+    pub fn shuffled(mut self, rng: &mut fastrand::Rng) -> Self {
+        rng.shuffle(&mut self.pieces);
+        self
+    }
+
     /// Adds a module, or sets its values.
     pub fn module(mut self, name: &str, values: Value) -> Self {
         self.preset["modules"][name] = values;
