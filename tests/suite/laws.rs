@@ -205,7 +205,9 @@ fn a_turn_that_fits_in_one_tick_keeps_the_speed() {
 fn a_second_s_path_is_the_same_at_30_and_240_ticks_a_second() {
     // A landing or a catch falls on a slow tick, and what follows it begins late. Few paths show it.
     let (count, late) = (if is_soak() { 2000 } else { 100 }, RefCell::new(BTreeSet::new()));
-    each_seed_and(count, &[1124, 1732], |seed| {
+    // These are picked as the worst, so they are held to the limit but are no part of the quick sample's share.
+    let hard = [1124, 1732];
+    each_seed_and(count, &hard, |seed| {
         let rng = &mut Rng::with_seed(seed as u64);
         let preset = retuned(PRESETS[seed % 5], rng);
         let scene = match rng.u8(..6) {
@@ -242,7 +244,7 @@ fn a_second_s_path_is_the_same_at_30_and_240_ticks_a_second() {
             let apart = slow.position.distance(fast.position);
             let allowed = (0.05 * length).max(slow_tick) + 1e-3;
             assert!(apart <= 3.0 * allowed, "{apart} m apart after {} s of {length} m", slow.time);
-            if apart > allowed {
+            if apart > allowed && (is_soak() || !hard.contains(&seed)) {
                 late.borrow_mut().insert(seed);
             }
         }
