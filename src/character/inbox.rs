@@ -102,11 +102,15 @@ impl Inbox {
             Command::Teleport { feet, velocity } => Some((feet, velocity)),
             _ => None,
         })?;
-        let written = self.iter().rev().find_map(|command| match *command {
+        Some(Arrival { feet, velocity: self.written_velocity().or(given).unwrap_or_default() })
+    }
+
+    /// What `LinearVelocity` was last set to.
+    pub fn written_velocity(&self) -> Option<Vec3> {
+        self.iter().rev().find_map(|command| match *command {
             Command::WriteVelocity { velocity, .. } => Some(velocity),
             _ => None,
-        });
-        Some(Arrival { feet, velocity: written.or(given).unwrap_or_default() })
+        })
     }
 
     /// Takes back the claim on a pickup.

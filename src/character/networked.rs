@@ -91,7 +91,7 @@ fn warn_of(error: SaveError, action: &str, character: &mut EntityWorldMut) {
     }
 }
 
-type Kept<'a> = (&'a mut SavedCharacter, &'a mut ReplicatedView, &'a mut Synced);
+type Kept<'a> = (&'a mut Synced, Option<&'a mut SavedCharacter>, Option<&'a mut ReplicatedView>);
 
 /// Renews what each networked character shows to the network.
 pub(super) fn save_networked(
@@ -104,21 +104,29 @@ pub(super) fn save_networked(
         (character, SavedCharacter::take(world, character), ReplicatedView::new(position.0, view))
     }));
     for (character, saved, view) in taken.drain(..) {
-        match (saved, kept.get_mut(world, character)) {
-            (Ok(saved), Ok((mut own, mut own_view, mut synced))) => {
-                // One that was put there during the tick stays, to be loaded before the next.
-                if synced.has(&own) {
-                    synced.saved = Some(saved.clone());
-                    *own = saved;
-                }
-                own_view.set_if_neq(view);
+        let saved = match saved {
+            Ok(saved) => saved,
+            Err(SaveError::NotStarted) => continue,
+            Err(error) => {
+                warn_of(error, "saved", &mut world.entity_mut(character));
+                continue;
             }
-            (Ok(saved), Err(_)) => {
-                let synced = Synced { saved: Some(saved.clone()), has_warned: false };
-                world.entity_mut(character).insert_if_new(saved).insert((view, synced));
+        };
+        let Ok((mut synced, own, own_view)) = kept.get_mut(world, character) else { continue };
+        // One that was put there during the tick stays, to be loaded before the next.
+        let is_renewed = own.as_ref().is_none_or(|own| synced.has(own));
+        if is_renewed {
+            synced.saved = Some(saved.clone());
+        }
+        if let (Some(mut own), Some(mut own_view)) = (own, own_view) {
+            if is_renewed {
+                *own = saved;
             }
-            (Err(SaveError::NotStarted), _) => {}
-            (Err(error), _) => warn_of(error, "saved", &mut world.entity_mut(character)),
+            own_view.set_if_neq(view);
+        } else if is_renewed {
+            world.entity_mut(character).insert((saved, view));
+        } else {
+            world.entity_mut(character).insert(view);
         }
     }
 }

@@ -200,13 +200,9 @@ impl OutsideItem<'_, '_> {
         let published = &mut *self.published;
         published.is_in_solver = false;
         let mut seen = published.publish(body, body.own_velocity());
-        let written = inbox.iter().rev().find_map(|command| match *command {
-            Command::WriteVelocity { velocity, .. } => Some(velocity),
-            _ => None,
-        });
         if let Some(arrival) = inbox.arrival() {
             published.show_arrival(&mut seen, arrival.feet, arrival.velocity);
-        } else if let Some(velocity) = written {
+        } else if let Some(velocity) = inbox.written_velocity() {
             published.velocity = velocity;
             seen.velocity = velocity;
         }

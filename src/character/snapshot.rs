@@ -16,7 +16,7 @@ use super::{
 use crate::{
     file::hash_bytes,
     module::{CharacterView, Intent, Module, RegisteredModule, StateCodec},
-    motor::{CharacterMotor, CharacterUp},
+    motor::{CharacterMotor, CharacterUp, ColliderSize},
     rulebook::Ledger,
     scenery::{Isometry, Nearby, Neighbours, PoseHistory, Scenery, Surroundings},
 };
@@ -248,20 +248,14 @@ impl CharacterSnapshot {
         else {
             return;
         };
-        let size = self.state.body.collider_size();
-        let is_resized = size != state.body.collider_size();
+        let resized =
+            Some(self.state.body.collider_size()).filter(|size| *size != state.body.collider_size());
         state.restore(&self.state);
         *outside.published = self.published;
         outside.write(self.seen);
 
-        if let Some(mut collider) = character.get_mut::<Collider>().filter(|_| is_resized) {
-            *collider = size.collider();
-        }
         character.insert((self.intent.clone(), self.view.clone(), self.up, self.seen_by_others));
-        let parent = parent_of(character);
-        if let Ok(mut drawn) = character.get_components_mut::<Drawn>() {
-            drawn.snap(parent);
-        }
+        show_restored(character, resized);
     }
 
     /// A system that puts a snapshot on every character, as a component for a rollback library to keep.
@@ -304,5 +298,18 @@ impl CharacterSnapshot {
         hash_bytes(
             numbers.flat_map(f64::to_le_bytes).chain(names.flat_map(str::bytes)).chain(self.ledger().bytes()),
         )
+    }
+}
+
+/// Gives a character whose state has been replaced its collider, and draws it there at once.
+pub(super) fn show_restored(character: &mut EntityWorldMut, resized: Option<ColliderSize>) {
+    if let Some(size) = resized
+        && let Some(mut collider) = character.get_mut::<Collider>()
+    {
+        *collider = size.collider();
+    }
+    let parent = parent_of(character);
+    if let Ok(mut drawn) = character.get_components_mut::<Drawn>() {
+        drawn.snap(parent);
     }
 }

@@ -181,6 +181,9 @@ impl ModuleRegistry {
 
     /// The phase of this name, if a module has declared one.
     pub(crate) fn phase(&self, name: &str) -> Option<&'static str> {
+        if name.is_empty() {
+            return None;
+        }
         self.iter().flat_map(RegisteredModule::phases).find(|known| *known == name)
     }
 

@@ -45,7 +45,7 @@ pub struct SavedCharacter(Arc<Record>);
 impl SavedCharacter {
     /// Saves a character, with the commands and edits that wait for its next tick.
     pub fn take(world: &World, character: Entity) -> Result<Self, SaveError> {
-        take(world, character).map(|record| Self(record.into()))
+        take(world, character).map(Self)
     }
 
     /// Puts a character in this state at once. On an error, it stays as it was.
@@ -63,7 +63,7 @@ impl SavedCharacter {
 
     /// Reads the binary form. Any bytes at all may be given to it.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, SaveError> {
-        Record::from_bytes(bytes).map(|record| Self(record.into()))
+        Record::from_bytes(bytes).map(Self)
     }
 
     /// A hash of all of it but the ids of its entities, for apps of one release to compare.
@@ -119,7 +119,7 @@ impl Serialize for SavedCharacter {
 impl<'de> Deserialize<'de> for SavedCharacter {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         if !deserializer.is_human_readable() {
-            return deserializer.deserialize_bytes(BytesVisitor).map(|record| Self(record.into()));
+            return deserializer.deserialize_bytes(BytesVisitor).map(Self);
         }
         let record = Record::deserialize(deserializer)?;
         record.validate().and_then(|()| record.check_size()).map_err(D::Error::custom)?;

@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use avian3d::prelude::*;
 use bevy::prelude::*;
 
 use super::{
@@ -15,10 +14,10 @@ use super::{
 };
 use crate::{
     character::{
-        easing::{Drawn, parent_of},
         inbox::{Command, Inbox},
         outcome::view_of_state,
         publish::Outside,
+        snapshot::show_restored,
         state::CharacterState,
     },
     module::{
@@ -66,27 +65,23 @@ pub(super) fn load(record: &Record, character: &mut EntityWorldMut) -> Result<()
     // Others ask only whether it has turned. The opposite quaternion says so, and is the same rotation.
     let last_rotation = if saved.has_turned { -body.rotation() } else { body.rotation() };
 
-    if let Ok((mut shown, mut intent, mut wanted_up, mut history)) =
-        character
-            .get_components_mut::<(&mut CharacterView, &mut Intent, &mut CharacterUp, &mut PoseHistory)>()
-    {
+    // One by one, since Bevy would check each pair of them for conflicts.
+    if let Some(mut shown) = character.get_mut::<CharacterView>() {
         // The next tick tells the game how its contacts differ from those that it was last told of.
         *shown =
             CharacterView { ground: shown.ground, touching: std::mem::take(&mut shown.touching), ..view };
+    }
+    if let Some(mut intent) = character.get_mut::<Intent>() {
         put_intent(&saved.intent, &mut intent);
+    }
+    if let Some(mut wanted_up) = character.get_mut::<CharacterUp>() {
         wanted_up.0 =
             if up.is_normalized() { Dir3::new_unchecked(up) } else { Dir3::new(up).unwrap_or(Dir3::Y) };
+    }
+    if let Some(mut history) = character.get_mut::<PoseHistory>() {
         *history = PoseHistory::at(last_position, last_rotation);
     }
-    if let Some((size, mut collider)) =
-        resized.and_then(|size| Some((size, character.get_mut::<Collider>()?)))
-    {
-        *collider = size.collider();
-    }
-    let parent = parent_of(character);
-    if let Ok(mut drawn) = character.get_components_mut::<Drawn>() {
-        drawn.snap(parent);
-    }
+    show_restored(character, resized);
     if let Some(mut has_loaded) = character.get_resource_mut::<HasLoaded>() {
         has_loaded.0 = true;
     }

@@ -1,6 +1,6 @@
 //! Making a record of a character.
 
-use std::any::Any;
+use std::{any::Any, sync::Arc};
 
 use bevy::prelude::*;
 use smallvec::SmallVec;
@@ -21,7 +21,7 @@ use crate::{
     scenery::{Fingerprint, IsCharacter, PoseHistory, ShapeKey},
 };
 
-pub(super) fn take(world: &World, character: Entity) -> Result<Record, SaveError> {
+pub(super) fn take(world: &World, character: Entity) -> Result<Arc<Record>, SaveError> {
     let entity = world.get_entity(character).map_err(|_| SaveError::NotACharacter)?;
     let parts = entity.get_components::<Parts>().map_err(|_| SaveError::NotACharacter)?;
     let intent = entity.get::<Intent>().ok_or(SaveError::NotACharacter)?;
@@ -109,13 +109,12 @@ pub(super) fn take(world: &World, character: Entity) -> Result<Record, SaveError
         ledger: plan.ledger().and_then(Ledger::save),
         scale: Some(plan.size()).filter(|scale| *scale != 1.0),
     };
-    let links = inbox.resumption().map_or_else(|| links(parts.state, world), |loaded| loaded.links.clone());
-    let entities = Links {
-        wall_hit: wall_hit.and(links.wall_hit),
-        of_modules: module_entities.into_iter().map(Id).collect(),
-        ..links
+    let links = match inbox.resumption() {
+        Some(loaded) => loaded.links.clone(),
+        None => links(parts.state, wall_hit, world),
     };
-    let record = Record { version: Version, state, entities };
+    let entities = Links { of_modules: module_entities.into_iter().map(Id).collect(), ..links };
+    let record = Arc::new(Record { version: Version, state, entities });
     record.validate().and_then(|()| record.check_size()).map(|()| record)
 }
 
@@ -201,7 +200,11 @@ fn commands(inbox: &Inbox, world: &World) -> Result<Vec<record::Command>, SaveEr
     Ok(saved)
 }
 
-fn links(CharacterState { body, board, inbox, .. }: &CharacterState, world: &World) -> Links {
+fn links(
+    CharacterState { body, board, inbox, .. }: &CharacterState,
+    wall_hit: Option<WallHit>,
+    world: &World,
+) -> Links {
     let link = |entity| Link { id: Id(entity), fingerprint: fingerprint(entity, world).unwrap_or_default() };
     let pickups = inbox.iter().filter_map(|command| match *command {
         Command::Collect(pickup) => Some(link(pickup)),
@@ -209,7 +212,7 @@ fn links(CharacterState { body, board, inbox, .. }: &CharacterState, world: &Wor
     });
     Links {
         ground: body.footing.map(|footing| link(footing.collider)),
-        wall_hit: board.wall_hit.map(|hit| link(hit.collider)),
+        wall_hit: wall_hit.map(|hit| link(hit.collider)),
         blocked_by: board.blocked_by.map(|hit| link(hit.collider)),
         hold: board.hold.map(|hold| link(hold.collider)),
         afloat_in: board.afloat_in.map(link),

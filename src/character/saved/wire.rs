@@ -1,14 +1,14 @@
-//! A record as bytes: its version, its packed fields, and a hash that tells whether they are whole.
+//! A record as bytes: its version, its packed fields, and a CRC that tells whether they are whole.
 
-use std::fmt;
+use std::{fmt, sync::Arc};
 
-use serde::de::{self, SeqAccess, Visitor};
+use serde::de::{self, Deserialize, SeqAccess, Visitor};
 
 use super::{
     error::SaveError,
     record::{Record, VERSION, Version},
 };
-use crate::file::{hash_bytes, pack, unpack};
+use crate::file::{pack, unpack};
 
 /// The most bytes of a record, packed or not.
 const LARGEST: usize = 64 * 1024;
@@ -16,8 +16,11 @@ const LARGEST: usize = 64 * 1024;
 /// Room for the fields of most characters before they are packed.
 const USUAL: usize = 1024;
 
+/// Room for the version, the CRC, and what packing writes past its end.
+const SLACK: usize = 32;
+
 fn seal(bytes: &[u8]) -> [u8; 4] {
-    (hash_bytes(bytes.iter().copied()) as u32).to_le_bytes()
+    crc32fast::hash(bytes).to_le_bytes()
 }
 
 /// Runs `read` on postcard's bytes for a part of a record.
@@ -32,7 +35,7 @@ fn with_bytes<T>(part: &impl serde::Serialize, read: impl FnOnce(&[u8]) -> T) ->
 impl Record {
     pub fn to_bytes(&self) -> Vec<u8> {
         with_bytes(&(&self.state, &self.entities), |fields| {
-            let mut bytes = Vec::with_capacity(fields.len());
+            let mut bytes = Vec::with_capacity(fields.len() + SLACK);
             bytes.push(VERSION);
             pack(fields, &mut bytes);
             bytes.extend(seal(&bytes));
@@ -40,22 +43,27 @@ impl Record {
         })
     }
 
-    pub fn from_bytes(bytes: &[u8]) -> Result<Self, SaveError> {
+    pub fn from_bytes(bytes: &[u8]) -> Result<Arc<Self>, SaveError> {
         if bytes.len() > LARGEST {
             return Err(SaveError::TooLarge);
         }
-        let (sealed, hash) = bytes.split_last_chunk().ok_or(SaveError::Damaged)?;
+        let (sealed, crc) = bytes.split_last_chunk().ok_or(SaveError::Damaged)?;
         let (&version, packed) =
-            sealed.split_first().filter(|_| seal(sealed) == *hash).ok_or(SaveError::Damaged)?;
+            sealed.split_first().filter(|_| seal(sealed) == *crc).ok_or(SaveError::Damaged)?;
         let version = Version::try_from(u32::from(version))?;
         let fields = unpack(packed).ok_or(SaveError::Damaged)?;
         if fields.len() > LARGEST {
             return Err(SaveError::TooLarge);
         }
-        let Ok(((state, entities), [])) = postcard::take_from_bytes(&fields) else {
+        let mut fields = postcard::Deserializer::from_bytes(&fields);
+        let record = Arc::new(Self {
+            version,
+            state: Deserialize::deserialize(&mut fields).map_err(|_| SaveError::Damaged)?,
+            entities: Deserialize::deserialize(&mut fields).map_err(|_| SaveError::Damaged)?,
+        });
+        if !matches!(fields.finalize(), Ok([])) {
             return Err(SaveError::Damaged);
-        };
-        let record = Self { version, state, entities };
+        }
         record.validate().map(|()| record)
     }
 
@@ -81,17 +89,17 @@ impl Record {
 pub(super) struct BytesVisitor;
 
 impl<'de> Visitor<'de> for BytesVisitor {
-    type Value = Record;
+    type Value = Arc<Record>;
 
     fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.write_str("the bytes of a saved character")
     }
 
-    fn visit_bytes<E: de::Error>(self, bytes: &[u8]) -> Result<Record, E> {
+    fn visit_bytes<E: de::Error>(self, bytes: &[u8]) -> Result<Self::Value, E> {
         Record::from_bytes(bytes).map_err(E::custom)
     }
 
-    fn visit_seq<A: SeqAccess<'de>>(self, mut sequence: A) -> Result<Record, A::Error> {
+    fn visit_seq<A: SeqAccess<'de>>(self, mut sequence: A) -> Result<Self::Value, A::Error> {
         let bytes = std::iter::from_fn(|| sequence.next_element().transpose()).take(LARGEST + 1);
         self.visit_bytes(&bytes.collect::<Result<Vec<u8>, _>>()?)
     }

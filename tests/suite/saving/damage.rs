@@ -36,10 +36,9 @@ fn damaged(mut bytes: Vec<u8>, rng: &mut Rng) -> Vec<u8> {
     bytes
 }
 
-/// Ends the bytes with the hash that makes them whole, as a peer that means harm could.
+/// Ends the bytes with the CRC that makes them whole, as a peer that means harm could.
 fn sealed(mut bytes: Vec<u8>) -> Vec<u8> {
-    let mix = |hash: u64, byte: &u8| (hash ^ u64::from(*byte)).wrapping_mul(0x100_0000_01b3);
-    bytes.extend((bytes.iter().fold(0xcbf2_9ce4_8422_2325, mix) as u32).to_le_bytes());
+    bytes.extend(crc32fast::hash(&bytes).to_le_bytes());
     bytes
 }
 

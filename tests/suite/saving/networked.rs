@@ -97,6 +97,18 @@ fn a_save_that_is_inserted_during_a_tick_is_not_written_over() {
 }
 
 #[test]
+fn one_that_becomes_networked_with_a_save_has_it_renewed() {
+    at_each_frame_rate(|mut game| {
+        let player = game.player;
+        let saved = SavedCharacter::take(game.play(0.1).world(), player).unwrap();
+        game.player().insert((Networked::default(), saved));
+        game.stick(Vec3::X).play(1.0);
+        assert!(game.feet().x > 4.0);
+        assert_eq!(game.get::<SavedCharacter>().position(), game.feet());
+    });
+}
+
+#[test]
 fn another_players_character_is_shown_from_its_view_alone() {
     at_each_frame_rate(|mut game| {
         game.spawn((RigidBody::Static, cuboid([6.0, 2.6, 4.0], [0.0, 1.3, -3.0])));
