@@ -231,7 +231,7 @@ impl<'a> Arbiter<'a> {
     }
 
     pub(super) fn check(&self, index: usize, ctx: &Context) -> Result<(), Reason> {
-        self.admit(index, ctx).map_err(Refusal::reason)?;
+        self.admit_start(index, ctx)?;
         self.roster.entries[index].module.check(&self.states[self.roster.entries[index].state], ctx)
     }
 

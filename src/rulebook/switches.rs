@@ -55,8 +55,21 @@ enum Activity {
     #[default]
     Busy,
     /// Only timers run, and the game knows of each.
-    Timed,
+    Timed(Backlog),
     Steady,
+}
+
+/// Ticks that have yet to be added to the timers. In a crowd, reading each timer in each tick misses the cache.
+#[derive(Clone, Copy, PartialEq)]
+struct Backlog {
+    ticks: u8,
+    /// No timer ends within this many.
+    most: u8,
+    dt: f64,
+}
+
+impl Backlog {
+    const LONGEST: f64 = 32.0;
 }
 
 /// In the order of the book.
@@ -64,6 +77,8 @@ enum Activity {
 pub(super) struct Switches {
     all: Vec<Switch>,
     activity: Activity,
+    /// A bit for each of the book's first 64 that is on, so that a rule need not read them all.
+    first_on: u64,
     /// Whether another set is on than when this was last cleared.
     pub has_changed: bool,
 }
@@ -74,11 +89,19 @@ impl Switches {
         self.all.iter().filter(|switch| switch.is_on()).filter_map(|switch| switch.index)
     }
 
+    pub fn is_on(&self, index: usize) -> bool {
+        if index < u64::BITS as usize {
+            self.first_on >> index & 1 == 1
+        } else {
+            self.on().any(|on| on == index)
+        }
+    }
+
     /// The seconds until a modifier turns itself off, if it is on and will.
     pub fn seconds_left(&self, index: usize) -> Option<f32> {
         let switch =
             self.all.iter().find(|switch| switch.index == Some(index) && switch.seconds.is_finite())?;
-        Some(switch.seconds - if switch.was_touched { 0.0 } else { switch.age? as f32 })
+        Some(switch.seconds - if switch.was_touched { 0.0 } else { self.age(switch)? as f32 })
     }
 
     pub fn turn(&mut self, name: &str, is_on: bool, book: &Book) {
@@ -86,6 +109,7 @@ impl Switches {
         let was_on = switch.is_on();
         switch.age = is_on.then_some(0.0);
         self.has_changed |= was_on != switch.is_on();
+        self.note_on();
     }
 
     /// Notes that the body is on or in something that has a modifier.
@@ -95,6 +119,7 @@ impl Switches {
 
     /// Goes over to another book, in which modifiers that are new may start on.
     pub fn bind(&mut self, old: &Book, new: &Book) {
+        self.wake();
         self.all.iter_mut().for_each(|switch| switch.bind(new));
         self.all.sort_by_key(|switch| switch.index);
         let starts_on =
@@ -105,22 +130,20 @@ impl Switches {
                 self.turn(&modifier.name, true, new);
             }
         }
-        self.activity = Activity::Busy;
+        self.note_on();
         self.has_changed = true;
     }
 
     /// Lets a tick pass. `tell` is given each modifier that has started or ended, with whether it is on.
     /// Returns whether time alone will change none.
     pub fn end_tick(&mut self, dt: f64, mut tell: impl FnMut(&Arc<str>, bool)) -> bool {
-        if self.activity == Activity::Steady {
-            return true;
-        }
-        let lasts =
-            |switch: &Switch| switch.age.is_none_or(|age| age + dt + CLOCK_ROUNDING < switch.seconds.into());
-        if self.activity == Activity::Timed && self.all.iter().all(lasts) {
-            let timed = self.all.iter_mut().filter(|switch| switch.seconds.is_finite());
-            timed.filter_map(|switch| switch.age.as_mut()).for_each(|age| *age += dt);
-            return false;
+        match &mut self.activity {
+            Activity::Steady => return true,
+            Activity::Timed(backlog) if backlog.dt == dt && backlog.ticks < backlog.most => {
+                backlog.ticks += 1;
+                return false;
+            }
+            _ => self.wake(),
         }
         let (mut is_timed, mut is_touched) = (false, false);
         self.all.retain_mut(|switch| {
@@ -145,9 +168,16 @@ impl Switches {
         });
         self.activity = match (is_touched, is_timed) {
             (true, _) => Activity::Busy,
-            (false, true) => Activity::Timed,
+            (false, true) => {
+                let left = self.all.iter().filter_map(|switch| Some(f64::from(switch.seconds) - switch.age?));
+                // One tick less, for rounding.
+                let most =
+                    left.map(|left| (left - CLOCK_ROUNDING) / dt - 1.0).fold(Backlog::LONGEST, f64::min);
+                Activity::Timed(Backlog { ticks: 0, most: most as u8, dt })
+            }
             (false, false) => Activity::Steady,
         };
+        self.note_on();
         !is_timed
     }
 
@@ -155,7 +185,7 @@ impl Switches {
     pub fn save(&self, book: &Book) -> Vec<SavedModifier> {
         let listed = self.all.iter().map(|switch| SavedModifier {
             name: switch.name.to_string(),
-            age: switch.age,
+            age: self.age(switch),
             was_touched: switch.was_touched,
             is_told: switch.is_told,
         });
@@ -178,11 +208,36 @@ impl Switches {
             is_touched: false,
             is_told: saved.is_told,
         };
-        Self { all: saved.iter().map(switch).collect(), activity: Activity::Busy, has_changed: true }
+        Self { all: saved.iter().map(switch).collect(), has_changed: true, ..Self::default() }
+    }
+
+    /// With the backlog, added tick by tick so that it rounds as if there were none.
+    fn age(&self, switch: &Switch) -> Option<f64> {
+        match self.activity {
+            Activity::Timed(Backlog { ticks, dt, .. }) if switch.seconds.is_finite() => {
+                switch.age.map(|age| (0..ticks).fold(age, |age, _| age + dt))
+            }
+            _ => switch.age,
+        }
+    }
+
+    /// Brings the timers up to date, and has the tick's end look at each switch.
+    fn wake(&mut self) {
+        if let Activity::Timed(_) = self.activity {
+            for place in 0..self.all.len() {
+                self.all[place].age = self.age(&self.all[place]);
+            }
+        }
+        self.activity = Activity::Busy;
+    }
+
+    fn note_on(&mut self) {
+        self.first_on =
+            self.on().filter(|&index| index < u64::BITS as usize).fold(0, |bits, index| bits | 1 << index);
     }
 
     fn get(&mut self, name: &str, book: &Book) -> &mut Switch {
-        self.activity = Activity::Busy;
+        self.wake();
         let place = find(self.all.iter().map(|switch| &*switch.name), name).unwrap_or_else(|| {
             let known = book.find_modifier(name).map(|index| book.modifiers[index].name.clone());
             let name = known.unwrap_or_else(|| name.into());
