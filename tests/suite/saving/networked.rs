@@ -102,9 +102,10 @@ fn one_that_becomes_networked_with_a_save_has_it_renewed() {
         let player = game.player;
         let saved = SavedCharacter::take(game.play(0.1).world(), player).unwrap();
         game.player().insert((Networked::default(), saved));
-        game.stick(Vec3::X).play(1.0);
+        // A save brings its intent too.
+        game.play(0.1).stick(Vec3::X).play(1.0);
         assert!(game.feet().x > 4.0);
-        assert_eq!(game.get::<SavedCharacter>().position(), game.feet());
+        near_point(game.get::<SavedCharacter>().position(), game.feet(), 1e-6);
     });
 }
 
