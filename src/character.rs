@@ -40,7 +40,7 @@ pub(crate) use changes::{Column, any_changed};
 #[cfg(feature = "camera")]
 pub(crate) use commands::TeleportedFacing;
 pub use commands::{CharacterCommand, LetGo, Nudge, StartModule, Teleport, Tell};
-#[cfg(feature = "camera")]
+#[cfg(any(feature = "camera", feature = "model"))]
 pub(crate) use drawing::TickProgress;
 pub use ledgers::{ChangeMeter, Ledgers, SwitchModifier};
 pub use networked::Networked;

@@ -39,17 +39,20 @@ struct Arguments {
     /// The level to play in: a level file or a glTF file
     #[arg(long, value_name = "FILE")]
     level: Option<PathBuf>,
+    /// The model to give the character: a rigged glTF file
+    #[arg(long, value_name = "FILE")]
+    model: Option<PathBuf>,
     #[command(subcommand)]
     command: Option<Command>,
 }
 
 #[derive(Subcommand)]
 enum Command {
-    /// Validate presets, levels and scenarios, and report every problem
+    /// Validate presets, levels, scenarios and models, and report every problem
     Check {
         #[arg(required = true, value_name = "FILE")]
         files: Vec<PathBuf>,
-        /// Write each resolved preset as JSON, with every field filled in
+        /// Write each resolved preset as JSON, with every field and all that is found of its model filled in
         #[arg(long)]
         print: bool,
     },
@@ -104,7 +107,7 @@ pub fn run(setup: impl Fn(&mut App) + Send + Sync + 'static) -> ExitCode {
             reference::write_pages(simulator.modules(), &folder)
         }
         Some(Command::Modules { json, .. }) => listing::run(simulator.modules(), json, out),
-        None => open_editor(simulator, arguments.preset, arguments.level),
+        None => open_editor(simulator, arguments),
     };
     let flushed = out.flush();
     match result.and(flushed.map_err(Failure::from)) {
@@ -120,17 +123,22 @@ pub fn run(setup: impl Fn(&mut App) + Send + Sync + 'static) -> ExitCode {
 const WITHOUT_A_WINDOW: &str = "`check`, `simulate`, `measure` and `modules` work without one";
 
 #[cfg(feature = "editor")]
-fn open_editor(simulator: Simulator, preset: Option<PathBuf>, level: Option<PathBuf>) -> Result<(), Failure> {
-    crate::editor::open(simulator, preset, level).map_err(|refusal| match refusal {
-        crate::editor::Refusal::Input(problems) => Failure::Input(problems),
-        crate::editor::Refusal::NoWindow(cause) => {
-            Failure::Other(format!("the editor cannot open a window: {cause}; {WITHOUT_A_WINDOW}"))
+fn open_editor(
+    simulator: Simulator,
+    Arguments { preset, level, model, .. }: Arguments,
+) -> Result<(), Failure> {
+    crate::editor::open(simulator, crate::editor::Opening { preset, level, model }).map_err(|refusal| {
+        match refusal {
+            crate::editor::Refusal::Input(problems) => Failure::Input(problems),
+            crate::editor::Refusal::NoWindow(cause) => {
+                Failure::Other(format!("the editor cannot open a window: {cause}; {WITHOUT_A_WINDOW}"))
+            }
         }
     })
 }
 
 #[cfg(not(feature = "editor"))]
-fn open_editor(_: Simulator, _: Option<PathBuf>, _: Option<PathBuf>) -> Result<(), Failure> {
+fn open_editor(_: Simulator, _: Arguments) -> Result<(), Failure> {
     Err(Failure::Other(format!(
         "this build has no editor window (it needs `--features editor`); {WITHOUT_A_WINDOW}"
     )))

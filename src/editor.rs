@@ -4,6 +4,7 @@ mod dialog;
 mod document;
 mod files;
 mod host;
+mod models;
 mod panels;
 mod selection;
 mod style;
@@ -14,7 +15,7 @@ mod workbench;
 use bevy::prelude::*;
 use bevy_egui::{EguiPlugin, EguiPrimaryContextPass, egui};
 
-pub(crate) use workbench::{Refusal, open};
+pub(crate) use workbench::{Opening, Refusal, open};
 
 /// Puts the inspector and the "Why not?" panel into any Bevy app, as two windows, with that
 /// game's own modules and characters.

@@ -1,5 +1,7 @@
 //! Reading users' files, in RON or JSON, and saying what is wrong with them.
 
+#[cfg(feature = "gltf")]
+pub(crate) mod gltf;
 mod hash;
 mod node;
 mod packing;
@@ -16,7 +18,7 @@ pub(crate) use node::{Node, find_spelling, is_same_name, near_miss, suggestion};
 pub(crate) use packing::{pack, unpack};
 pub(crate) use problem::{Findings, Severity};
 pub use problem::{Problem, Problems};
-#[cfg(feature = "gltf")]
+#[cfg(feature = "editor")]
 pub(crate) use text::read_bytes;
 pub(crate) use text::{Format, decode, parse, read_value};
 pub(crate) use value::Value;

@@ -3,20 +3,27 @@
 mod drive;
 #[cfg(feature = "gltf")]
 mod gltf;
-#[cfg(feature = "gltf")]
-mod gltf_markers;
 mod hull;
 mod layout;
+#[cfg(all(feature = "gltf_level", feature = "figure"))]
+pub(crate) mod look;
 mod names;
 mod pairs;
 mod piece;
+#[cfg(feature = "gltf_level")]
+mod scene;
 mod shape;
 mod spawn;
+mod start;
 
 pub(crate) use drive::plugin;
 pub(crate) use layout::Level;
 pub(crate) use pairs::PiecePairs;
 #[cfg(feature = "editor")]
-pub(crate) use piece::{Piece, Shape};
+pub(crate) use piece::{Import, Piece, Shape};
+#[cfg(feature = "gltf_level")]
+pub(crate) use scene::add_to_game;
+#[cfg(feature = "gltf_level")]
+pub use scene::{GltfLevel, LevelReady, LevelStatus};
 #[cfg(feature = "editor")]
 pub(crate) use spawn::LevelPiece;

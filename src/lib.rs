@@ -62,7 +62,8 @@
 //! | To | Use |
 //! |---|---|
 //! | steer it | [`Intent`]; [`KeyboardPlugin`] and [`KeyboardControls`]; or the feature `bevy_enhanced_input` |
-//! | animate it | [`CharacterView`] |
+//! | give it a model, a level from Blender and a camera | [`art`] |
+//! | animate it yourself | [`CharacterView`] |
 //! | react to it | [`CharacterMessage`], [`contacts`], [`loading`] |
 //! | move, throw or freeze it | [`Teleport`], [`Knock`], [`Suspended`], [`commands`] |
 //! | turn its gravity | [`CharacterUp`] |
@@ -84,10 +85,12 @@
 //!
 //! | Feature | Adds |
 //! |---|---|
-//! | `camera` | third- and first-person cameras |
+//! | `camera` | cameras: third person, first person, side-on and top-down |
 //! | `bevy_enhanced_input` | keyboard, mouse and gamepad bindings, and `camera` |
-//! | `figure` | a jointed stand-in figure |
-//! | `gltf` | glTF files as levels |
+//! | `figure` | a jointed stand-in figure, and blob shadows |
+//! | `model` | a rigged glTF file as the character, and `figure` |
+//! | `gltf` | glTF files as levels in scenarios |
+//! | `gltf_level` | colliders and markers for a scene from Bevy's glTF loader |
 //! | `cli` | the command line |
 //! | `editor` | all of these, and the editor |
 //! | `linux-gamepad` | gamepads in the editor on Linux, where they need libudev-dev |
@@ -95,6 +98,7 @@
 // The built-in modules name the crate as a game's own do.
 extern crate self as bevy_character_modules;
 
+mod appearance;
 mod arbiter;
 mod character;
 #[cfg(feature = "cli")]
@@ -114,11 +118,15 @@ mod palette;
 mod player;
 mod plugin;
 mod preset;
+#[cfg(any(feature = "cli", feature = "model"))]
+mod rig;
 mod rulebook;
 pub mod scenario;
 mod scenery;
 mod search;
 
+#[cfg(feature = "camera")]
+pub use appearance::Perspective;
 pub use arbiter::{Ruling, Verdict, Verdicts};
 pub use character::{AddModule, CharacterSnapshot, CharacterSystems, Teleport};
 pub use field::IntentButton;
@@ -134,7 +142,13 @@ pub use modules::{
     other::{knockback::LaunchPad, swim::Water},
 };
 pub use motor::{CharacterMotor, CharacterUp, Suspended};
-pub use player::*;
+#[cfg(feature = "bevy_enhanced_input")]
+pub use player::enhanced_input;
+#[cfg(feature = "camera")]
+pub use player::{CameraLayers, CharacterCamera, CharacterCameraPlugin};
+#[cfg(feature = "figure")]
+pub use player::{Figure, FigurePlugin};
+pub use player::{KeyboardControls, KeyboardPlugin, ViewDirection};
 pub use plugin::CharacterModulesPlugin;
 pub use preset::{CharacterPreset, Preset};
 pub use scenery::PoseHistory;
@@ -142,6 +156,7 @@ pub use scenery::PoseHistory;
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]
 #[doc = include_str!("../docs/game.md")]
+#[doc = include_str!("../docs/art.md")]
 #[doc = include_str!("../docs/rules.md")]
 #[doc = include_str!("../docs/write-a-module.md")]
 #[doc = include_str!("../docs/stepper.md")]
@@ -217,7 +232,7 @@ pub mod messaging {
 pub mod declaring {
     pub use crate::{
         character::Declare,
-        module::{Declarations, Gait, Limb, Marker, MarkerLook, Pose},
+        module::{Declarations, Gait, Grip, Limb, Marker, MarkerLook, Pose},
     };
 }
 
@@ -277,6 +292,17 @@ pub mod platforming {
         },
         scenery::OneWay,
     };
+}
+
+/// Your own model and your own level, and how the character is seen.
+pub mod art {
+    pub use crate::appearance::{CameraSettings, Model, Perspective};
+    #[cfg(feature = "gltf_level")]
+    pub use crate::level::{GltfLevel, LevelReady, LevelStatus};
+    #[cfg(feature = "figure")]
+    pub use crate::player::Shadow;
+    #[cfg(feature = "model")]
+    pub use crate::player::model::{ModelRig, ModelStatus, OwnAnimation, PlayClip};
 }
 
 /// Knowing when a character has its preset.

@@ -30,6 +30,8 @@ pub use contacts::{ContactChange, ContactMessage};
 pub use context::Context;
 pub(crate) use context::Peers;
 pub use contract::{Module, Status};
+#[cfg(any(feature = "cli", feature = "model"))]
+pub(crate) use declarations::ClipUse;
 pub use declarations::Declarations;
 pub(crate) use declarations::Scaling;
 pub use demo::{Cue, Demo, Stick, Until};
@@ -43,7 +45,7 @@ pub use marker::{Marker, MarkerLook};
 pub use messages::Emitted;
 pub(crate) use messages::{Emissions, Letter};
 pub use packed::PackedIntent;
-pub use pose::{Gait, Limb, Pose};
+pub use pose::{Gait, Grip, Limb, Pose};
 pub use probes::Hit;
 pub(crate) use registry::Addition;
 pub use registry::{ModuleRegistry, RegisteredModule};

@@ -5,7 +5,10 @@ use bevy::{
     prelude::*,
 };
 
-use crate::{character, modules, preset};
+use crate::{
+    appearance::{CameraSettings, Model},
+    character, modules, preset,
+};
 
 /// Runs characters, with the built-in modules and presets.
 ///
@@ -35,10 +38,15 @@ impl Plugin for Scheduled {
         character::build(app, self.0);
         preset::build(app, self.0);
         modules::plugin(app);
+        app.register_type::<Model>().register_type::<CameraSettings>();
+        #[cfg(feature = "gltf_level")]
+        crate::level::add_to_game(app);
     }
 
     fn finish(&self, app: &mut App) {
         character::finish(app, self.0);
         preset::finish(app);
+        #[cfg(feature = "model")]
+        crate::player::model::finish(app);
     }
 }

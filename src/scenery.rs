@@ -20,7 +20,7 @@ mod survey;
 mod tweened;
 mod watchlist;
 
-pub(crate) use colliders::Colliders;
+pub(crate) use colliders::{Colliders, IsLoading};
 pub(crate) use copy::SceneryCopy;
 pub(crate) use forecast::{Forecast, MovingColliders};
 pub use history::PoseHistory;

@@ -60,6 +60,7 @@ impl Module for GroundPound {
                 Pose::even(Limb::new(20.0, 120.0, 20.0), Limb::new(90.0, 14.0, 10.0)).sink(0.7).bend(15.0)
             })
             .phase(Self::RECOVER, Pose::get_up);
+        declarations.clip(Self::DROP, &["ground_pound"]).clip(Self::FLIGHT, &[]);
     }
 
     fn can_start(&self, (): &(), ctx: &Context) -> Result<(), Reason> {

@@ -94,7 +94,9 @@ impl Module for WallRun {
         declarations.saves::<Memory>().other_names(&["parkour"]);
         declarations
             .phase(Self::WALL_ON_LEFT, |view, gait| Pose::run(view, gait).upright().roll(-24.0))
-            .phase(Self::WALL_ON_RIGHT, |view, gait| Pose::run(view, gait).upright().roll(24.0));
+            .phase(Self::WALL_ON_RIGHT, |view, gait| Pose::run(view, gait).upright().roll(24.0))
+            .clip(Self::WALL_ON_LEFT, &[Self::WALL_ON_LEFT, "wall_run_left", "wall_run_l"])
+            .clip(Self::WALL_ON_RIGHT, &[Self::WALL_ON_RIGHT, "wall_run_right", "wall_run_r"]);
     }
 
     fn observe(&self, memory: &mut Memory, ctx: &mut Context) {

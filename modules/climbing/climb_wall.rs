@@ -125,6 +125,7 @@ impl Module for ClimbWall {
             .marker(Marker::new::<Climbable>("climbable").named_by_word().color([1.0, 0.68, 0.1, 1.0]));
         declarations.saves::<Memory>().other_names(&["free climb", "vines"]);
         declarations.phase(Self::CLIMB, |_, gait| grip::climb_pose(gait, 28.0));
+        declarations.stride_clip(Self::CLIMB, &["climb", "climb_wall", "climb_up_wall"]);
     }
 
     fn remembers(&self, memory: &Memory, now: Moment) -> bool {

@@ -127,7 +127,7 @@ pub fn let_go(ctx: &mut Context, outward_speed: f32) {
 pub fn climb_pose(gait: Gait, spread: f32) -> Pose {
     let arms = gait.pair(|sin, _| Limb::new(110.0 + 32.0 * sin, spread, 45.0 - 30.0 * sin));
     let legs = gait.pair(|sin, _| Limb::new(45.0 - 28.0 * sin, spread, 70.0 - 40.0 * sin));
-    Pose::new(arms, legs).sink(0.05)
+    Pose::new(arms, legs).sink(0.05).grip(Grip::Face)
 }
 
 /// The ways off a wall or a ladder.

@@ -132,9 +132,13 @@ impl Module for Ladder {
         declarations
             .phase(Self::CLIMB, |_, gait| grip::climb_pose(gait, 0.0))
             .phase(Self::SLIDE, |_, _| {
-                Pose::even(Limb::new(120.0, 20.0, 30.0), Limb::new(25.0, 16.0, 30.0)).ahead(0.08)
+                Pose::even(Limb::new(120.0, 20.0, 30.0), Limb::new(25.0, 16.0, 30.0))
+                    .ahead(0.08)
+                    .grip(Grip::Face)
             })
-            .phase(Self::STEP_ON, |view, _| Route::pull_up_pose(1.0 - view.progress));
+            .phase(Self::STEP_ON, |view, _| Route::pull_up_pose(1.0 - view.progress))
+            .stride_clip(Self::CLIMB, &["ladder", "ladder_up", "ladder_climb", "ladder_climb_up", "climb"])
+            .clip(Self::SLIDE, &["ladder_slide"]);
     }
 
     fn remembers(&self, memory: &Memory, now: Moment) -> bool {

@@ -136,6 +136,7 @@ impl Module for LedgeGrab {
         declarations.button(IntentButton::JUMP).button(IntentButton::CROUCH);
         declarations.saves::<Memory>().other_names(&["ledge hang", "edge grab"]);
         declarations.phase(Self::HANG, ledge::hang_pose).phase(Self::RECOVER, Pose::get_up);
+        declarations.clip(Self::HANG, &["hang", "hang_idle", "ledge_hang", "ledge_idle", "braced_hang"]);
     }
 
     fn remembers(&self, memory: &Memory, now: Moment) -> bool {

@@ -68,6 +68,7 @@ impl Module for LedgeShimmy {
 
     fn declare(declarations: &mut Declarations) {
         declarations.saves::<Memory>().other_names(&["traverse"]).phase(Self::SHIMMY, ledge::hang_pose);
+        declarations.stride_clip(Self::SHIMMY, &["shimmy", "shimmy_right", "hang_right", "ledge_right"]);
     }
 
     fn remembers(&self, _: &Memory, _: Moment) -> bool {

@@ -77,6 +77,17 @@ impl Route {
     /// Declares the phase of a pull-up, and the flight after one that is given up.
     pub fn declare(declarations: &mut Declarations) {
         declarations.phase(Self::PULL_UP, |view, _| Self::pull_up_pose(view.progress));
+        declarations.clip(
+            Self::PULL_UP,
+            &[
+                "pull_up",
+                "ledge_climb",
+                "ledge_climb_up",
+                "mantle",
+                "hang_to_crouch",
+                "braced_hang_to_crouch",
+            ],
+        );
         declarations.flight(grip::DROP, Pose::fall);
     }
 

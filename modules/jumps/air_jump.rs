@@ -51,6 +51,7 @@ impl Module for AirJump {
     fn declare(declarations: &mut Declarations) {
         declarations.button(IntentButton::JUMP).saves::<AirUses>().other_names(&["double jump"]);
         declarations.flight(Self::FLIGHT, |view, gait| Pose::somersault(view, gait, 1.0, 0.4));
+        declarations.clip(Self::FLIGHT, &[Self::FLIGHT, "double_jump", "front_flip"]);
     }
 
     fn observe(&self, uses: &mut AirUses, ctx: &mut Context) {

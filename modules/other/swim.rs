@@ -106,6 +106,8 @@ impl Module for Swim {
         declarations.saves::<Dwell>().other_names(&["water"]);
         declarations.flight(Self::FLIGHT, Pose::fall).flight(Self::LEAP, Pose::fall);
         declarations.phase(Self::SURFACE, stroke).phase(Self::UNDER, stroke).pose(stroke);
+        declarations.stride_clip(Self::SURFACE, &["swim", Self::SURFACE]).stride_clip("", &["swim"]);
+        declarations.stride_clip(Self::UNDER, &[Self::UNDER, "swim_under", "swim_underwater", "swim"]);
     }
 
     fn remembers(&self, dwell: &Dwell, now: Moment) -> bool {

@@ -39,7 +39,7 @@ impl Module for Sprint {
 
     fn declare(declarations: &mut Declarations) {
         declarations.button(IntentButton::SPRINT).saves::<bool>().other_names(&["run faster"]);
-        declarations.pose(|view, gait| Pose::run(view, gait).bend(22.0));
+        declarations.pose(|view, gait| Pose::run(view, gait).bend(22.0)).clip("", &["run"]);
     }
 
     fn observe(&self, wish: &mut bool, ctx: &mut Context) {

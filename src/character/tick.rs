@@ -21,9 +21,12 @@ use super::{
 };
 use crate::{
     arbiter::Verdicts,
+    geometry::tolerance::MAX_COORDINATE,
     module::{CharacterView, Intent, Sketch},
     motor::{CharacterUp, Suspended},
-    scenery::{Colliders, IsCharacter, Isometry, Neighbours, Scenery, Source, Surroundings, Watchlist},
+    scenery::{
+        Colliders, IsCharacter, IsLoading, Isometry, Neighbours, Scenery, Source, Surroundings, Watchlist,
+    },
 };
 
 /// What the tick writes, and what a system that has a stepper is likely to. No module can read these.
@@ -77,7 +80,9 @@ pub(super) fn simulate(
     scenery: LiveScenery,
     mut characters: Query<Character>,
     workspaces: Res<Workspaces>,
+    loading: Query<(), With<IsLoading>>,
 ) {
+    let is_level_loading = !loading.is_empty();
     // Several batches a thread, so that one slow core, or a run of resting characters, holds nobody up.
     let batches = BatchingStrategy::new().batches_per_thread(8).min_batch_size(16);
     characters.par_iter_mut().batching_strategy(batches).for_each_init(
@@ -93,7 +98,9 @@ pub(super) fn simulate(
                 character.rest.wake();
                 let view = character.view.stilled();
                 character.view.set_if_neq(view);
-            } else if character.awaits_preset(&scenery) {
+            } else if character.awaits_preset(&scenery)
+                || (is_level_loading && character.awaits_level(&scenery))
+            {
                 character.rest.wake();
             } else if character.rests(&scenery) {
                 step_at_rest(character.state.bypass_change_detection(), step.dt);
@@ -112,6 +119,19 @@ impl CharacterItem<'_, '_> {
     fn awaits_preset(&self, scenery: &LiveScenery) -> bool {
         let is_loading = |entity: EntityRefExcept<Written>| entity.get() == Some(&PresetStatus::Loading);
         self.state.inbox.resumption().is_some() && scenery.entities.get(self.entity).is_ok_and(is_loading)
+    }
+
+    /// Whether a level that is loading may be what it will stand on. One that is at play elsewhere goes on.
+    #[cold]
+    fn awaits_level(&self, scenery: &LiveScenery) -> bool {
+        let CharacterState { body, inbox, .. } = &*self.state;
+        let mut below = body.bounds();
+        below.min -= body.up.as_dvec3().max(default()) * f64::from(MAX_COORDINATE);
+        below.max -= body.up.as_dvec3().min(default()) * f64::from(MAX_COORDINATE);
+        !body.is_placed
+            || inbox.arrival().is_some()
+            || inbox.resumption().is_some()
+            || !scenery.colliders.has_scenery(below)
     }
 
     /// Whether a whole step would change nothing but the clock.

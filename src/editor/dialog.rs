@@ -12,7 +12,10 @@ use super::{
     document::{Edited, Source},
     files::{self, RecentFiles},
 };
-use crate::file::{Format, Problems};
+use crate::{
+    file::{Format, Problems},
+    preset::{Preset, built_in},
+};
 
 type Job = Box<dyn FnOnce(&mut World) + Send + Sync>;
 
@@ -86,11 +89,19 @@ pub(super) fn start_empty(world: &mut World) {
     });
 }
 
+/// A built-in preset is tried with the character's own model.
 pub(super) fn open(world: &mut World, name: PathBuf) {
-    discarding(world, move |world| {
-        let result = files::open(world, &name);
-        report(world, result);
+    let is_built_in = name.to_str().and_then(built_in::find).is_some();
+    let edited = Edited::selected(world).filter(|_| is_built_in);
+    let model = edited.as_ref().and_then(|edited| edited.preset().model);
+    let loses_nothing = edited.is_some_and(|it| {
+        it.preset() == Preset { model: model.clone(), ..it.document().source.saved.clone() }
     });
+    let open = move |world: &mut World| {
+        let result = files::open(world, &name, model);
+        report(world, result);
+    };
+    if loses_nothing { open(world) } else { discarding(world, open) }
 }
 
 pub(super) fn choose_and_open(world: &mut World) {

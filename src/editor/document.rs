@@ -247,7 +247,13 @@ impl<'w> Edited<'w> {
 
     /// Becomes another preset, as one step of undo.
     pub fn switch(&mut self, source: Source) {
-        self.step_to(Revision { preset: source.saved.clone(), source: Arc::new(source) }, None);
+        let preset = source.saved.clone();
+        self.switch_to(source, preset);
+    }
+
+    /// Likewise, with some edits already made.
+    pub fn switch_to(&mut self, source: Source, preset: Preset) {
+        self.step_to(Revision { preset, source: Arc::new(source) }, None);
     }
 
     /// Takes a newer state of the same document, from a save or a reload, and keeps unsaved edits.

@@ -11,8 +11,11 @@ use heck::ToTitleCase;
 
 use super::document::{Document, Edited, Source, stamp};
 use crate::{
+    appearance,
     file::{self, Format, Problem, Problems},
     module::ModuleRegistry,
+    player::model::ModelCache,
+    preset::Preset,
 };
 
 const WATCH_EVERY: Duration = Duration::from_millis(250);
@@ -28,12 +31,13 @@ fn remember(world: &mut World, path: Option<PathBuf>) {
     recent.truncate(8);
 }
 
-/// Makes the selected character a built-in preset or a file.
-pub(super) fn open(world: &mut World, name: &Path) -> Result<(), Problems> {
+/// Makes the selected character a built-in preset or a file, with a `model` if that has none.
+pub(super) fn open(world: &mut World, name: &Path, model: Option<appearance::Model>) -> Result<(), Problems> {
     let (source, _) = Source::open(name, world.resource::<ModuleRegistry>(), &mut Vec::new())?;
     remember(world, source.file.as_ref().map(|(path, _)| path.clone()));
     if let Some(mut edited) = Edited::selected(world) {
-        edited.switch(source);
+        let preset = Preset { model: source.saved.model.clone().or(model), ..source.saved.clone() };
+        edited.switch_to(source, preset);
     }
     debug!("opened {}", name.display());
     Ok(())
@@ -71,9 +75,10 @@ fn has_comments(text: &str) -> bool {
 
 /// Writes what differs from the base.
 pub(super) fn save(world: &mut World, path: &Path) -> Result<(), Problems> {
+    let on_disk = ModelCache::on_disk(world);
     let Some(mut edited) = Edited::selected(world) else { return Ok(()) };
     let (registry, mut source, mut preset) =
-        (edited.registry(), (*edited.document().source).clone(), edited.preset());
+        (edited.registry(), (*edited.document().source).clone(), edited.preset().with_paths(on_disk));
     // A file cannot extend itself, so one that replaces its own base stands alone.
     if source
         .files
@@ -97,7 +102,9 @@ pub(super) fn save(world: &mut World, path: &Path) -> Result<(), Problems> {
         .extends
         .as_ref()
         .map(|base| if base.is_absolute() { relative(base, path) } else { base.display().to_string() });
-    let text = preset.changes_from(&source.base, extends.as_deref(), &registry).to_text(Format::of(path)?);
+    let [own, base] = [&preset, &source.base]
+        .map(|it| it.with_paths(|file| appearance::relative(file, &appearance::absolute(path))));
+    let text = own.changes_from(&base, extends.as_deref(), &registry).to_text(Format::of(path)?);
     write_atomically(path, &text)?;
 
     let mut files = Vec::new();

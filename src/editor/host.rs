@@ -5,12 +5,13 @@ use bevy_egui::{EguiContext, PrimaryEguiContext, egui};
 
 use super::{
     dialog, files, panels,
-    selection::{Selection, follow_selection},
+    selection::{Attention, Selection, follow_selection},
 };
 use crate::player::IsTyping;
 
 pub(super) fn plugin(app: &mut App) {
     app.init_resource::<Selection>()
+        .init_resource::<Attention>()
         .init_resource::<panels::inspector::Inspector>()
         .init_resource::<panels::rulebook::LevelNames>()
         .init_resource::<IsTyping>()

@@ -10,6 +10,14 @@ pub(super) struct Selection {
     pub module: Option<&'static str>,
 }
 
+/// What one panel wants another to show.
+#[derive(Resource, Default)]
+pub(super) struct Attention {
+    pub wants_model_card: bool,
+    /// The bone whose row is under the pointer, with its label.
+    pub bone: Option<(Entity, String)>,
+}
+
 /// Keeps a character selected, and has it record what the panels show.
 pub(super) fn follow_selection(
     mut commands: Commands,

@@ -1,5 +1,6 @@
 //! The editor with no window: its real panels under egui_kittest, over its real app.
 
+mod art;
 mod composing;
 mod files;
 mod rewinding;
@@ -8,7 +9,7 @@ mod rules;
 use std::path::Path;
 
 use avian3d::prelude::*;
-use bevy::{prelude::*, time::TimeUpdateStrategy};
+use bevy::{app::Plugins, prelude::*, time::TimeUpdateStrategy};
 use bevy_egui::egui::{self, Key, Modifiers, accesskit::Role};
 use egui_kittest::{Harness, kittest::Queryable};
 
@@ -29,8 +30,17 @@ impl Editor {
     }
 
     fn with(simulator: Simulator, preset: impl AsRef<Path>, settings: Option<&Path>) -> Self {
+        Self::with_plugins((), simulator, preset, settings)
+    }
+
+    fn with_plugins<M>(
+        plugins: impl Plugins<M>,
+        simulator: Simulator,
+        preset: impl AsRef<Path>,
+        settings: Option<&Path>,
+    ) -> Self {
         let mut app = App::new();
-        app.add_plugins((MinimalPlugins, TransformPlugin))
+        app.add_plugins((MinimalPlugins, TransformPlugin, plugins))
             .insert_resource(TimeUpdateStrategy::FixedTimesteps(1));
         let (source, _) = Source::open(preset.as_ref(), simulator.modules(), &mut Vec::new()).unwrap();
         let level = workbench::open_level(Path::new("playground"), simulator.modules()).unwrap();

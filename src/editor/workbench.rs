@@ -5,7 +5,7 @@ mod dock;
 mod figures;
 mod gauges;
 mod layout;
-mod look;
+mod level_art;
 mod preferences;
 mod recorder;
 mod recovery;
@@ -21,12 +21,16 @@ use std::{
 };
 
 use avian3d::prelude::*;
-use bevy::{log::LogPlugin, prelude::*};
+use bevy::{
+    asset::{AssetMetaCheck, UnapprovedPathMode},
+    log::LogPlugin,
+    prelude::*,
+};
 use bevy_egui::{EguiGlobalSettings, EguiPlugin, EguiPrimaryContextPass};
 
-use super::{document::Source, host};
+use super::{document::Source, host, models};
 use crate::{
-    file::Problems,
+    file::{Problems, gltf::Gltf},
     level::{self, Level},
     player::{CharacterCameraPlugin, FigurePlugin},
     plugin::CharacterModulesPlugin,
@@ -42,12 +46,16 @@ pub(crate) enum Refusal {
     NoWindow(&'static str),
 }
 
+/// The files that the editor is asked to start with.
+pub(crate) struct Opening {
+    pub preset: Option<PathBuf>,
+    pub level: Option<PathBuf>,
+    pub model: Option<PathBuf>,
+}
+
 /// Runs the editor until its window is closed.
-pub(crate) fn open(
-    simulator: Simulator,
-    preset: Option<PathBuf>,
-    level: Option<PathBuf>,
-) -> Result<(), Refusal> {
+pub(crate) fn open(simulator: Simulator, Opening { preset, level, model }: Opening) -> Result<(), Refusal> {
+    model.as_deref().map(Gltf::read).transpose().map_err(|problem| Refusal::Input(problem.into()))?;
     let level = staging::open_level(level.as_deref().unwrap_or(Path::new("playground")), simulator.modules())
         .map_err(Refusal::Input)?;
     let preset = preset.unwrap_or_else(|| "retro_platformer".into());
@@ -65,19 +73,19 @@ pub(crate) fn open(
     #[cfg(not(any(target_os = "linux", feature = "linux-gamepad")))]
     app.add_plugins(bevy_gilrs::GilrsPlugin);
     app.world_mut().resource_mut::<EguiGlobalSettings>().auto_create_primary_context = false;
-    app.add_plugins((viewport::plugin, look::plugin)).add_systems(
-        EguiPrimaryContextPass,
-        |world: &mut World| {
-            if let Some(ctx) = host::egui_context(world) {
-                let everywhere = bevy_egui::egui::UiBuilder::new()
-                    .layer_id(bevy_egui::egui::LayerId::background())
-                    .max_rect(ctx.viewport_rect());
-                dock::show(&mut bevy_egui::egui::Ui::new(ctx, "editor".into(), everywhere), world);
-            }
-        },
-    );
+    app.add_plugins(viewport::plugin).add_systems(EguiPrimaryContextPass, |world: &mut World| {
+        if let Some(ctx) = host::egui_context(world) {
+            let everywhere = bevy_egui::egui::UiBuilder::new()
+                .layer_id(bevy_egui::egui::LayerId::background())
+                .max_rect(ctx.viewport_rect());
+            dock::show(&mut bevy_egui::egui::Ui::new(ctx, "editor".into(), everywhere), world);
+        }
+    });
     let folder = dirs::config_dir().map(|folder| folder.join("bevy_character_modules"));
     add_workbench(&mut app, simulator, level, source, folder);
+    if let Some(model) = model {
+        app.add_systems(PostStartup, move |world: &mut World| models::wear(world, model.clone()));
+    }
     app.run();
     Ok(())
 }
@@ -103,6 +111,8 @@ pub(super) fn add_workbench(
         controls::plugin,
         figures::plugin,
         staging::plugin,
+        level_art::plugin,
+        models::watch_files,
     ));
     preferences::load(app, folder.clone());
     recovery::start(app, folder);
@@ -123,7 +133,7 @@ fn windowed_app() -> Result<App, &'static str> {
         .build()
         .disable::<LogPlugin>()
         .set(WindowPlugin { primary_window: Some(window), close_when_requested: false, ..default() })
-        .set(AssetPlugin { watch_for_changes_override: Some(false), ..default() });
+        .set(assets());
     let hook = panic::take_hook();
     panic::set_hook(Box::new(|_| {}));
     let mut app = App::new();
@@ -136,5 +146,15 @@ fn windowed_app() -> Result<App, &'static str> {
             Err("no X11 display can be reached (it needs DISPLAY and libxkbcommon-x11)")
         }
         Err(_) => Err("no display was found"),
+    }
+}
+
+/// The editor has no folder of assets. It opens whatever files its user names.
+pub(super) fn assets() -> AssetPlugin {
+    AssetPlugin {
+        watch_for_changes_override: Some(false),
+        unapproved_path_mode: UnapprovedPathMode::Allow,
+        meta_check: AssetMetaCheck::Never,
+        ..default()
     }
 }

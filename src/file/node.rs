@@ -126,6 +126,11 @@ impl<'a> Node<'a> {
         Self { value, path, ..*self }
     }
 
+    /// Another value, at this place.
+    pub fn with_value(&self, value: &'a Value) -> Self {
+        Self { value, ..self.clone() }
+    }
+
     pub fn report(&self, severity: Severity, message: impl Display) {
         self.findings.add(Problem::new(severity, self.place(), message));
     }

@@ -6,7 +6,8 @@ use super::{Format, Value};
 const LINE_WIDTH: usize = 100;
 
 /// The groups whose keys are a user's names, not fields.
-const BY_NAME: [&str; 7] = ["modules", "meters", "rules", "modifiers", "cost", "drain", "buttons"];
+const BY_NAME: [&str; 9] =
+    ["modules", "meters", "rules", "modifiers", "cost", "drain", "buttons", "clips", "bones"];
 
 impl Value {
     /// The text of a whole file.

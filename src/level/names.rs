@@ -32,8 +32,8 @@ impl<'a> Names<'a> {
                 self.meters.extend(pickup.meters.keys().map(String::as_str));
             }
         }
-        if let Shape::Parts(parts) = &piece.shape {
-            parts.iter().for_each(|part| self.add(part));
+        if let Shape::Parts(import) = &piece.shape {
+            import.pieces().for_each(|part| self.add(part));
         }
     }
 }

@@ -1,5 +1,7 @@
 //! One piece of a level.
 
+use std::sync::Arc;
+
 use avian3d::prelude::*;
 use bevy::prelude::*;
 
@@ -13,7 +15,7 @@ pub(crate) enum Shape {
     Point,
     /// The meshes of a glTF file.
     #[cfg_attr(not(feature = "gltf"), expect(dead_code, reason = "only glTF files have parts"))]
-    Parts(Vec<Piece>),
+    Parts(Arc<Import>),
 }
 
 #[derive(Clone, Debug)]
@@ -27,11 +29,52 @@ pub(crate) struct Piece {
     pub mass: Option<f32>,
     pub remove_at: Option<f64>,
     /// Red, green and blue, from 0 to 1.
-    #[cfg_attr(not(feature = "editor"), expect(dead_code, reason = "only the editor draws"))]
+    #[cfg_attr(not(feature = "editor"), allow(dead_code, reason = "only some builds draw"))]
     pub color: Option<[f32; 3]>,
 }
 
+/// What a glTF file gives a level. A node is known by its place in the scene.
+#[derive(Debug, Default)]
+#[cfg_attr(not(feature = "editor"), allow(dead_code, reason = "only some builds draw, or have Bevy's scene"))]
+pub(crate) struct Import {
+    pub file: String,
+    pub scene: usize,
+    pub parts: Vec<Part>,
+    /// The pose of the node that is marked as the spawn.
+    pub spawn: Option<Transform>,
+    /// What each name and property has made of its node, for people.
+    pub notes: Vec<String>,
+    /// The nodes whose meshes Bevy draws in the wrong place.
+    pub misdrawn: Vec<usize>,
+    /// The nodes with a marker that another under them turns off or changes, each with that marker.
+    pub overridden: Vec<(usize, &'static str)>,
+    #[cfg(feature = "gltf_level")]
+    pub outline: crate::file::gltf::Outline,
+}
+
+#[derive(Debug)]
+#[cfg_attr(not(feature = "editor"), allow(dead_code, reason = "only some builds draw, or have Bevy's scene"))]
+pub(crate) struct Part {
+    pub piece: Piece,
+    pub node: usize,
+    /// For each of its markers, the node that has it: its own, or one above.
+    pub bearers: Vec<usize>,
+    pub has_material: bool,
+}
+
+impl Import {
+    pub fn pieces(&self) -> impl Iterator<Item = &Piece> + Clone {
+        self.parts.iter().map(|part| &part.piece)
+    }
+}
+
 impl Piece {
+    /// Whether a character passes into it.
+    #[cfg(feature = "gltf")]
+    pub fn is_sensor(&self) -> bool {
+        self.markers.iter().any(|placed| placed.marker.is_volume || placed.get::<Sensor>().is_some())
+    }
+
     pub(super) fn new(shape: Shape) -> Self {
         Self {
             name: None,

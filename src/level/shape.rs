@@ -39,7 +39,9 @@ impl Shape {
 
     #[cfg(feature = "gltf")]
     pub(super) fn open(path: &Path, markers: &[Marker], findings: &Findings) -> Option<Self> {
-        findings.note(super::gltf::read(path, markers, findings)).map(Self::Parts)
+        let gltf = findings.note(crate::file::gltf::Gltf::read(path))?;
+        let import = super::gltf::import(&gltf, None, &path.display().to_string(), markers, findings);
+        findings.note(import).map(|import| Self::Parts(import.into()))
     }
 
     #[cfg(not(feature = "gltf"))]

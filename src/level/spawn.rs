@@ -1,4 +1,4 @@
-//! A level in the world: spawning its pieces, and finding where to start.
+//! Spawning the pieces of a level.
 
 use avian3d::prelude::*;
 use bevy::prelude::*;
@@ -47,43 +47,6 @@ impl Level {
         });
         body.id()
     }
-
-    /// Where a character starts: the level's own spot, or else on the ground nearest to the origin.
-    pub(crate) fn start(&self) -> Vec3 {
-        let is_imported = matches!(self.pieces.as_slice(), [Piece { shape: Shape::Parts(_), .. }]);
-        self.spawn.or_else(|| is_imported.then(|| self.ground_near_origin()).flatten()).unwrap_or_default()
-    }
-
-    /// Each collider with its pose at the start.
-    pub(crate) fn colliders(&self) -> impl Iterator<Item = (&Collider, Transform)> + Clone {
-        self.pieces.iter().flat_map(|piece| {
-            let (parts, origin) = match &piece.shape {
-                Shape::Solid(_) | Shape::Point => (std::slice::from_ref(piece), Transform::IDENTITY),
-                Shape::Parts(parts) => (parts.as_slice(), piece.pose),
-            };
-            parts.iter().filter_map(move |part| match &part.shape {
-                Shape::Solid(collider) => Some((collider, origin * part.pose)),
-                Shape::Parts(_) | Shape::Point => None,
-            })
-        })
-    }
-
-    fn ground_near_origin(&self) -> Option<Vec3> {
-        const HIGH: f32 = 1e4;
-        let solids = self.colliders();
-        let centers = solids
-            .clone()
-            .map(|(collider, pose)| collider.aabb(pose.translation, pose.rotation).center().xz());
-        let spiral = (0..400).map(|i| Vec2::from_angle(i as f32 * 2.4) * (i as f32).sqrt());
-        spiral.chain(centers).find_map(|spot| {
-            let from = Vec3::new(spot.x, HIGH, spot.y);
-            let hits = solids.clone().filter_map(|(collider, pose)| {
-                collider.cast_ray(pose.translation, pose.rotation, from, Vec3::NEG_Y, 2.0 * HIGH, true)
-            });
-            let (distance, normal) = hits.min_by(|a, b| a.0.total_cmp(&b.0))?;
-            (normal.y.abs() > 0.9).then(|| from + Vec3::NEG_Y * (distance - 0.01))
-        })
-    }
 }
 
 fn insert_parts(
@@ -104,9 +67,9 @@ fn insert_parts(
             entity.insert(collider.clone());
         }
         Shape::Point => {}
-        Shape::Parts(parts) => {
+        Shape::Parts(import) => {
             entity.with_children(|children| {
-                for part in parts {
+                for part in import.pieces() {
                     // Each part is drawn as the whole is tagged, and avian wants `Sensor` on each collider.
                     let tags = piece.markers.iter().filter(|placed| placed.marker.is_tag());
                     let part =

@@ -4,6 +4,7 @@ use bevy::{
     ecs::{entity::MapEntities, message::MessageRegistry},
     prelude::*,
 };
+use heck::ToSnakeCase;
 use serde::{Serialize, de::DeserializeOwned};
 
 use super::{CharacterView, Emitted, Gait, Marker, Pose, state::StateCodec};
@@ -21,6 +22,18 @@ pub(crate) struct Scaling {
     pub modifier: &'static str,
     pub field: &'static str,
     pub factor: f32,
+}
+
+/// The clip of a model that goes with a phase, a flight or a whole module.
+#[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(not(feature = "model"), allow(dead_code, reason = "only some builds play clips"))]
+pub(crate) struct ClipUse {
+    /// A phase or a flight. Empty for the whole module.
+    pub moment: &'static str,
+    /// Its key, and then other names for it.
+    pub names: Vec<String>,
+    /// Whether it goes on by the distance that the character moves.
+    pub is_stride: bool,
 }
 
 /// What a module brings and what it reads, as its [`declare`](crate::authoring::Module::declare) lists it.
@@ -48,6 +61,7 @@ pub struct Declarations {
     pub(super) pose: Option<Poser>,
     pub(super) phases: Vec<(&'static str, Poser)>,
     pub(super) flights: Vec<(&'static str, Poser)>,
+    pub(super) clips: Vec<ClipUse>,
     pub(super) other_names: &'static [&'static str],
     pub(super) color: Option<[u8; 3]>,
     pub(super) scalings: Vec<Scaling>,
@@ -124,6 +138,41 @@ impl Declarations {
         self.flights.retain(|(known, _)| *known != name);
         self.flights.push((name, pose));
         self
+    }
+
+    /// In this phase or flight, or with `""` whenever the module runs, a model plays the clip that has one of
+    /// these names. The first is its key. Without this, the only name is that of the phase, the flight or the module.
+    pub fn clip(&mut self, moment: &'static str, names: &[&str]) -> &mut Self {
+        self.add_clip(moment, names, false)
+    }
+
+    /// As [`clip`](Self::clip), for one that goes on as the character moves, such as a climb. While that is
+    /// still, a clip of the same name with `_idle` takes its place, if there is one.
+    pub fn stride_clip(&mut self, moment: &'static str, names: &[&str]) -> &mut Self {
+        self.add_clip(moment, names, true)
+    }
+
+    fn add_clip(&mut self, moment: &'static str, names: &[&str], is_stride: bool) -> &mut Self {
+        self.clips.retain(|known| known.moment != moment);
+        self.clips.push(ClipUse {
+            moment,
+            names: names.iter().map(|name| name.to_snake_case()).collect(),
+            is_stride,
+        });
+        self
+    }
+
+    /// Gives each pose that has no clip one of its own name.
+    pub(super) fn complete_clips(&mut self, module: &str) {
+        let module = module.to_snake_case();
+        // A flight that has the module's name only follows it.
+        let flights = self.flights.iter().filter(|(name, _)| self.pose.is_none() || *name != module);
+        let named = self.phases.iter().chain(flights).map(|(name, _)| (*name, *name));
+        for (moment, name) in Vec::from_iter(named.chain(self.pose.map(|_| ("", module.as_str())))) {
+            if self.clips.iter().all(|known| known.moment != moment) {
+                self.clip(moment, &[name]);
+            }
+        }
     }
 
     /// The editor's search finds it by these words too.

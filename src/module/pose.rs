@@ -44,6 +44,19 @@ impl Gait {
     }
 }
 
+/// How a model's hands are put on the character's hold.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Debug)]
+#[non_exhaustive]
+pub enum Grip {
+    /// Side by side, with the fingers over an edge.
+    #[default]
+    Edge,
+    /// Flat on a face, each as high as the pose has it.
+    Face,
+    /// They are left where the pose has them.
+    Free,
+}
+
 /// A pose of a figure that is 1.8 m tall. The default stands straight.
 #[derive(Clone, Copy, Default, PartialEq, Debug)]
 #[non_exhaustive]
@@ -60,6 +73,8 @@ pub struct Pose {
     pub arms: [Limb; 2],
     /// Left and right.
     pub legs: [Limb; 2],
+    /// How its hands are on a hold.
+    pub grip: Grip,
 }
 
 impl Pose {
@@ -101,6 +116,11 @@ impl Pose {
     /// Sets [`Self::bend`].
     pub fn bend(self, bend: f32) -> Self {
         Self { bend, ..self }
+    }
+
+    /// Sets [`Self::grip`].
+    pub fn grip(self, grip: Grip) -> Self {
+        Self { grip, ..self }
     }
 
     /// Stands, walks or runs, and leans into a turn.
@@ -179,11 +199,12 @@ impl Pose {
             bend: self.bend.lerp(other.bend, part),
             arms: limbs(self.arms, other.arms),
             legs: limbs(self.legs, other.legs),
+            grip: if part > 0.0 { other.grip } else { self.grip },
         }
     }
 
     /// Whether the body is visibly lower than it stands.
-    pub(super) fn is_low(view: &CharacterView) -> bool {
+    pub(crate) fn is_low(view: &CharacterView) -> bool {
         view.height < view.standing_height - 0.05
     }
 }

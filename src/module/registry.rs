@@ -89,6 +89,11 @@ impl RegisteredModule {
         self.type_id == TypeId::of::<M>()
     }
 
+    #[cfg(any(feature = "cli", feature = "model"))]
+    pub(crate) fn clips(&self) -> &[super::ClipUse] {
+        &self.declarations.clips
+    }
+
     pub(crate) fn scalings(&self) -> &[Scaling] {
         &self.declarations.scalings
     }
@@ -267,6 +272,7 @@ impl ModuleRegistry {
             declarations.saves::<()>();
         }
         M::declare(&mut declarations);
+        declarations.complete_clips(name);
         if declarations.codec.is_some_and(|codec| codec.type_id != TypeId::of::<M::State>()) {
             return Err("it `saves` another type than its `State`".to_owned());
         }

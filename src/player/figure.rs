@@ -2,6 +2,10 @@
 
 use bevy::prelude::*;
 
+use super::{
+    body::{Body, NeedsStandIn, pose_blend},
+    shadow,
+};
 use crate::module::{CharacterView, Gait, ModuleRegistry, Pose};
 
 /// The height and the hip height of the figure as it is built. It is scaled to its character.
@@ -14,23 +18,29 @@ pub struct FigurePlugin;
 
 impl Plugin for FigurePlugin {
     fn build(&self, app: &mut App) {
-        app.register_type::<Figure>().add_systems(
-            Update,
-            (
-                build.run_if(
-                    resource_exists::<Assets<Mesh>>.and_then(resource_exists::<Assets<StandardMaterial>>),
-                ),
-                pose,
-            )
-                .chain(),
-        );
+        add_to(app);
     }
+}
+
+#[derive(Resource)]
+struct HasFigures;
+
+/// Models need it too, whether or not the game adds the plugin.
+pub(super) fn add_to(app: &mut App) {
+    if app.world().contains_resource::<HasFigures>() {
+        return;
+    }
+    let can_draw = resource_exists::<Assets<Mesh>>.and_then(resource_exists::<Assets<StandardMaterial>>);
+    app.insert_resource(HasFigures)
+        .register_type::<Figure>()
+        .add_systems(Update, (build.run_if(can_draw), pose).chain());
+    shadow::plugin(app);
 }
 
 /// Draws this character as a simple jointed figure. It needs [`FigurePlugin`].
 ///
 /// It is posed from the [`CharacterView`] alone, as a game's own animation would be, in the poses
-/// that the modules declare.
+/// that the modules declare. A [`Model`](crate::art::Model) takes its place once that has loaded.
 #[derive(Component, Reflect, Clone, Debug)]
 #[reflect(Component, Default)]
 #[require(Visibility)]
@@ -61,15 +71,19 @@ struct Skeleton {
 
 fn build(
     mut commands: Commands,
-    figures: Query<(Entity, &Figure), Without<Skeleton>>,
+    figures: Query<(Entity, Option<&Figure>), (Without<Body>, Or<(With<Figure>, With<NeedsStandIn>)>)>,
     mut meshes: ResMut<Assets<Mesh>>,
     mut materials: ResMut<Assets<StandardMaterial>>,
 ) {
     for (character, figure) in &figures {
-        let [shirt, trousers, skin] =
-            [figure.color, Color::srgb(0.15, 0.2, 0.36), Color::srgb(0.95, 0.8, 0.65)].map(|base_color| {
-                materials.add(StandardMaterial { base_color, perceptual_roughness: 0.9, ..default() })
-            });
+        let [shirt, trousers, skin] = [
+            figure.cloned().unwrap_or_default().color,
+            Color::srgb(0.15, 0.2, 0.36),
+            Color::srgb(0.95, 0.8, 0.65),
+        ]
+        .map(|base_color| {
+            materials.add(StandardMaterial { base_color, perceptual_roughness: 0.9, ..default() })
+        });
         let mut parts = Vec::new();
         let mut joint = |parent, x, y| {
             commands.spawn((ChildOf(parent), Transform::from_xyz(x, y, 0.0), Visibility::Inherited)).id()
@@ -120,7 +134,8 @@ fn build(
         for (parent, mesh, material) in parts {
             commands.spawn((ChildOf(parent), Mesh3d(meshes.add(mesh)), MeshMaterial3d(material.clone())));
         }
-        commands.entity(character).insert(Skeleton {
+        commands.entity(character).insert(Body(root));
+        commands.entity(root).insert(Skeleton {
             root,
             hips,
             spine,
@@ -137,15 +152,17 @@ fn pose(
     time: Res<Time<Real>>,
     game_time: Res<Time>,
     registry: Option<Res<ModuleRegistry>>,
-    mut figures: Query<(&CharacterView, &mut Skeleton)>,
+    mut figures: Query<(&ChildOf, &mut Skeleton)>,
+    views: Query<&CharacterView>,
     mut joints: Query<&mut Transform>,
 ) {
     let Some(registry) = registry else { return };
-    for (view, mut skeleton) in &mut figures {
+    for (of, mut skeleton) in &mut figures {
+        let Ok(view) = views.get(of.parent()) else { continue };
         skeleton.gait.advance(view, game_time.delta_secs());
         let wanted = registry.pose(view, skeleton.gait);
         // By the real clock, so that a paused or rewound character takes its pose too.
-        skeleton.pose = skeleton.pose.blend(wanted, 1.0 - ops::exp(-22.0 * time.delta_secs()));
+        skeleton.pose = skeleton.pose.blend(wanted, pose_blend(time.delta_secs()));
         let pose = &skeleton.pose;
         let mut turn = |joint, rotation: Quat| {
             if let Ok(mut transform) = joints.get_mut(joint) {

@@ -10,17 +10,23 @@ use bevy::{
 
 use super::Preset;
 use crate::{
+    appearance::CameraSettings,
     character::{CharacterState, Column, PresetStatus, any_changed},
+    field::Schema,
     module::ModuleRegistry,
     motor::CharacterMotor,
     rulebook::Rulebook,
 };
 
+/// Names that no module can have.
+const MODEL: &str = "(model)";
+const CAMERA: &str = "(camera)";
+
 /// Makes an entity the character that a preset describes, as soon as that has loaded.
 ///
 /// Replace the handle to switch presets. Position, velocity and any state that both presets have
 /// go on. Modules that only the old preset brought are removed; those that the game added stay. The same goes
-/// for the entries of its [`Rulebook`].
+/// for the entries of its [`Rulebook`], its [`Model`](crate::art::Model) and its [`CameraSettings`].
 /// When the file is reloaded, values that were changed on this character are kept.
 #[derive(Component, Reflect, Clone, Debug, Default)]
 #[reflect(Component, Default)]
@@ -53,7 +59,7 @@ fn note_new_handle(mut world: DeferredWorld, context: HookContext) {
 #[derive(Component, Clone)]
 pub(super) struct Applied {
     preset: Arc<Preset>,
-    /// The modules that the character would not have without a preset.
+    /// The parts that the character would not have without a preset.
     /// None if that is all of this preset's.
     brought: Option<Box<[&'static str]>>,
     origin: Origin,
@@ -74,6 +80,16 @@ impl Preset {
         switch(character, Arc::new(self.clone()));
     }
 
+    /// The names of its modules, and of its model and its camera if it has them.
+    fn parts(&self) -> impl Iterator<Item = &'static str> {
+        let others = [self.model.as_ref().map(|_| MODEL), self.camera.as_ref().map(|_| CAMERA)];
+        self.modules.keys().copied().chain(others.into_iter().flatten())
+    }
+
+    fn has_part(&self, name: &str) -> bool {
+        self.parts().any(|part| part == name)
+    }
+
     /// What a character has now. Name, description and unknown modules come from `self`.
     pub(crate) fn as_on(&self, character: EntityRef, registry: &ModuleRegistry) -> Self {
         let modules =
@@ -84,6 +100,8 @@ impl Preset {
                 .map_or_else(|| self.motor.clone(), |motor| registry.motor().read(motor)),
             modules: modules.collect(),
             rulebook: character.get().cloned().unwrap_or_default(),
+            model: character.get().cloned(),
+            camera: character.get::<CameraSettings>().map(|camera| CameraSettings::schema().read(camera)),
             ..self.clone()
         }
     }
@@ -103,16 +121,34 @@ impl Preset {
             }
         }
         merged.rulebook.carry_edits(&before.rulebook, &edited.rulebook);
+        match (&mut merged.model, &before.model, &edited.model) {
+            (Some(merged), Some(before), Some(edited)) => merged.carry_edits(before, edited),
+            (merged, before, edited) if before != edited => merged.clone_from(edited),
+            _ => {}
+        }
+        match (&mut merged.camera, &before.camera, &edited.camera) {
+            (Some(merged), Some(before), Some(edited)) => merged.overlay(&edited.changes_from(before)),
+            (merged, before, edited) if before != edited => merged.clone_from(edited),
+            _ => {}
+        }
         merged
     }
 
-    /// Gives a character these values, and removes the modules that are not here and are `dropped`.
+    /// Gives a character these values, and removes the modules, the model and the camera that are not here and
+    /// are `dropped`.
     pub(crate) fn write_to(&self, character: &mut EntityWorldMut, dropped: impl Fn(&str) -> bool) {
         let registry = character.resource::<ModuleRegistry>().clone();
         ModuleRegistry::write_motor(character, &self.motor);
         if !self.rulebook.is_empty() || character.contains::<Rulebook>() {
             character.insert(self.rulebook.clone());
         }
+        let camera = self.camera.as_ref().map(|values| {
+            let mut camera = CameraSettings::default();
+            Schema::write(&mut camera, values);
+            camera
+        });
+        write_part(character, self.model.clone(), dropped(MODEL));
+        write_part(character, camera, dropped(CAMERA));
         for module in registry.iter() {
             match self.modules.get(module.info().name) {
                 Some(settings) => module.write(character, settings),
@@ -120,6 +156,15 @@ impl Preset {
                 None => {}
             }
         }
+    }
+}
+
+/// One that is the same is left alone, so that nothing takes it for a change.
+fn write_part<C: Component + PartialEq>(character: &mut EntityWorldMut, part: Option<C>, is_dropped: bool) {
+    match part {
+        Some(part) if character.get() != Some(&part) => _ = character.insert(part),
+        None if is_dropped => _ = character.remove::<C>(),
+        _ => {}
     }
 }
 
@@ -148,12 +193,12 @@ fn apply(character: &mut EntityWorldMut, preset: Arc<Preset>, keeps_edits: bool)
         }
     };
     let mut brought = applied.map_or_else(Vec::new, |applied| {
-        applied.brought.map_or_else(|| applied.preset.modules.keys().copied().collect(), Vec::from)
+        applied.brought.map_or_else(|| applied.preset.parts().collect(), Vec::from)
     });
     wanted.write_to(character, |name| brought.contains(&name));
-    brought.retain(|name| wanted.modules.contains_key(name) && now.modules.contains_key(name));
-    brought.extend(wanted.modules.keys().filter(|name| !now.modules.contains_key(*name)));
-    let brought = (!brought.iter().eq(preset.modules.keys())).then(|| brought.into());
+    brought.retain(|name| wanted.has_part(name) && now.has_part(name));
+    brought.extend(wanted.parts().filter(|name| !now.has_part(name)));
+    let brought = (!brought.iter().copied().eq(preset.parts())).then(|| brought.into());
     character.insert(Applied { preset, brought, origin: Origin::Code });
 }
 

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use bevy::prelude::*;
 
 use crate::{
+    appearance::Model,
     field::Settings,
     file::Value,
     module::{ModuleRegistry, RegisteredModule},
@@ -21,6 +22,9 @@ pub struct Preset {
     pub(crate) motor: Settings,
     pub(crate) modules: BTreeMap<&'static str, Settings>,
     pub(crate) rulebook: Rulebook,
+    pub(crate) model: Option<Model>,
+    /// The values of `CameraSettings`.
+    pub(crate) camera: Option<Settings>,
     /// Modules that this app does not know, kept as they were written.
     pub(crate) foreign: BTreeMap<String, Value>,
 }
@@ -59,6 +63,8 @@ impl Preset {
             motor: registry.motor().defaults(),
             modules: default(),
             rulebook: default(),
+            model: None,
+            camera: None,
             foreign: default(),
         }
     }

@@ -2,8 +2,9 @@
 
 use super::Preset;
 use crate::{
+    appearance::{CameraSettings, ModelPatch},
     field::Settings,
-    file::{Findings, Node, Problem, Severity, Value, find_spelling, suggestion},
+    file::{Findings, Node, Problem, Severity, Value, find_spelling, is_same_name, suggestion},
     module::ModuleRegistry,
     rulebook::{Patch, Removal},
 };
@@ -19,15 +20,22 @@ pub(super) struct Layer {
     modules: Vec<(&'static str, Settings)>,
     foreign: Vec<(String, Value)>,
     pub rulebook: Patch,
+    model: Option<ModelPatch>,
+    camera: Option<Settings>,
     /// Each name with its place in the file.
     remove: Vec<(String, String)>,
     is_built_in: bool,
 }
 
 impl Layer {
-    pub fn read(node: &Node, is_built_in: bool, registry: &ModuleRegistry) -> Option<Self> {
+    /// `folder` is where the file's own paths start.
+    pub fn read(node: &Node, folder: &str, is_built_in: bool, registry: &ModuleRegistry) -> Option<Self> {
         let fields = node.document(
-            &[&["name", "description", "extends", "motor", "modules", "remove"][..], &Patch::KEYS].concat(),
+            &[
+                &["name", "description", "extends", "motor", "modules", "model", "camera", "remove"][..],
+                &Patch::KEYS,
+            ]
+            .concat(),
         )?;
         let known = registry.names();
         let unknown = |node: &Node, name: &str| {
@@ -46,6 +54,12 @@ impl Layer {
                 .and_then(|motor| registry.motor().read_file(motor))
                 .unwrap_or_default(),
             rulebook: Patch::read(|key| fields.get(key).cloned(), registry),
+            model: fields.get("model").and_then(|model| ModelPatch::read(model, folder)),
+            // `camera: ()` asks for the defaults.
+            camera: fields
+                .iter()
+                .find(|(key, node)| *key == "camera" && *node.value != Value::Null)
+                .and_then(|(_, camera)| CameraSettings::read_file(camera)),
             is_built_in,
             ..Self::default()
         };
@@ -85,7 +99,15 @@ impl Layer {
         }
         preset.motor.overlay(&self.motor);
         for (name, place) in &self.remove {
-            if !Removal(name).apply_to(&mut preset.rulebook, registry) && registry.get(name).is_none() {
+            let names = |part| {
+                is_same_name(name, part) && registry.get(name).is_none() && !preset.foreign.contains_key(name)
+            };
+            if names("model") {
+                preset.model = None;
+            } else if names("camera") {
+                preset.camera = None;
+            } else if !Removal(name).apply_to(&mut preset.rulebook, registry) && registry.get(name).is_none()
+            {
                 let hint = suggestion(name, &[registry.names(), Removal::known(&preset.rulebook)].concat());
                 findings.add(Problem::new(
                     Severity::UnknownModule,
@@ -97,6 +119,12 @@ impl Layer {
             preset.foreign.remove(name);
         }
         self.rulebook.apply_to(&mut preset.rulebook, registry);
+        if let Some(Err(cause)) = self.model.as_ref().map(|patch| patch.apply_to(&mut preset.model)) {
+            findings.add(Problem::error(format!("{}: model", self.place), cause));
+        }
+        if let Some(changes) = &self.camera {
+            preset.camera.get_or_insert_with(|| CameraSettings::schema().defaults()).overlay(changes);
+        }
         for (name, changes) in &self.modules {
             let defaults = || registry.get(name).map(|module| module.schema().defaults()).unwrap_or_default();
             preset.modules.entry(name).or_insert_with(defaults).overlay(changes);

@@ -43,11 +43,17 @@ impl<'a> Lineage<'a> {
 
     /// Adds the next file, under a name that is the same however it was reached. Returns the
     /// path of its base, relative to it, if one must be fetched.
-    pub fn add(&mut self, identity: String, node: &Node) -> Option<String> {
-        self.add_layer(identity, node, false)
+    pub fn add(&mut self, identity: String, folder: &str, node: &Node) -> Option<String> {
+        self.add_layer(identity, folder, node, false)
     }
 
-    fn add_layer(&mut self, identity: String, node: &Node, is_built_in: bool) -> Option<String> {
+    fn add_layer(
+        &mut self,
+        identity: String,
+        folder: &str,
+        node: &Node,
+        is_built_in: bool,
+    ) -> Option<String> {
         if self.identities.contains(&identity) {
             return self
                 .fail(format!("goes round in a cycle: {} -> {identity}", self.identities.join(" -> ")));
@@ -56,7 +62,7 @@ impl<'a> Lineage<'a> {
             return self.fail(format!("is over the limit of {DEEPEST} bases"));
         }
         self.identities.push(identity);
-        let layer = Layer::read(node, is_built_in, self.registry);
+        let layer = Layer::read(node, folder, is_built_in, self.registry);
         self.is_broken |= layer.is_none();
         self.layers.push(layer?);
         let base = self.layers.last()?.extends.clone()?;
@@ -69,7 +75,7 @@ impl<'a> Lineage<'a> {
 
     fn add_built_in(&mut self, built_in: &BuiltIn) -> Option<String> {
         let value = self.findings.note(file::parse(built_in.name, built_in.text, Format::Ron))?;
-        self.add_layer(built_in.name.to_owned(), &Node::root(&value, built_in.name, self.findings), true)
+        self.add_layer(built_in.name.to_owned(), "", &Node::root(&value, built_in.name, self.findings), true)
     }
 
     /// Notes what is wrong with the last `extends`.
@@ -97,9 +103,11 @@ impl<'a> Lineage<'a> {
                 }
             };
             let identity = path.canonicalize().unwrap_or_else(|_| path.clone()).display().to_string();
-            let Some(base) =
-                self.add(identity, &Node::root(&value, &path.display().to_string(), self.findings))
-            else {
+            let Some(base) = self.add(
+                identity,
+                &path.with_file_name("").to_string_lossy(),
+                &Node::root(&value, &path.display().to_string(), self.findings),
+            ) else {
                 return;
             };
             path = path.with_file_name("").join(base);
@@ -184,7 +192,7 @@ impl Resolved {
             return Self::open(&path, registry, node.findings, &mut Vec::new());
         }
         let mut lineage = Lineage::new(registry, node.findings);
-        if let Some(base) = lineage.add(node.place(), node) {
+        if let Some(base) = lineage.add(node.place(), &folder.to_string_lossy(), node) {
             lineage.follow(folder.join(base), &mut Vec::new());
         }
         lineage.resolve()

@@ -130,7 +130,7 @@ impl PresetLoader {
         let mut missing = None;
         loop {
             let base = match self.read(&files, missing.take())? {
-                Reading::Whole(preset) => return Ok(preset),
+                Reading::Whole(preset) => return Ok(*preset),
                 Reading::Needs(base) => base,
             };
             // Only one that names its source is parsed, since a file's name may have a `#`.
@@ -158,7 +158,8 @@ impl PresetLoader {
         let mut lineage = Lineage::new(&self.registry, &findings);
         let mut base = None;
         for (name, value) in files {
-            base = lineage.add(name.clone(), &Node::root(value, name, &findings));
+            let folder = &name[..name.rfind(['/', '\\']).map_or(0, |slash| slash + 1)];
+            base = lineage.add(name.clone(), folder, &Node::root(value, name, &findings));
         }
         match (base, missing) {
             (_, Some(message)) => lineage.fail(message).unwrap_or(()),
@@ -168,12 +169,12 @@ impl PresetLoader {
         let resolved = lineage.resolve();
         let (resolved, warnings) = findings.conclude(resolved, Severity::UnknownModule)?;
         warnings.iter().for_each(|warning| warn!("{warning}"));
-        Ok(Reading::Whole(resolved.preset))
+        Ok(Reading::Whole(resolved.preset.into()))
     }
 }
 
 enum Reading {
-    Whole(Preset),
+    Whole(Box<Preset>),
     Needs(String),
 }
 

@@ -1,9 +1,18 @@
 //! A preset as the contents of a file.
 
 use super::Preset;
-use crate::file::{VERSION, Value};
+use crate::{
+    appearance::Model,
+    file::{VERSION, Value},
+};
 
 impl Preset {
+    /// The same, with the paths of its model changed.
+    #[cfg(feature = "cli")]
+    pub(crate) fn with_paths(&self, change: impl Fn(&str) -> String) -> Self {
+        Self { model: self.model.as_ref().map(|model| model.with_paths(change)), ..self.clone() }
+    }
+
     /// Every field of every module.
     #[cfg(feature = "cli")]
     pub(crate) fn to_value(&self) -> Value {
@@ -21,7 +30,11 @@ impl Preset {
                 ),
             ]
             .into_iter()
-            .chain(self.rulebook.to_values()),
+            .chain(self.rulebook.to_values())
+            .chain([
+                ("model", self.model.as_ref().map(Model::to_value)),
+                ("camera", self.camera.as_ref().map(crate::field::Settings::to_value)),
+            ]),
         )
     }
 
@@ -55,8 +68,18 @@ impl Preset {
         let mut inherited = base.rulebook.clone();
         lost.iter().for_each(|name| _ = crate::rulebook::Removal(name).apply_to(&mut inherited, registry));
         let (sections, lost_entries) = self.rulebook.changes_from(&inherited, registry);
-        let remove: Vec<Value> =
-            lost.into_iter().chain(lost_entries.iter().map(String::as_str)).map(Value::from).collect();
+        let lost_model = base.model.as_ref().filter(|_| self.model.is_none()).map(|_| "model");
+        let lost_camera = base.camera.as_ref().filter(|_| self.camera.is_none()).map(|_| "camera");
+        let lost = lost.into_iter().chain(lost_entries.iter().map(String::as_str));
+        let remove: Vec<Value> = lost.chain(lost_model).chain(lost_camera).map(Value::from).collect();
+        let model = self.model.as_ref().filter(|_| self.model != base.model).map(Model::to_value);
+        let camera = self.camera.as_ref().filter(|_| self.camera != base.camera).map(|camera| {
+            camera
+                .changes_from(
+                    base.camera.as_ref().unwrap_or(&crate::appearance::CameraSettings::schema().defaults()),
+                )
+                .to_value()
+        });
         let motor = self.motor.changes_from(&base.motor);
         Value::map(
             [
@@ -72,7 +95,11 @@ impl Preset {
             ]
             .into_iter()
             .chain(sections)
-            .chain([("remove", (!remove.is_empty()).then_some(Value::List(remove)))]),
+            .chain([
+                ("model", model),
+                ("camera", camera),
+                ("remove", (!remove.is_empty()).then_some(Value::List(remove))),
+            ]),
         )
     }
 }
@@ -83,6 +110,7 @@ mod tests {
 
     use super::*;
     use crate::{
+        appearance::CameraSettings,
         field::{IntentButton, Schema, Setting, Settings},
         file::Format,
         preset::built_in,
@@ -183,6 +211,11 @@ mod tests {
             );
             let mut preset = Preset { name: text(rng), description: text(rng), ..base.clone() };
             retune(&mut preset.motor, registry.motor(), rng);
+            preset.camera = rng.bool().then(|| CameraSettings::schema().defaults());
+            preset.camera.iter_mut().for_each(|camera| retune(camera, CameraSettings::schema(), rng));
+            let model =
+                Model::new("a b/é.glb").clip_file("run.glb").clip("run", text(rng)).bone("hips", text(rng));
+            preset.model = rng.bool().then(|| Model { turn: rng.bool().then(|| rng.f32()), ..model });
             for module in registry.iter() {
                 let (name, schema) = (module.info().name, module.schema());
                 match rng.u8(..4) {

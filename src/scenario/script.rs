@@ -144,7 +144,7 @@ impl Actor {
 
     fn read(
         node: &Node,
-        spawn: Vec3,
+        spawn: Transform,
         folder: &Path,
         buttons: &[IntentButton],
         registry: &ModuleRegistry,
@@ -166,8 +166,8 @@ impl Actor {
         drop(defined);
         input.sort_by(|a, b| a.at.total_cmp(&b.at));
         Some(Self {
-            at: fields.vector("at").unwrap_or(spawn),
-            facing: fields.direction("facing").unwrap_or(Dir3::NEG_Z),
+            at: fields.vector("at").unwrap_or(spawn.translation),
+            facing: fields.direction("facing").unwrap_or(spawn.forward()),
             up: fields.direction("up").unwrap_or(Dir3::Y),
             input,
             preset: preset?,

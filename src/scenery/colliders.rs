@@ -24,6 +24,10 @@ const TREE_LAG: f64 = 0.5;
 /// Covers the rounding of a static collider's box, in metres.
 const TREE_ROUNDING: f64 = 0.01;
 
+/// Is on a part of the level whose colliders have yet to come.
+#[derive(Component, Default)]
+pub(crate) struct IsLoading;
+
 /// Read access to every collider in the world.
 #[derive(SystemParam)]
 pub(crate) struct Colliders<'w, 's> {
@@ -94,6 +98,22 @@ impl Colliders<'_, '_> {
                 });
                 is_found
             })
+    }
+
+    /// Whether anything solid that is no character may be within `bounds`.
+    pub fn has_scenery(&self, bounds: Bounds) -> bool {
+        let mut is_found = false;
+        for kind in ColliderTreeType::ALL {
+            let tree = self.trees.tree_for_type(kind);
+            tree.aabb_traverse(search_box(bounds, kind).into(), |id| {
+                let is_character = |body| self.characters.contains(body);
+                is_found |= tree
+                    .get_proxy(id)
+                    .is_some_and(|it| !it.is_sensor() && !it.body.is_some_and(is_character));
+                !is_found
+            });
+        }
+        is_found
     }
 
     fn may_hold(&self, kind: ColliderTreeType, layers: LayerMask) -> bool {

@@ -9,7 +9,7 @@ use std::{
 use crate::harness::simulator;
 
 /// From the top down. Each may import only from those after it.
-const LAYERS: [&str; 18] = [
+const LAYERS: [&str; 20] = [
     "cli",
     "editor",
     "palette",
@@ -18,7 +18,9 @@ const LAYERS: [&str; 18] = [
     "plugin",
     "level",
     "player",
+    "rig",
     "preset",
+    "appearance",
     "character",
     "arbiter",
     "rulebook",

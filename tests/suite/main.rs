@@ -1,12 +1,24 @@
 //! The one integration-test binary: each links Bevy.
 
 mod arbiter;
+#[cfg(feature = "editor")]
+mod art {
+    mod cameras;
+    mod found;
+    #[path = "../../../examples/make_art/art/mod.rs"]
+    mod generated;
+    mod headless;
+    mod levels;
+    mod models;
+    mod quirks;
+    mod studio;
+}
 #[cfg(feature = "camera")]
 mod camera;
 mod files {
     mod assets;
     #[cfg(feature = "cli")]
-    mod cli;
+    pub mod cli;
     #[cfg(feature = "gltf")]
     mod gltf;
     mod mutations;

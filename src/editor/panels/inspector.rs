@@ -1,13 +1,13 @@
-//! The inspector: the preset picker, and a card for the motor and each module, meter and modifier.
+//! The inspector: the preset picker, and a card for the motor, each module, the model, the camera, and each meter and modifier.
 
 use bevy::prelude::*;
 use bevy_egui::egui;
 
 use super::{
-    add_module,
+    add_module, camera,
     card::{Card, Request},
     choices::Choices,
-    rule,
+    model, rule,
     rulebook::{self, Entry, LevelNames, Trial, Trials},
     value::Painter,
 };
@@ -243,6 +243,8 @@ impl Cards<'_> {
                 Request::Provide(need) => provide(need, preset, self.base, self.registry),
             }
         }
+        gesture = model::show(ui, world, self.character, preset).or(gesture);
+        gesture = camera::show(ui, preset, self.base, &self.inspector.painter).or(gesture);
         let waiting = world.get_resource::<Trials>().map(|trials| trials.0.as_slice()).unwrap_or_default();
         let summoned = &mut self.inspector.summoned;
         let cards = rulebook::Cards {

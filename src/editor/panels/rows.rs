@@ -32,7 +32,7 @@ pub(super) fn wide_row<T>(
     labelled(ui, 84.0, label.into(), tip, |ui| ui.horizontal_wrapped(content).inner)
 }
 
-fn labelled<T>(
+pub(super) fn labelled<T>(
     ui: &mut egui::Ui,
     width: f32,
     label: RichText,
@@ -94,8 +94,18 @@ pub(super) fn picker<T>(
     name: &str,
     options: impl IntoIterator<Item = (String, T)>,
 ) -> Option<T> {
+    signed_picker(ui, "➕", name, options)
+}
+
+/// As [`picker`], with another sign on it.
+pub(super) fn signed_picker<T>(
+    ui: &mut egui::Ui,
+    sign: &str,
+    name: &str,
+    options: impl IntoIterator<Item = (String, T)>,
+) -> Option<T> {
     let mut picked = None;
-    let menu = ui.menu_button("➕", |ui| {
+    let menu = ui.menu_button(sign, |ui| {
         egui::ScrollArea::vertical().max_height(320.0).show(ui, |ui| {
             for (label, option) in options {
                 picked = ui.button(label).clicked().then_some(option).or(picked.take());

@@ -4,7 +4,10 @@ use bevy::prelude::*;
 use bevy_egui::egui::{self, Align2, Color32, Pos2};
 
 use crate::{
-    editor::selection::Selection,
+    editor::{
+        selection::{Attention, Selection},
+        style::ACCENT,
+    },
     module::{Ink, Sketch},
 };
 
@@ -38,8 +41,17 @@ impl Lens {
         }
     }
 
-    /// What the selected module drew in the last tick.
+    fn draw_bone(&self, world: &World) -> Option<()> {
+        let (bone, label) = world.resource::<Attention>().bone.as_ref()?;
+        let at = self.project(world.get::<GlobalTransform>(*bone)?.translation())?;
+        self.painter.circle(at, 5.0, ACCENT, (2.0, Color32::BLACK));
+        self.tag(at + egui::vec2(12.0, 0.0), Align2::LEFT_CENTER, label, ACCENT, &mut Vec::new());
+        Some(())
+    }
+
+    /// What the selected module drew in the last tick, and the bone that is pointed at.
     pub fn draw_sketch(&self, world: &World) {
+        self.draw_bone(world);
         let Some(sketch) =
             world.resource::<Selection>().character.and_then(|character| world.get::<Sketch>(character))
         else {

@@ -6,16 +6,17 @@ use heck::ToTitleCase;
 
 use super::{preferences::Preferences, recorder::Recorder, staging, timeline};
 use crate::{
+    appearance::{CameraSettings, Perspective},
     editor::{dialog, document::Edited, selection::Selection},
     module::{Intent, ModuleRegistry},
-    player::{CharacterCamera, IsTyping, KeyboardControls, Perspective, ViewDirection, enhanced_input::PAD},
+    player::{CharacterCamera, IsTyping, KeyboardControls, ViewDirection, enhanced_input::PAD},
     preset::built_in,
 };
 
 /// The editor's own keys. One that is bound to the character goes to the character.
 const HOTKEYS: [(KeyCode, &str, fn(&mut World)); 6] = [
     (KeyCode::KeyR, "back to the station", |world| staging::visit(world, None)),
-    (KeyCode::KeyV, "first or third person", switch_perspective),
+    (KeyCode::KeyV, "into first person, and out", switch_perspective),
     (KeyCode::KeyP, "pause", timeline::toggle_pause),
     (KeyCode::KeyB, "back a second", |world| timeline::step(world, -64)),
     (KeyCode::Comma, "back a tick", |world| timeline::step(world, -1)),
@@ -115,12 +116,12 @@ fn rebind(controls: &mut KeyboardControls, index: usize, key: KeyCode) {
 }
 
 fn switch_perspective(world: &mut World) {
+    let own = world.resource::<Selection>().character.and_then(|it| world.get::<CameraSettings>(it));
+    let outside = own.filter(|own| own.view != Perspective::FirstPerson).cloned().unwrap_or_default();
+    let inside = CameraSettings::new(Perspective::FirstPerson);
     for mut camera in world.query::<&mut CharacterCamera>().iter_mut(world) {
-        camera.perspective = if camera.perspective == Perspective::FirstPerson {
-            Perspective::ThirdPerson
-        } else {
-            Perspective::FirstPerson
-        };
+        let is_inside = camera.perspective == Perspective::FirstPerson;
+        camera.take_view(if is_inside { &outside } else { &inside });
     }
 }
 

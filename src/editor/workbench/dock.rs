@@ -9,6 +9,7 @@ use egui_dock::{DockArea, DockState, TabViewer};
 use super::{
     controls, figures,
     layout::{Tab, default_layout},
+    level_art,
     preferences::Preferences,
     scene,
     stage::Stage,
@@ -17,9 +18,13 @@ use super::{
 use crate::editor::{
     dialog::{self, PathRequest},
     document::Edited,
-    host,
+    host, models,
     panels::{inspector, menu, verdicts},
     selection::Selection,
+};
+use crate::{
+    file::gltf::{Gltf, is_gltf},
+    rig::{Content, content_of},
 };
 
 struct Panels<'w>(&'w mut World);
@@ -87,6 +92,9 @@ fn menus(ui: &mut egui::Ui, world: &mut World) {
                 "",
             );
         }
+        if ui.button("Open a model…").clicked() {
+            models::choose(world);
+        }
         if ui.button("Quit").clicked() {
             quit(world);
         }
@@ -96,6 +104,7 @@ fn menus(ui: &mut egui::Ui, world: &mut World) {
         let preferences = world.resource_mut::<Preferences>().into_inner();
         ui.checkbox(&mut preferences.shows_trail, "Trail");
         ui.checkbox(&mut preferences.shows_arc, "Jump arc");
+        ui.checkbox(&mut preferences.shows_colliders, level_art::SWITCH);
         ui.separator();
         for tab in Tab::CLOSABLE {
             let place = preferences.layout.find_tab(&tab);
@@ -158,10 +167,22 @@ fn follow_window(world: &mut World) {
     }
     for dropped in drain::<FileDragAndDrop>(world) {
         if let FileDragAndDrop::DroppedFile { path_buf: path, .. } = dropped {
-            let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
-            let is_level = name.contains(".level.") || name.ends_with(".glb") || name.ends_with(".gltf");
-            if is_level { open_level(world, path) } else { dialog::open(world, path) }
+            take_file(world, path);
         }
+    }
+}
+
+fn take_file(world: &mut World, path: PathBuf) {
+    if !is_gltf(&path) {
+        let is_level =
+            path.file_name().unwrap_or_default().to_string_lossy().to_lowercase().contains(".level.");
+        return if is_level { open_level(world, path) } else { dialog::open(world, path) };
+    }
+    match Gltf::read(&path).map(|gltf| content_of(&gltf)) {
+        Ok(Content::Level) => open_level(world, path),
+        Ok(Content::Character) => models::wear_or_take_clips(world, path),
+        Ok(Content::Clips) => models::take_clips(world, path),
+        Err(problem) => dialog::report(world, Err(problem.into())),
     }
 }
 

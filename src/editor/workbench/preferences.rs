@@ -18,6 +18,8 @@ pub(in crate::editor) struct Preferences {
     pub keys: KeyboardControls,
     pub shows_trail: bool,
     pub shows_arc: bool,
+    /// A glTF level is drawn as its colliders.
+    pub shows_colliders: bool,
     recent: Vec<PathBuf>,
     pub layout: DockState<Tab>,
 }
@@ -28,6 +30,7 @@ impl Default for Preferences {
             keys: default(),
             shows_trail: true,
             shows_arc: true,
+            shows_colliders: false,
             recent: default(),
             layout: default_layout(),
         }

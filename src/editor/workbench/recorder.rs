@@ -12,7 +12,7 @@ use avian3d::prelude::*;
 use bevy::{app::FixedMain, ecs::schedule::SingleThreadedExecutor, prelude::*};
 
 use super::{
-    look,
+    level_art,
     stage::{Stage, selected_index},
 };
 use crate::{
@@ -344,7 +344,7 @@ fn restore(world: &mut World, tick: u64) {
             .filter(|(_, piece)| piece.remove_at.is_some_and(|time| time >= still.clock.0))
         {
             if !world.query::<&LevelPiece>().iter(world).any(|piece| piece.0 == index) {
-                level.spawn_piece(index, world, &mut look::add_look);
+                level.spawn_piece(index, world, &mut level_art::add_look);
             }
         }
         world.insert_resource(still.clock);

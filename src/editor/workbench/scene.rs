@@ -1,9 +1,9 @@
-//! The Scene panel: the characters, and the level's stations.
+//! The Scene panel: the characters, the level's stations, and what was made of its glTF files.
 
 use bevy::prelude::*;
 use bevy_egui::egui;
 
-use super::{stage::Stage, staging};
+use super::{level_art, stage::Stage, staging};
 use crate::editor::{dialog, document::Edited, selection::Selection};
 
 pub(super) fn show(ui: &mut egui::Ui, world: &mut World) {
@@ -49,4 +49,5 @@ pub(super) fn show(ui: &mut egui::Ui, world: &mut World) {
             }
         }
     });
+    level_art::show(ui, world);
 }

@@ -12,6 +12,8 @@ pub(in crate::editor) struct Stage {
     pub characters: Vec<Entity>,
     /// The station that was last visited.
     pub station: Option<usize>,
+    /// The level's own, which may have taken a search.
+    pub(super) start: Transform,
     /// The height under which a character has fallen off the world.
     pub(super) abyss: f32,
 }
@@ -20,7 +22,7 @@ impl Stage {
     /// Where characters start and respawn.
     pub fn home(&self) -> (Vec3, Dir3) {
         let station = self.station.and_then(|index| self.level.stations.get(index));
-        station.map_or_else(|| (self.level.start(), Dir3::NEG_Z), |station| (station.at, station.facing))
+        station.map_or((self.start.translation, self.start.forward()), |station| (station.at, station.facing))
     }
 }
 

@@ -6,22 +6,25 @@ use avian3d::prelude::*;
 use bevy::prelude::*;
 
 use super::{
-    look,
+    level_art,
     recorder::Recorder,
     stage::{Stage, selected_index},
 };
 use crate::{
+    appearance::{CameraSettings, Perspective},
     arbiter::Verdicts,
     editor::{
         document::{Document, Edited, Source},
-        panels::rulebook::{LevelNames, Trials},
+        panels::{
+            camera::usual_view,
+            rulebook::{LevelNames, Trials},
+        },
         selection::Selection,
     },
-    field::Setting,
     file::{Findings, Problems, Severity},
     level::{Level, LevelPiece},
     module::{CharacterEvent, CharacterMessage, CharacterView, Emitted, ModuleRegistry, Slot},
-    player::{CharacterCamera, Figure, Perspective, ViewDirection},
+    player::{CharacterCamera, Figure, ViewDirection},
     preset::Preset,
     rulebook::RuleEvent,
     scenario::Actor,
@@ -32,7 +35,9 @@ use crate::{
 const ABYSS: f32 = 15.0;
 
 pub(super) fn plugin(app: &mut App) {
-    app.add_systems(Update, (respawn_fallen, follow_with_camera, log_states, log_rule_events));
+    app.add_systems(Update, (respawn_fallen, follow_with_camera, log_states, log_rule_events))
+        // After a camera has got its own values back from settings that are gone.
+        .add_systems(Last, take_usual_view);
 }
 
 /// A character, apart from its entity.
@@ -51,13 +56,15 @@ pub(in crate::editor) fn open_level(path: &Path, registry: &ModuleRegistry) -> R
 
 pub(super) fn begin(world: &mut World, level: Level, source: Source) {
     world.spawn(CharacterCamera { sensitivity: 0.0, ..default() });
+    let start = level.start();
     let cast = Cast {
         preset: source.saved.clone(),
         document: Document::new(source),
-        at: level.start(),
-        facing: Dir3::NEG_Z,
+        at: start.translation,
+        facing: start.forward(),
     };
     build(world, Arc::new(level), vec![cast], 0);
+    look_along(world, start.forward());
 }
 
 /// Starts the level and the recording again, with the characters where they are.
@@ -67,10 +74,15 @@ pub(super) fn restart(world: &mut World) {
 
 pub(super) fn change_level(world: &mut World, level: Level) {
     world.resource_mut::<Stage>().station = None;
+    level_art::read_again(&level, world);
+    let start = level.start();
     rebuild(world, |old, cast, _| {
-        cast.iter_mut().enumerate().for_each(|(index, one)| one.at = level.start() + Vec3::X * index as f32);
+        for (index, one) in cast.iter_mut().enumerate() {
+            (one.at, one.facing) = (start * (Vec3::X * index as f32), start.forward());
+        }
         *old = Arc::new(level);
     });
+    look_along(world, start.forward());
 }
 
 /// Adds a character beside the selected one, and selects it.
@@ -116,7 +128,7 @@ fn rebuild(world: &mut World, change: impl FnOnce(&mut Arc<Level>, &mut Vec<Cast
 
 fn build(world: &mut World, level: Arc<Level>, cast: Vec<Cast>, selected: usize) {
     for index in 0..level.pieces.len() {
-        level.spawn_piece(index, world, &mut look::add_look);
+        level.spawn_piece(index, world, &mut level_art::add_look);
     }
     let (mut actors, mut characters) = (Vec::new(), Vec::new());
     for (index, Cast { document, preset, at, facing }) in cast.into_iter().enumerate() {
@@ -134,10 +146,11 @@ fn build(world: &mut World, level: Arc<Level>, cast: Vec<Cast>, selected: usize)
         characters.push(character);
     }
     world.flush();
+    let start = level.start();
     let lowest = level
         .colliders()
         .map(|(collider, pose)| collider.aabb(pose.translation, pose.rotation).min.y)
-        .fold(level.start().y, f32::min);
+        .fold(start.translation.y, f32::min);
     world.resource_mut::<Selection>().character = characters.get(selected).copied();
     let names = level.names();
     let [meters, modifiers] =
@@ -148,7 +161,7 @@ fn build(world: &mut World, level: Arc<Level>, cast: Vec<Cast>, selected: usize)
     world.insert_resource(Recorder::new(actors));
     world.resource_mut::<Time<Virtual>>().unpause();
     let station = world.get_resource::<Stage>().and_then(|stage| stage.station);
-    world.insert_resource(Stage { level, characters, station, abyss: lowest - ABYSS });
+    world.insert_resource(Stage { level, characters, station, start, abyss: lowest - ABYSS });
 }
 
 /// Takes the selected character to a station, or back to the last one.
@@ -158,8 +171,12 @@ pub(super) fn visit(world: &mut World, station: Option<usize>) {
     let (home, index) = (stage.home(), selected_index(world));
     world.resource_mut::<Recorder>().teleport(index, home);
     world.resource_mut::<Time<Virtual>>().unpause();
-    for mut camera in world.query::<&mut CharacterCamera>().iter_mut(world) {
-        camera.yaw = ops::atan2(-home.1.x, -home.1.z).to_degrees();
+    look_along(world, home.1);
+}
+
+fn look_along(world: &mut World, way: Dir3) {
+    for mut camera in world.query::<&mut CharacterCamera>().iter_mut(world).filter(|it| !it.is_fixed()) {
+        camera.yaw = ops::atan2(-way.x, -way.z).to_degrees();
     }
 }
 
@@ -171,29 +188,22 @@ fn respawn_fallen(stage: Res<Stage>, mut recorder: ResMut<Recorder>, positions: 
     }
 }
 
-/// A preset that faces the look is seen from its eyes, until the user says otherwise.
-fn follow_with_camera(
-    selection: Res<Selection>,
-    documents: Query<&Document>,
+fn follow_with_camera(selection: Res<Selection>, mut camera: Single<&mut CharacterCamera>) {
+    camera.target = selection.character.unwrap_or(camera.target);
+}
+
+/// A preset with no camera of its own starts in the view that suits it, until the user says otherwise.
+fn take_usual_view(
+    documents: Query<(&Document, Has<CameraSettings>)>,
     mut camera: Single<&mut CharacterCamera>,
-    mut faced_look: Local<bool>,
+    mut last: Local<Option<Perspective>>,
 ) {
-    let Some((character, document)) =
-        selection.character.and_then(|character| Some((character, documents.get(character).ok()?)))
-    else {
-        return;
-    };
-    camera.target = character;
-    let faces_look = document
-        .source
-        .saved
-        .modules
-        .values()
-        .any(|values| matches!(values.get("facing"), Some(Setting::Choice(choice)) if choice == "Look"));
-    if std::mem::replace(&mut *faced_look, faces_look) != faces_look {
-        camera.perspective = if faces_look { Perspective::FirstPerson } else { Perspective::ThirdPerson };
-        camera.pitch = if faces_look { 0.0 } else { -15.0 };
+    let Ok((document, has_settings)) = documents.get(camera.target) else { return };
+    let usual = (!has_settings).then(|| usual_view(&document.source.saved));
+    if let Some(view) = usual.filter(|_| *last != usual) {
+        camera.take_view(&CameraSettings::new(view));
     }
+    *last = usual;
 }
 
 /// With `RUST_LOG=bevy_character_modules=debug`, says what the characters do.

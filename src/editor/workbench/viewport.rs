@@ -18,10 +18,11 @@ use heck::ToTitleCase;
 
 use super::{controls, figures::Figures, gauges, preferences::Preferences, recorder::Recorder, stage::Stage};
 use crate::{
+    appearance::Perspective,
     character::CharacterState,
     editor::{panels::sketch::Lens, selection::Selection, style::state_color},
     module::{CharacterView, ModuleRegistry},
-    player::{CharacterCamera, Perspective},
+    player::{CharacterCamera, model::ModelStatus},
 };
 
 /// How far the trail reaches back, in ticks.
@@ -39,7 +40,7 @@ pub(super) fn plugin(app: &mut App) {
     app.insert_resource(ClearColor(Color::srgb(0.53, 0.7, 0.87)))
         .insert_resource(GlobalAmbientLight { brightness: 500.0, ..default() })
         .add_systems(PostStartup, set_up)
-        .add_systems(Update, (draw_paths, hide_own_body));
+        .add_systems(Update, draw_paths);
 }
 
 fn set_up(
@@ -85,7 +86,8 @@ pub(super) fn show(ui: &mut egui::Ui, world: &mut World) {
     let scroll = if response.hovered() { ui.input(|input| input.smooth_scroll_delta.y) } else { 0.0 };
     for mut camera in world.query::<&mut CharacterCamera>().iter_mut(world) {
         camera.turn(Vec2::new(response.drag_delta().x, response.drag_delta().y) * 0.3);
-        camera.distance = (camera.distance * ops::exp(-scroll / 300.0)).clamp(1.5, 40.0);
+        let (nearest, furthest) = (camera.distance.min(1.0), camera.distance.max(40.0));
+        camera.distance = (camera.distance * ops::exp(-scroll / 300.0)).clamp(nearest, furthest);
     }
     let painter = ui.painter_at(rect);
     if let Some((image, texture, sharpness)) = world
@@ -150,6 +152,18 @@ fn overlay(lens: &Lens, world: &World, eye: Vec3) {
         Color32::from_gray(225),
         taken,
     );
+
+    let character = world.resource::<Selection>().character;
+    if character.and_then(|character| world.get(character)) == Some(&ModelStatus::Failed) {
+        let note = "The model cannot be shown. Its card in the inspector says why.";
+        lens.tag(
+            rect.center_top() + egui::vec2(0.0, 40.0),
+            Align2::CENTER_TOP,
+            note,
+            Color32::from_rgb(255, 150, 140),
+            taken,
+        );
+    }
 
     let nearest = stage
         .level
@@ -224,23 +238,9 @@ fn draw_paths(
 
     let Ok((body, view)) = characters.get(stage.characters[index]) else { return };
     let running = figures.measured.iter().flat_map(|measured| &measured.jumps).find(|jump| jump.range > 0.1);
-    let shows_arc = preferences.shows_arc && camera.perspective == Perspective::ThirdPerson;
+    let shows_arc = preferences.shows_arc && camera.perspective != Perspective::FirstPerson;
     if let Some(jump) = running.filter(|_| shows_arc && view.grounded && !recorder.is_rewound()) {
         let place = |point: &Vec2| body.translation + body.forward() * point.x + body.up() * point.y;
         gizmos.linestrip(jump.path.iter().map(place), Color::srgba(1.0, 1.0, 1.0, 0.55));
-    }
-}
-
-fn hide_own_body(
-    camera: Single<(&CharacterCamera, &Transform)>,
-    mut bodies: Query<(Entity, &Transform, &CharacterView, &mut Visibility)>,
-) {
-    let (camera, eye) = *camera;
-    for (character, body, view, mut visibility) in &mut bodies {
-        let axis = Segment3d::new(body.translation, body.translation + view.up * view.height);
-        let is_in_body = eye.translation.distance(axis.closest_point(eye.translation)) < view.radius + 0.2;
-        let is_hidden =
-            character == camera.target && (camera.perspective == Perspective::FirstPerson || is_in_body);
-        visibility.set_if_neq(if is_hidden { Visibility::Hidden } else { Visibility::Inherited });
     }
 }

@@ -11,17 +11,17 @@ use tempfile::TempDir;
 
 use crate::harness::*;
 
-struct Outcome {
-    code: i32,
-    out: String,
-    errors: String,
+pub struct Outcome {
+    pub code: i32,
+    pub out: String,
+    pub errors: String,
 }
 
 fn tool() -> Command {
     Command::new(env!("CARGO_BIN_EXE_character-modules"))
 }
 
-fn run_in(folder: &Path, arguments: &[&str]) -> Outcome {
+pub fn run_in(folder: &Path, arguments: &[&str]) -> Outcome {
     let output = tool().current_dir(folder).env_remove("DISPLAY").args(arguments).output().unwrap();
     Outcome {
         code: output.status.code().unwrap(),

@@ -9,17 +9,15 @@ use bevy::{
     render::render_resource::{Extent3d, TextureDimension, TextureFormat},
 };
 
-use crate::{
-    level::{Piece, Shape},
-    module::MarkerLook,
-};
+use super::piece::{Piece, Shape};
+use crate::module::MarkerLook;
 
 /// A chequer of 1 m squares, to judge distances by.
 #[derive(Resource)]
 struct Chequer(Handle<Image>);
 
-pub(super) fn plugin(app: &mut App) {
-    app.add_systems(PreStartup, |mut commands: Commands, mut images: ResMut<Assets<Image>>| {
+impl FromWorld for Chequer {
+    fn from_world(world: &mut World) -> Self {
         let pixels = [255, 232, 232, 255].into_iter().flat_map(|grey| [grey, grey, grey, 255]).collect();
         let size = Extent3d { width: 2, height: 2, depth_or_array_layers: 1 };
         let mut image =
@@ -30,13 +28,18 @@ pub(super) fn plugin(app: &mut App) {
             address_mode_v,
             ..ImageSamplerDescriptor::nearest()
         });
-        commands.insert_resource(Chequer(images.add(image)));
-    });
+        Self(world.resource_mut::<Assets<Image>>().add(image))
+    }
 }
 
 /// Gives a piece its look, if there is anything to draw with.
-pub(super) fn add_look(entity: &mut EntityWorldMut, piece: &Piece) {
-    let Some(chequer) = entity.get_resource::<Chequer>().map(|chequer| chequer.0.clone()) else { return };
+pub(crate) fn add_look(entity: &mut EntityWorldMut, piece: &Piece) {
+    let world = entity.world();
+    if !(world.contains_resource::<Assets<StandardMaterial>>() && world.contains_resource::<Assets<Image>>())
+    {
+        return;
+    }
+    let chequer = entity.world_scope(|world| world.get_resource_or_init::<Chequer>().0.clone());
     entity.insert(Visibility::default());
     let collider = match &piece.shape {
         Shape::Solid(collider) => collider,
