@@ -10,11 +10,14 @@
 
 mod check;
 mod listing;
+mod map;
 mod measure;
 mod output;
 mod plot;
+mod reach;
 mod reference;
 mod simulate;
+mod tune;
 
 use std::{
     io::{self, BufWriter, ErrorKind, Write},
@@ -74,7 +77,14 @@ enum Command {
         /// Write JSON
         #[arg(long)]
         json: bool,
+        /// Write the scenario that proves each gap and ledge into a folder
+        #[arg(long, value_name = "FOLDER")]
+        proofs: Option<PathBuf>,
     },
+    /// Change a preset as little as will give it some figures
+    Tune(tune::Arguments),
+    /// Find where a character can get to in a level, and check the level's goals
+    Reach(reach::Arguments),
     /// List the modules with slot, priority, needs and fields
     Modules {
         /// Write JSON
@@ -102,7 +112,11 @@ pub fn run(setup: impl Fn(&mut App) + Send + Sync + 'static) -> ExitCode {
         Some(Command::Simulate { scenario, verdicts, plot }) => {
             simulate::run(&simulator, &scenario, verdicts, plot.as_deref(), out)
         }
-        Some(Command::Measure { presets, json }) => measure::run(&simulator, &presets, json, out),
+        Some(Command::Measure { presets, json, proofs }) => {
+            measure::run(&simulator, &presets, json, proofs.as_deref(), out)
+        }
+        Some(Command::Tune(arguments)) => tune::run(&simulator, &arguments, out),
+        Some(Command::Reach(arguments)) => reach::run(&simulator, &arguments, out),
         Some(Command::Modules { docs: Some(folder), .. }) => {
             reference::write_pages(simulator.modules(), &folder)
         }
@@ -120,7 +134,7 @@ pub fn run(setup: impl Fn(&mut App) + Send + Sync + 'static) -> ExitCode {
     ExitCode::FAILURE
 }
 
-const WITHOUT_A_WINDOW: &str = "`check`, `simulate`, `measure` and `modules` work without one";
+const WITHOUT_A_WINDOW: &str = "`check`, `simulate`, `measure` and the other commands work without one";
 
 #[cfg(feature = "editor")]
 fn open_editor(

@@ -1,12 +1,18 @@
 //! The editor's panels, for use in a game, and the editor itself.
 
+mod actions;
+mod catalogue;
 mod dialog;
+mod disk;
 mod document;
 mod files;
+mod history;
 mod host;
+mod level_document;
 mod models;
 mod panels;
 mod selection;
+mod source;
 mod style;
 #[cfg(test)]
 mod tests;
@@ -39,6 +45,7 @@ impl Plugin for CharacterEditorPlugin {
 }
 
 fn show_windows(ctx: &egui::Context, world: &mut World) {
+    style::add_icons(ctx);
     let screen = ctx.content_rect();
     egui::Window::new("Character")
         .default_pos([screen.right() - 360.0, 10.0])
@@ -47,7 +54,8 @@ fn show_windows(ctx: &egui::Context, world: &mut World) {
             panels::characters::picker(ui, world);
             egui::MenuBar::new().ui(ui, |ui| {
                 panels::menu::file_menu(ui, world, |_, _| {});
-                panels::menu::edit_menu(ui, world);
+                panels::menu::edit_menu(ui, world, &[], false);
+                ui.menu_button("Help", |ui| panels::help::menu(ui, world));
             });
             panels::inspector::show(ui, world);
         });
@@ -58,8 +66,12 @@ fn show_windows(ctx: &egui::Context, world: &mut World) {
         .show(ctx, |ui| panels::verdicts::show(ui, world));
     let mut cameras = world.query_filtered::<(&Camera, &GlobalTransform), With<Camera3d>>();
     if let Some((camera, transform)) = cameras.iter(world).find(|(camera, _)| camera.is_active) {
-        panels::sketch::Lens::new(camera, transform, ctx.layer_painter(egui::LayerId::background()))
-            .draw_sketch(world);
+        panels::sketch::Lens::new(
+            camera.clip_from_view(),
+            transform.compute_transform(),
+            ctx.layer_painter(egui::LayerId::background()),
+        )
+        .draw_sketch(world);
     }
     host::end_frame(ctx, world);
 }

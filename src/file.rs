@@ -8,6 +8,8 @@ mod packing;
 #[cfg(any(feature = "cli", test))]
 mod pretty;
 mod problem;
+#[cfg(feature = "cli")]
+mod saving;
 mod text;
 mod value;
 
@@ -18,6 +20,8 @@ pub(crate) use node::{Node, find_spelling, is_same_name, near_miss, suggestion};
 pub(crate) use packing::{pack, unpack};
 pub(crate) use problem::{Findings, Severity};
 pub use problem::{Problem, Problems};
+#[cfg(feature = "cli")]
+pub(crate) use saving::{relative, write_atomically};
 #[cfg(feature = "editor")]
 pub(crate) use text::read_bytes;
 pub(crate) use text::{Format, decode, parse, read_value};

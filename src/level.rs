@@ -1,8 +1,11 @@
 //! Levels as files give them: pieces, shapes, markers by name, and glTF.
 
+#[cfg(feature = "editor")]
+pub(crate) mod draft;
 mod drive;
 #[cfg(feature = "gltf")]
 mod gltf;
+mod goal;
 mod hull;
 mod layout;
 #[cfg(all(feature = "gltf_level", feature = "figure"))]
@@ -15,6 +18,7 @@ mod scene;
 mod shape;
 mod spawn;
 mod start;
+mod station;
 
 pub(crate) use drive::plugin;
 pub(crate) use layout::Level;

@@ -78,6 +78,7 @@
 //! | add an ability | [`authoring`], [`declaring`], [`parts`] |
 //! | talk to an ability | [`messaging`] |
 //! | test it without a window | [`scenario`] |
+//! | tune it to a gap, or test where it can go in a level | [`analysis`] |
 //!
 //! # Features
 //!
@@ -157,6 +158,7 @@ pub use scenery::PoseHistory;
 #[doc = include_str!("../README.md")]
 #[doc = include_str!("../docs/game.md")]
 #[doc = include_str!("../docs/art.md")]
+#[doc = include_str!("../docs/reach.md")]
 #[doc = include_str!("../docs/rules.md")]
 #[doc = include_str!("../docs/write-a-module.md")]
 #[doc = include_str!("../docs/stepper.md")]
@@ -239,7 +241,7 @@ pub mod declaring {
 /// What the built-in modules are made of, for a game's own.
 pub mod parts {
     pub use crate::{
-        module::parts::*,
+        module::{Miss, parts::*},
         modules::climbing::{
             grip, ledge,
             route::{Leg, Route},
@@ -303,6 +305,26 @@ pub mod art {
     pub use crate::player::Shadow;
     #[cfg(feature = "model")]
     pub use crate::player::model::{ModelRig, ModelStatus, OwnAnimation, PlayClip};
+}
+
+/// Tuning a preset to the figures that a level needs, and finding where it can go in one.
+///
+/// Both start from a [`Simulator`](scenario::Simulator), as measuring does.
+///
+/// ```no_run
+/// use bevy_character_modules::{analysis::ReachOptions, scenario::Simulator};
+///
+/// let simulator = Simulator::default();
+/// let hero = simulator.open_preset("assets/hero.preset.ron")?;
+/// let reach = simulator.reach("assets/keep.level.ron", &hero, &ReachOptions::default())?;
+/// assert!(reach.is_as_expected());
+/// # Ok::<(), bevy_character_modules::scenario::Problems>(())
+/// ```
+pub mod analysis {
+    pub use crate::search::{
+        Cancel, Change, Outcome, TuneError, Tuned, Tuning,
+        reach::{GoalReport, Opened, Progress, Reach, ReachOptions, Route},
+    };
 }
 
 /// Knowing when a character has its preset.

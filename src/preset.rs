@@ -3,6 +3,8 @@
 mod apply;
 mod asset;
 pub(crate) mod built_in;
+#[cfg(feature = "editor")]
+mod compare;
 mod layer;
 mod lineage;
 mod loader;

@@ -17,13 +17,11 @@
 mod names;
 mod script;
 mod simulation;
-#[cfg(feature = "editor")]
+#[cfg(feature = "cli")]
 mod write;
 
-pub(crate) use script::Actor;
-#[cfg(feature = "editor")]
-pub(crate) use script::InputEntry;
 pub use script::Scenario;
+pub(crate) use script::{Actor, InputEntry};
 pub use simulation::{Frame, Simulation, Simulator};
 
 pub use crate::{

@@ -45,10 +45,10 @@ pub struct AirMove {
     #[reflect(@Field::ACCELERATION)]
     pub overspeed_drag: f32,
     /// Under thrust control, the speed sideways with the stick fully to one side.
-    #[reflect(@Field::SPEED)]
+    #[reflect(@Field::SPEED.unused_while("control", &["Direct"]))]
     pub side_speed: f32,
     /// How fast the body turns toward the stick.
-    #[reflect(@Field::TURN_RATE)]
+    #[reflect(@Field::TURN_RATE.unused_while("facing", &["Look"]))]
     pub turn_rate: f32,
     /// What the body faces.
     pub facing: Facing,
@@ -135,7 +135,10 @@ impl Module for AirMove {
             ctx.blocked_by().filter(|hit| hit.normal.dot(ctx.up()) > 0.05 && ctx.upward_speed() <= 0.0)
         {
             let outward = ctx.horizontal(slope.normal).normalize_or_zero();
-            steered -= outward * (steered - velocity).dot(outward).min(0.0);
+            // What is left of a sideways brake may lead downhill, and must add no speed.
+            let fastest = steered.length().max(velocity.length());
+            steered =
+                (steered - outward * (steered - velocity).dot(outward).min(0.0)).clamp_length_max(fastest);
         }
         self.nudge_round_corner(ctx);
         ctx.fly(steered);

@@ -111,7 +111,9 @@ impl Module for Dash {
 
     fn can_start(&self, memory: &Memory, ctx: &Context) -> Result<(), Reason> {
         require(ctx.pressed(IntentButton::DASH), "dash was not pressed")?;
-        require(ctx.has_passed(self.cooldown, memory.ended_at), "within Cooldown")?;
+        require(ctx.has_passed(self.cooldown, memory.ended_at), "within Cooldown").map_err(|reason| {
+            ctx.miss(reason, || Miss::by(self.cooldown - ctx.since(memory.ended_at), "{} s too soon"))
+        })?;
         if ctx.is_grounded() {
             require(self.on_ground, "on the ground")
         } else {

@@ -84,7 +84,9 @@ impl Module for Dive {
     fn can_start(&self, (): &(), ctx: &Context) -> Result<(), Reason> {
         require(ctx.pressed(IntentButton::ATTACK), "attack was not pressed")?;
         require(ctx.flight().allows(Flight::DIVE), "this flight allows no dive")?;
-        require(ctx.horizontal_velocity().length() >= self.min_speed, "slower than Min Speed")
+        require(ctx.horizontal_velocity().length() >= self.min_speed, "slower than Min Speed").map_err(
+            |reason| ctx.miss(reason, || Miss::too_slow(self.min_speed - ctx.horizontal_velocity().length())),
+        )
     }
 
     fn enter(&self, (): &mut (), (): (), ctx: &mut Context) {

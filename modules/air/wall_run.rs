@@ -113,7 +113,10 @@ impl Module for WallRun {
         in_air(ctx)?;
         let least = self.min_speed.max(0.1);
         let may_differ = || ctx.drift() != Vec3::ZERO || ctx.is_near(self.reach, Solid::has_moved);
-        require(ctx.horizontal_velocity().length() >= least || may_differ(), "slower than Min Speed")?;
+        require(ctx.horizontal_velocity().length() >= least || may_differ(), "slower than Min Speed")
+            .map_err(|reason| {
+                ctx.miss(reason, || Miss::too_slow(least - ctx.horizontal_velocity().length()))
+            })?;
         let stick = ctx.stick_direction().ok_or("the stick is not along the run")?;
         let wall = ctx.wall_beside(self.reach).ok_or("no wall within Reach")?;
         let velocity = ctx.horizontal(ctx.velocity_relative_to(&wall.hit.solid));

@@ -25,7 +25,7 @@ pub struct PlatformRide {
     /// How much of the platform's velocity is kept on leaving it.
     pub keep_velocity: KeptVelocity,
     /// How long that velocity is remembered, so that a late jump still gets it.
-    #[reflect(@Field::SECONDS)]
+    #[reflect(@Field::SECONDS.unused_while("keep_velocity", &["None"]))]
     pub memory: f32,
 }
 
@@ -80,7 +80,12 @@ impl Module for PlatformRide {
     type Found = ();
 
     fn declare(declarations: &mut Declarations) {
-        declarations.marker(Marker::new::<Conveyor>("conveyor").color([0.25, 0.7, 0.65, 1.0]));
+        declarations.marker(
+            Marker::new::<Conveyor>("conveyor")
+                .piece(r#"(shape: {"Box": [3, 0.15, 8]}, conveyor: [0, 0, -3])"#)
+                .look(MarkerLook::Arrows)
+                .color([0.25, 0.7, 0.65, 1.0]),
+        );
         declarations.saves::<Memory>().other_names(&["moving platform", "elevator", "lift", "conveyor"]);
     }
 

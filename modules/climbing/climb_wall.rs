@@ -148,9 +148,12 @@ impl Module for ClimbWall {
             return self.take_over(&from, ctx).ok_or("no wall ahead within Reach");
         }
         grip::is_not_thrown(ctx, self.speed)?;
-        let wall = ctx
-            .wall(direction, ctx.motor().height / 2.0, self.reach, grip::HEAD_ON)
-            .ok_or("no wall ahead within Reach")?;
+        let wall =
+            ctx.wall(direction, ctx.motor().height / 2.0, self.reach, grip::HEAD_ON).ok_or_else(|| {
+                ctx.miss("no wall ahead within Reach", || {
+                    ctx.beyond_reach(direction, ctx.motor().height / 2.0, self.reach)
+                })
+            })?;
         let behind_trim = || {
             self.face()
                 .marked_at(center(ctx), wall.hit.normal, ctx)

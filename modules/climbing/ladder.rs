@@ -126,7 +126,9 @@ impl Module for Ladder {
     fn declare(declarations: &mut Declarations) {
         Exits::declare(declarations);
         Route::declare(declarations);
-        let marker = Marker::new::<LadderSurface>("ladder").named_by_word();
+        let marker = Marker::new::<LadderSurface>("ladder")
+            .piece(r#"(shape: {"Box": [0.8, 4, 0.1]}, tags: ["ladder"])"#)
+            .named_by_word();
         declarations.marker(marker.color([0.55, 0.3, 0.12, 1.0]).look(MarkerLook::Rungs));
         declarations.button(IntentButton::SPRINT).saves::<Memory>();
         declarations
@@ -181,6 +183,10 @@ impl Module for Ladder {
             let behind = ctx.horizontal(head.point - ctx.feet()).dot(rails.front);
             if !(-ctx.girth()..=rails.depth + ctx.girth() + self.mount_reach(ctx)).contains(&behind) {
                 return Err("no ladder within Reach");
+            }
+            // A stick that was reversed during the pull-up would have it flicker on top.
+            if ctx.is_running("GroundMove") && ctx.just_started() && !ctx.is_requested() {
+                return Err("has only just got onto its feet");
             }
             return Ok((
                 head,

@@ -155,6 +155,9 @@ impl Module for LedgeGrab {
         self.catch(ctx, has_let_go, NO_WALL, Some(self.low_probe), |direction, fallen| {
             let wall = ctx.wall(direction, self.low_probe - fallen, self.reach, grip::HEAD_ON);
             ctx.label_probe("Low Probe");
+            if wall.is_none() {
+                ctx.miss(NO_WALL, || ctx.beyond_reach(direction, self.low_probe - fallen, self.reach));
+            }
             wall
         })
     }

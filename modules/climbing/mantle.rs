@@ -105,7 +105,8 @@ impl Module for Mantle {
         }
         // The whole body feels for it, since a table has no wall under its top.
         let reach = direction * (self.reach - ctx.motor().skin).max(0.005);
-        ctx.sweep(reach).ok_or("nothing within Reach")?;
+        let too_far = || ctx.beyond_reach(direction, lowest, self.reach);
+        ctx.sweep(reach).ok_or_else(|| ctx.miss("nothing within Reach", too_far))?;
         let wall = ctx.wall_ahead(ctx.feet(), reach).ok_or("not facing a wall")?;
         if direction.angle_between(-wall.outward).to_degrees() > grip::HEAD_ON {
             return Err("not facing a wall");

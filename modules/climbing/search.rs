@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 
 use bevy::prelude::*;
-use bevy_character_modules::{authoring::*, declaring::*};
+use bevy_character_modules::{authoring::*, declaring::*, parts::Miss};
 
 /// The kind of a hold on the edge of a top.
 pub const KIND: &str = "ledge";
@@ -164,7 +164,7 @@ impl Search {
         let is_blocked = !is_clear(reach);
         ctx.label_probe("High Probe");
         if is_blocked {
-            return Err(BLOCKED);
+            return Err(ctx.miss(BLOCKED, || self.too_high(ctx, high)));
         }
         let top = self.top_between(ctx, high, self.distances[0], reach).or_else(|reason| {
             let further = is_clear(reach + SECOND_LOOK)
@@ -173,6 +173,26 @@ impl Search {
         })?;
         may_hold(ctx, &top.solid)?;
         Ok(self.lip_of(ctx, &top, offset))
+    }
+
+    /// How far the top is over the high probe, at `high`. The probe is raised until it is clear.
+    fn too_high(&self, ctx: &Context, high: Vec3) -> Option<Miss> {
+        /// In metres.
+        const RUNG: f32 = 0.25;
+        const RUNGS: u8 = 20;
+        let mut reach = self.distances[1] + self.depth;
+        for rung in 1..=RUNGS {
+            let (rise, inward) = (RUNG * f32::from(rung), -self.outward);
+            let from = high + ctx.up() * rise;
+            match ctx.ray(from, inward * (reach + RUNG * Wall::MAX_LEAN)) {
+                Some(wall) => reach = wall.distance + self.depth,
+                None => {
+                    let top = ctx.ray(from + inward * (reach - LAST_PROBE), -ctx.up() * rise)?;
+                    return Miss::by(rise - top.distance, "the top is {} m too high");
+                }
+            }
+        }
+        None
     }
 
     /// The outermost top, from `near` to `far` in from the axis, that has no higher one behind it.
@@ -187,8 +207,11 @@ impl Search {
             let Some(hit) = ctx.wide_ray(from, down).filter(|hit| hit.distance > 0.0) else { continue };
             let top = match ctx.slope(hit.normal) <= self.max_slope + 0.01 {
                 true if ctx.height_of(hit.point) >= lowest => Ok(hit),
-                true => Err("the ledge is too low"),
-                false => Err("the top is too steep"),
+                true => Err(ctx
+                    .miss("the ledge is too low", || Miss::by(lowest - ctx.height_of(hit.point), "by {} m"))),
+                false => Err(ctx.miss("the top is too steep", || {
+                    Miss::by(ctx.slope(hit.normal) - self.max_slope, "by {}°")
+                })),
             };
             let is_behind_shelf =
                 |outer: Hit| top.is_ok() && (hit.point - outer.point).dot(hit.normal) > SHELF;

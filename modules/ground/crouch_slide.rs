@@ -60,7 +60,9 @@ impl Module for CrouchSlide {
         // Only the speed that it came with counts, and none that it has gained since.
         let has_come = ctx.within(0.0, crouched_at) || ctx.within(ctx.dt(), ctx.landing().at);
         require(has_come, "was crouching already")?;
-        require(ctx.velocity().length() >= self.min_speed.max(0.1), "slower than Min Speed")?;
+        require(ctx.velocity().length() >= self.min_speed.max(0.1), "slower than Min Speed").map_err(
+            |reason| ctx.miss(reason, || Miss::too_slow(self.min_speed - ctx.velocity().length())),
+        )?;
         dwell.may_start(ctx)
     }
 

@@ -28,7 +28,7 @@ pub struct GroundMove {
     #[reflect(@Field::ACCELERATION)]
     pub braking: f32,
     /// How fast the body turns toward the stick.
-    #[reflect(@Field::TURN_RATE.group("Turning"))]
+    #[reflect(@Field::TURN_RATE.group("Turning").unused_while("facing", &["Look"]))]
     pub turn_rate: f32,
     /// What the body faces.
     pub facing: Facing,

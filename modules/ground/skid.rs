@@ -53,7 +53,12 @@ impl Module for Skid {
 
     fn can_start(&self, dwell: &Dwell, ctx: &Context) -> Result<(), Reason> {
         on_ground(ctx)?;
-        require(ctx.velocity().length() >= self.min_speed.max(0.1), "slower than Min Speed")?;
+        let lack = || {
+            Miss::too_slow(self.min_speed - ctx.velocity().length())
+                .filter(|_| self.is_reversed(ctx) == Some(true))
+        };
+        require(ctx.velocity().length() >= self.min_speed.max(0.1), "slower than Min Speed")
+            .map_err(|reason| ctx.miss(reason, lack))?;
         require(self.is_reversed(ctx) == Some(true), "the stick is not reversed")?;
         dwell.may_start(ctx)
     }

@@ -60,7 +60,9 @@ impl Module for Backflip {
         jump_pressed(ctx)?;
         require(ctx.is_running("Crouch"), "not crouching")?;
         on_ground(ctx)?;
-        require(ctx.velocity().length() <= self.max_speed, "faster than Max Speed")
+        require(ctx.velocity().length() <= self.max_speed, "faster than Max Speed").map_err(|reason| {
+            ctx.miss(reason, || Miss::by(ctx.velocity().length() - self.max_speed, "{} m/s too fast"))
+        })
     }
 
     fn enter(&self, (): &mut (), (): (), ctx: &mut Context) {

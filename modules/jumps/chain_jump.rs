@@ -96,7 +96,9 @@ impl Module for ChainJump {
     fn can_start(&self, (): &(), ctx: &Context) -> Result<Self::Found, Reason> {
         require(ctx.pressed_within(self.buffer_time, IntentButton::JUMP), "jump was not pressed")?;
         on_ground(ctx)?;
-        require(ctx.within(self.window, ctx.landing().at), "past Window")?;
+        require(ctx.within(self.window, ctx.landing().at), "past Window").map_err(|reason| {
+            ctx.miss(reason, || Miss::too_late(ctx.since(ctx.landing().at) - self.window))
+        })?;
         let speed = ctx.velocity().length();
         match ctx.landing().flight {
             Jump::FLIGHT => Ok((
@@ -106,7 +108,9 @@ impl Module for ChainJump {
             Self::DOUBLE if speed > self.triple_min_speed => {
                 Ok((Flight::new(Self::TRIPLE).forbidding(&[Flight::HANG]), self.triple_height))
             }
-            Self::DOUBLE => Err("too slow for a triple"),
+            Self::DOUBLE => {
+                Err(ctx.miss("too slow for a triple", || Miss::too_slow(self.triple_min_speed - speed)))
+            }
             _ => Err("the last flight was no single or double jump"),
         }
     }

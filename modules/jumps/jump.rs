@@ -1,5 +1,5 @@
 use bevy::prelude::*;
-use bevy_character_modules::{authoring::*, declaring::*};
+use bevy_character_modules::{authoring::*, declaring::*, parts::Miss};
 
 /// Jumps from the ground: high while the button is held, low when it is tapped.
 ///
@@ -78,7 +78,13 @@ impl Module for Jump {
         }
         let just_walked_off =
             *ctx.flight() == Flight::FALL && ctx.within(self.coyote_time, ctx.grounded_at());
-        (ctx.is_grounded() || just_walked_off).then_some(()).ok_or("in the air, past Coyote Time")
+        let late = || {
+            Miss::too_late(ctx.since(ctx.grounded_at()) - self.coyote_time)
+                .filter(|_| *ctx.flight() == Flight::FALL)
+        };
+        (ctx.is_grounded() || just_walked_off)
+            .then_some(())
+            .ok_or_else(|| ctx.miss("in the air, past Coyote Time", late))
     }
 
     fn enter(&self, (): &mut (), (): (), ctx: &mut Context) {

@@ -75,6 +75,7 @@ impl Module for LongJump {
         jump_pressed(ctx)?;
         require(ctx.is_running("CrouchSlide"), "not in a crouch slide")?;
         require(ctx.velocity().length() > self.min_speed, "slower than Min Speed")
+            .map_err(|reason| ctx.miss(reason, || Miss::too_slow(self.min_speed - ctx.velocity().length())))
     }
 
     fn enter(&self, (): &mut (), (): (), ctx: &mut Context) {

@@ -121,14 +121,19 @@ impl Module for WallJump {
 impl WallJump {
     fn recent_hit(&self, wall: Option<Wall>, ctx: &Context) -> Result<(Vec3, Vec3), Reason> {
         let is_fresh = |hit: &WallHit| hit.at >= ctx.flight_start() && ctx.within(self.window, hit.at);
-        let hit = ctx.wall_hit().filter(is_fresh).ok_or("hit no wall within Window")?;
+        let late = || Miss::too_late(ctx.since(ctx.wall_hit()?.at) - self.window);
+        let hit =
+            ctx.wall_hit().filter(is_fresh).ok_or_else(|| ctx.miss("hit no wall within Window", late))?;
         // The hit may have been on trim, which faces another way than its wall.
         let behind = wall.map(|wall| wall.hit.normal).filter(|normal| normal.dot(hit.normal) > 0.3);
         let normal = behind.unwrap_or(hit.normal);
         require(normal.dot(ctx.up()).abs() <= Wall::MAX_LEAN, "hit no wall within Window")?;
         let (outward, came) = (ctx.horizontal(normal).normalize(), ctx.horizontal(hit.velocity));
-        require(came.length() > self.min_speed, "hit the wall below Min Speed")?;
-        require(degrees_between(came, -outward) <= self.max_angle, "hit the wall beyond Max Angle")?;
+        require(came.length() > self.min_speed, "hit the wall below Min Speed")
+            .map_err(|reason| ctx.miss(reason, || Miss::too_slow(self.min_speed - came.length())))?;
+        let excess = degrees_between(came, -outward) - self.max_angle;
+        require(excess <= 0.0, "hit the wall beyond Max Angle")
+            .map_err(|reason| ctx.miss(reason, || Miss::by(excess, "by {}°")))?;
         Ok((outward, came))
     }
 }

@@ -48,7 +48,9 @@ impl Exit {
                 let tread = ctx.wide_ray(wall.hit.point + offset * ctx.girth() + lift, -2.0 * lift);
                 tread.is_none_or(|tread| tread.distance > 0.0 && ctx.is_floor(tread.normal))
             };
-            !wall.hit.is_flat()
+            // What has just stopped the body is no step, however it looks.
+            ctx.blocked_by().is_none()
+                && !wall.hit.is_flat()
                 && ctx.sweep_from(ctx.feet() + lift, ctx.height(), past_step).is_none()
                 && [0.5 * direction, 0.65 * direction + 0.3 * direction.cross(ctx.up())]
                     .into_iter()

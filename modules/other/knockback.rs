@@ -67,7 +67,11 @@ impl Module for Knockback {
     type Found = Option<Vec3>;
 
     fn declare(declarations: &mut Declarations) {
-        declarations.marker(Marker::new::<LaunchPad>("launch").color([1.0, 0.35, 0.6, 1.0]));
+        declarations.marker(
+            Marker::new::<LaunchPad>("launch")
+                .piece(r#"(shape: {"Cylinder": [1, 0.1]}, launch: [0, 20, 0])"#)
+                .color([1.0, 0.35, 0.6, 1.0]),
+        );
         declarations.saves::<Memory>().other_names(&["launch pad", "jump pad", "spring", "impulse", "stun"]);
         declarations.flight(Self::KNOCKED, Pose::fall).flight(Self::LAUNCHED, Pose::fall);
         declarations.phase(Self::STUNNED, |_, _| {

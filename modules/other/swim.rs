@@ -100,8 +100,13 @@ impl Module for Swim {
     type Found = ();
 
     fn declare(declarations: &mut Declarations) {
-        declarations
-            .marker(Marker::new::<Water>("water").volume().named_by_word().color([0.1, 0.45, 0.85, 0.55]));
+        declarations.marker(
+            Marker::new::<Water>("water")
+                .piece(r#"(shape: {"Box": [6, 2, 6]}, tags: ["water"])"#)
+                .volume()
+                .named_by_word()
+                .color([0.1, 0.45, 0.85, 0.55]),
+        );
         declarations.button(IntentButton::JUMP).button(IntentButton::CROUCH).button(IntentButton::SPRINT);
         declarations.saves::<Dwell>().other_names(&["water"]);
         declarations.flight(Self::FLIGHT, Pose::fall).flight(Self::LEAP, Pose::fall);

@@ -46,7 +46,13 @@ impl Module for WindDrift {
     type Found = ();
 
     fn declare(declarations: &mut Declarations) {
-        declarations.marker(Marker::new::<Wind>("wind").zone().color([0.8, 0.95, 1.0, 0.22]).replaceable());
+        declarations.marker(
+            Marker::new::<Wind>("wind")
+                .piece(r#"(shape: {"Box": [4, 4, 4]}, wind: [4, 0, 0])"#)
+                .zone()
+                .color([0.8, 0.95, 1.0, 0.22])
+                .replaceable(),
+        );
         declarations.saves::<Self::State>().other_names(&["updraft", "fan", "current"]);
     }
 

@@ -30,9 +30,10 @@ pub struct Crouch {
     #[reflect(@Field::PLAIN.group("Ducking by itself"))]
     pub auto: bool,
     /// How far ahead a gap is noticed.
-    #[reflect(@Field::BODY_LENGTH)]
+    #[reflect(@Field::BODY_LENGTH.unused_while("auto", &["false"]))]
     pub look_ahead: f32,
     /// The collision layers that are ducked under.
+    #[reflect(@Field::PLAIN.unused_while("auto", &["false"]))]
     pub auto_layers: LayerMask,
 }
 

@@ -35,22 +35,22 @@ pub struct CameraSettings {
     /// From where the character is seen.
     pub view: Perspective,
     /// How far from the character it is, in every view but first person.
-    #[reflect(@Field::METRES.max(1000.0))]
+    #[reflect(@Field::METRES.max(1000.0).unused_while("view", &["FirstPerson"]))]
     pub distance: f32,
     /// The angle from the bottom of the picture to its top.
     #[reflect(@Field::DEGREES.min(1.0).max(170.0))]
     pub field_of_view: f32,
     /// How far it trails the character in time. More is smoother, and less is tighter.
-    #[reflect(@Field::SECONDS.max(10.0).group("Following"))]
+    #[reflect(@Field::SECONDS.max(10.0).group("Following").unused_while("view", &["FirstPerson"]))]
     pub lag: f32,
     /// How far ahead of a running character it looks.
-    #[reflect(@Field::METRES.max(100.0))]
+    #[reflect(@Field::METRES.max(100.0).unused_while("view", &["FirstPerson"]))]
     pub look_ahead: f32,
     /// In third person, the time that it takes to swing round behind a running character. At 0 it never does.
-    #[reflect(@Field::SECONDS.max(100.0))]
+    #[reflect(@Field::SECONDS.max(100.0).unused_while("view", &["FirstPerson", "Side", "TopDown"]))]
     pub recentre: f32,
     /// From the side and from above, its turn to the left from -Z.
-    #[reflect(@Field::DEGREES.min(-360.0).max(360.0).group("Angle"))]
+    #[reflect(@Field::DEGREES.min(-360.0).max(360.0).group("Angle").unused_while("view", &["ThirdPerson", "FirstPerson"]))]
     pub yaw: f32,
     /// Its tilt upward. If it is not set, each view has its own.
     #[reflect(@Field::DEGREES.min(-90.0))]

@@ -8,7 +8,7 @@ use super::{
     modified::Modified,
     plan::Plan,
     roster::{Entry, Roster},
-    verdict::{Ruling, Verdict, Verdicts},
+    verdict::{Detail, Ruling, Verdict, Verdicts},
 };
 use crate::{
     module::{CharacterEvent, Context, Flight, ModuleInfo, Reason, Running, Slot, Status},
@@ -26,7 +26,7 @@ pub(crate) struct Arbiter<'a> {
     pub(super) modified: &'a mut Option<Box<Modified>>,
     /// One for each entry that is present, or empty if nobody asked.
     rulings: &'a mut [Ruling],
-    pub(super) details: &'a mut [String],
+    pub(super) details: &'a mut [Detail],
     /// The entry whose probes are drawn.
     watched: Option<usize>,
     /// The modules that the game has asked for in this tick.
@@ -45,8 +45,8 @@ impl<'a> Arbiter<'a> {
                     priority: entry.priority,
                     verdict: entry.unmet_need.map_or(Verdict::Disabled, Verdict::MissingNeed),
                 }));
-                details.resize(plan.roster.rules.len(), String::new());
-                details.iter_mut().for_each(String::clear);
+                details.resize_with(rulings.len(), Detail::default);
+                details.iter_mut().for_each(Detail::clear);
                 (rulings, details)
             });
         Self {
@@ -309,6 +309,10 @@ impl<'a> Arbiter<'a> {
         ctx.is_drawing.set(self.watched == Some(index));
         let entry = &self.roster.entries[index];
         let status = entry.module.tick(&mut self.states[entry.state], ctx);
+        if !self.rulings.is_empty() {
+            // What it has looked for as it ran is no reason of the next module's.
+            ctx.take_miss("");
+        }
         if status == Status::Done {
             self.rule(index, if is_new(entry.info, ctx) { Verdict::Fired } else { Verdict::Ended });
             self.stop(index, ctx);
@@ -389,7 +393,7 @@ impl<'a> Arbiter<'a> {
     fn rule(&mut self, index: usize, verdict: Verdict) {
         if let Some(ruling) = self.rulings.get_mut(index) {
             ruling.verdict = verdict;
-            self.details.get_mut(index).into_iter().for_each(String::clear);
+            self.details.get_mut(index).into_iter().for_each(Detail::clear);
         }
     }
 
@@ -397,7 +401,7 @@ impl<'a> Arbiter<'a> {
     fn rule_out(&mut self, index: usize, reason: Reason, ctx: &Context) {
         if !self.rulings.is_empty() {
             self.rule(index, Verdict::NotEligible(reason));
-            self.explain(index, ctx);
+            self.explain(index, reason, ctx);
         }
     }
 }

@@ -6,7 +6,7 @@ use bevy::math::Vec3;
 
 use super::{decide::Arbiter, modified::Modified};
 use crate::{
-    module::{Context, Slot},
+    module::{Context, Reason, Slot},
     rulebook::{Ledger, Refusal},
 };
 
@@ -100,12 +100,15 @@ impl<'a> Arbiter<'a> {
         }
     }
 
-    /// Records the names and figures, if it is a rule that has refused a module.
-    pub(super) fn explain(&mut self, index: usize, ctx: &Context) {
-        if let Err(refusal) = self.admit(index, ctx)
-            && let Some((modified, detail)) = self.modified.as_ref().zip(self.details.get_mut(index))
-        {
-            let _ = write!(detail, "{}", modified.ledger.describe(refusal));
+    /// Records the names and figures of a refusal: a rule's, or the module's own.
+    pub(super) fn explain(&mut self, index: usize, reason: Reason, ctx: &Context) {
+        let (admitted, miss) = (self.admit(index, ctx), ctx.take_miss(reason));
+        let Some(detail) = self.details.get_mut(index) else { return };
+        if let Some((refusal, modified)) = admitted.err().zip(self.modified.as_ref()) {
+            let _ = write!(detail.text, "{}", modified.ledger.describe(refusal));
+        } else if let Some(miss) = miss {
+            let _ = write!(detail.text, "{reason}: {miss}");
+            detail.miss = Some(miss);
         }
     }
 }

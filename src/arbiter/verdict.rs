@@ -5,7 +5,7 @@ use std::fmt;
 use bevy::prelude::*;
 use heck::ToTitleCase;
 
-use crate::module::{ModuleInfo, Reason};
+use crate::module::{Miss, ModuleInfo, Reason};
 
 /// What the arbiter made of one module in one tick.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -60,8 +60,22 @@ pub struct Ruling {
 #[derive(Component, Clone, Debug, Default)]
 pub struct Verdicts {
     pub(super) rulings: Vec<Ruling>,
-    /// One for each ruling, if the character has rules. Most are empty.
-    pub(super) details: Vec<String>,
+    /// One for each ruling.
+    pub(super) details: Vec<Detail>,
+}
+
+/// The names and figures of a verdict. Most have none.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Detail {
+    pub text: String,
+    pub miss: Option<Miss>,
+}
+
+impl Detail {
+    pub fn clear(&mut self) {
+        self.text.clear();
+        self.miss = None;
+    }
 }
 
 impl Verdicts {
@@ -75,10 +89,18 @@ impl Verdicts {
         self.iter().find(|ruling| ruling.module.name == module).map(|ruling| ruling.verdict)
     }
 
-    /// Why a module's rule keeps it from running, if it does, with names and figures: "needs 40 stamina,
-    /// has 12".
+    /// Why a module does not run, with names and figures, if there are any. It is from a rule, "needs 40 stamina,
+    /// has 12", or from a [`Miss`], "high probe hits the wall: the top is 0.50 m too high".
     pub fn detail(&self, module: &str) -> Option<&str> {
-        let (_, detail) = self.iter().zip(&self.details).find(|(ruling, _)| ruling.module.name == module)?;
-        Some(detail.as_str()).filter(|detail| !detail.is_empty())
+        Some(self.detail_of(module)?.text.as_str()).filter(|text| !text.is_empty())
+    }
+
+    #[cfg(feature = "editor")]
+    pub(crate) fn miss(&self, module: &str) -> Option<Miss> {
+        self.detail_of(module)?.miss
+    }
+
+    fn detail_of(&self, module: &str) -> Option<&Detail> {
+        self.details.get(self.iter().position(|ruling| ruling.module.name == module)?)
     }
 }

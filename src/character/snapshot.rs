@@ -212,6 +212,14 @@ impl CharacterSnapshot {
         self.published.collect(&mut self.seen, None, |command| self.state.inbox.post(command));
     }
 
+    /// Another snapshot's character and state, with the tunables of this one.
+    #[cfg(feature = "editor")]
+    pub(crate) fn in_place_of(&self, other: &Self) -> Self {
+        let mut state = self.state.clone();
+        state.restore(&other.state);
+        Self { state, ..other.clone() }
+    }
+
     /// The time on the character's own clock.
     pub(super) fn clock(&self) -> f64 {
         self.state.board.now.0

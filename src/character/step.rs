@@ -13,7 +13,8 @@ use super::{
 use crate::{
     arbiter::{Arbiter, Verdicts},
     module::{
-        CharacterEvent, CharacterView, Context, Emissions, Intent, Letter, Notes, Sketch, Slot, Status,
+        CharacterEvent, CharacterView, Context, Emissions, Intent, Letter, Missed, Notes, Sketch, Slot,
+        Status,
     },
     motor::{Mover, Report},
     rulebook::{Modifiers, Pickup, RuleEvent},
@@ -78,6 +79,7 @@ pub(super) fn step<'a>(
         }
     }
     let growth = plan.follow_modifiers(board, &mut body.motor);
+    let missed = if verdicts.is_some() { Missed::Nothing } else { Missed::Unasked };
     let arbiter = &mut Arbiter::new(plan, verdicts, sketch.as_ref().map(|sketch| sketch.module));
     let ctx = &mut Context {
         mover: Mover::new(body, &mut out.report, surroundings, dt),
@@ -92,6 +94,7 @@ pub(super) fn step<'a>(
         emissions: &mut out.emissions,
         strokes: RefCell::new(sketch.as_mut().map(|sketch| sketch.start()).unwrap_or_default()),
         is_drawing: false.into(),
+        missed: missed.into(),
     };
     let ran = ctx.board.running;
 
@@ -111,10 +114,13 @@ pub(super) fn step<'a>(
     inbox.clear();
 
     arbiter.observe(ctx);
+    ctx.notes.waiting_to_convey = Some(Vec3::ZERO);
     let are_passives_resting = arbiter.run_passives(ctx);
+    let blown = ctx.notes.waiting_to_convey.take().filter(|velocity| *velocity != Vec3::ZERO);
     arbiter.decide(Slot::Carry, ctx);
     ctx.mover.follow_drift();
     ctx.mover.depenetrate();
+    blown.into_iter().for_each(|velocity| ctx.convey(velocity));
     arbiter.enforce_veto(ctx);
     arbiter.decide(Slot::Stance, ctx);
     ctx.mover.resize(ctx.notes.stance_height.unwrap_or(ctx.motor().height));

@@ -193,8 +193,13 @@ impl DetachedStepper {
         self.scratch.outbox.emissions.since(0)
     }
 
-    /// Puts a collider of the copy somewhere, as if it had always been there.
-    pub(crate) fn put(&mut self, collider: Entity, position: Vec3) {
-        Arc::make_mut(&mut self.scenery).put(collider, position);
+    /// Makes a collider of the copy an upright box, as if it had always been that.
+    pub(crate) fn put(&mut self, collider: Entity, center: Vec3, size: Vec3) {
+        Arc::make_mut(&mut self.scenery).put(collider, center, size);
+    }
+
+    /// Takes a body out of the copy.
+    pub(crate) fn remove(&mut self, body: Entity) {
+        Arc::make_mut(&mut self.scenery).remove(body);
     }
 }

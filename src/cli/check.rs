@@ -45,7 +45,7 @@ pub(super) fn run(
     outcome
 }
 
-enum Kind {
+pub(super) enum Kind {
     Preset,
     Level,
     Scenario,
@@ -60,7 +60,7 @@ struct Checked {
 }
 
 /// By its name, or else by its keys.
-fn kind_of(path: &Path) -> Kind {
+pub(super) fn kind_of(path: &Path) -> Kind {
     let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
     let mut endings = name.rsplit('.');
     match (endings.next(), endings.next()) {
@@ -77,7 +77,7 @@ fn kind_of(path: &Path) -> Kind {
     let has = |keys: &[&str]| entries.iter().any(|(key, _)| find_spelling(key, keys).is_some());
     if has(&["characters", "seconds", "level"]) {
         Kind::Scenario
-    } else if has(&["pieces", "spawn"]) {
+    } else if has(&["pieces", "spawn", "goals"]) {
         Kind::Level
     } else {
         Kind::Preset
@@ -87,6 +87,7 @@ fn kind_of(path: &Path) -> Kind {
 fn check(simulator: &Simulator, path: &Path) -> Result<(Checked, Problems), Problems> {
     let (findings, registry) = (Findings::default(), simulator.modules());
     let of_level = |level: &Level| {
+        level.goals.iter().for_each(|goal| _ = goal.needs(registry, &findings));
         let notes = level
             .imports()
             .flat_map(|(import, _)| import.notes.iter().map(|note| format!("{}: {note}", import.file)));

@@ -2,20 +2,22 @@
 
 use std::{
     io::{self, Write},
-    path::PathBuf,
+    path::{Path, PathBuf},
 };
 
-use super::output::{Failure, report};
+use super::output::{Failure, report, write_proof};
 use crate::{
     file::{Findings, Severity},
     preset::Resolved,
     scenario::{Measurements, Simulator},
+    search::Quantity,
 };
 
 pub(super) fn run(
     simulator: &Simulator,
     names: &[PathBuf],
     json: bool,
+    proofs: Option<&Path>,
     out: &mut dyn Write,
 ) -> Result<(), Failure> {
     let findings = Findings::default();
@@ -26,6 +28,15 @@ pub(super) fn run(
     let (presets, warnings) =
         findings.conclude(presets.into_iter().collect::<Option<Vec<_>>>(), Severity::Warning)?;
     report(&warnings);
+    let is_repeated = |(index, name): &(usize, &PathBuf)| {
+        names[..*index].iter().any(|other| other != *name && stem(other) == stem(name))
+    };
+    if let Some((_, name)) = names.iter().enumerate().find(is_repeated).filter(|_| proofs.is_some()) {
+        return Err(Failure::Other(format!(
+            "two presets are called {}, so their proofs would have the same names",
+            stem(name)
+        )));
+    }
     let measure = |(Resolved { preset, base, .. }, file): (&Resolved, &PathBuf)| {
         let mut measured = simulator.measure(preset);
         // A file with no name of its own would pass for its base.
@@ -35,11 +46,26 @@ pub(super) fn run(
         measured
     };
     let all: Vec<_> = presets.iter().zip(names).map(measure).collect();
+    for (folder, (measured, name)) in proofs.into_iter().cycle().zip(all.iter().zip(names)) {
+        for figure in Quantity::LIMITS.map(|quantity| quantity.to_string()) {
+            let path = folder.join(format!("{}.{figure}.scenario.json", stem(name)));
+            measured
+                .proof(&figure)
+                .map_or(Ok(()), |proof| write_proof(&path, &proof, simulator.modules()))?;
+        }
+    }
     if json {
         serde_json::to_writer_pretty(&mut *out, &all).map_err(io::Error::from)?;
         return Ok(writeln!(out)?);
     }
     Ok(write_table(&rows(&all), out)?)
+}
+
+/// `hero`, of `hero.preset.ron`.
+fn stem(preset: &Path) -> String {
+    let stem = Path::new(preset.file_stem().unwrap_or_default());
+    let is_marked = stem.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("preset"));
+    stem.file_stem().filter(|_| is_marked).unwrap_or(stem.as_os_str()).to_string_lossy().into_owned()
 }
 
 fn rows(all: &[Measurements]) -> Vec<Vec<String>> {

@@ -84,7 +84,7 @@ impl Plot {
             .set("font-family", "sans-serif")
             .set("font-size", 13);
         document.append(Rectangle::new().set("width", size.x).set("height", size.y).set("fill", "white"));
-        document.append(label(&title.replace(char::is_control, " "), MARGIN, 24.0).set("font-size", 16));
+        document.append(label(title, MARGIN, 24.0).set("font-size", 16));
         let views: [(String, &dyn Fn(Vec3) -> Vec2); 2] = [
             ("From above: x to the right, z down".to_owned(), &|point| point.xz()),
             (format!("From the side: {side_name} to the right, y up"), &|point| {
@@ -162,8 +162,11 @@ fn outline(corners: [Vec2; 8]) -> Vec<Vec2> {
     std::iter::successors(first, next).take(8).collect()
 }
 
-fn label(text: &str, x: f32, y: f32) -> Text {
-    Text::new(text).set("x", x).set("y", y)
+/// XML has no way to write some characters.
+pub(super) fn label(text: &str, x: f32, y: f32) -> Text {
+    Text::new(text.replace(|it: char| it.is_control() || matches!(it, '\u{fffe}' | '\u{ffff}'), " "))
+        .set("x", x)
+        .set("y", y)
 }
 
 fn color(state: Option<&str>, registry: &ModuleRegistry) -> String {

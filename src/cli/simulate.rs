@@ -8,7 +8,7 @@ use std::{
 use indicatif::{ProgressBar, ProgressFinish};
 
 use super::{
-    output::{Failure, report, write_file},
+    output::{Failure, report, require_svg, write_file},
     plot::Plot,
 };
 use crate::{
@@ -27,11 +27,7 @@ pub(super) fn run(
     let (scenario, warnings) =
         simulator.read_scenario(&file::read_value(path).map_err(Problems::from)?, path)?;
     report(&warnings);
-    if let Some(plot_path) = plot_path
-        .filter(|plot| !plot.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("svg")))
-    {
-        return Err(Failure::Other(format!("{}: the name of a plot must end in .svg", plot_path.display())));
-    }
+    require_svg(plot_path)?;
     let mut simulation = simulator.start(&scenario);
     if verdicts {
         for character in simulation.characters().to_vec() {

@@ -2,91 +2,39 @@
 //!
 //! The values themselves live in the character's components, as in a game.
 
-use std::{
-    path::{Path, PathBuf},
-    sync::Arc,
-    time::SystemTime,
-};
+use std::{path::Path, sync::Arc};
 
 use bevy::prelude::*;
 use bevy_egui::egui::Id;
 
-use super::selection::Selection;
+use super::{
+    disk::{Watched, is_gone},
+    history::{History, Way},
+    selection::Selection,
+    source::Source,
+};
 use crate::{
-    file::{Findings, Problems, Severity},
+    file::Problems,
     module::ModuleRegistry,
-    preset::{CharacterPreset, Preset, Resolved, built_in},
+    preset::{CharacterPreset, Preset, built_in},
 };
 
-/// What a character was opened from.
+/// A preset, with the edits that have been made to it.
 #[derive(Clone)]
-pub(super) struct Source {
-    /// A built-in's name or a file, as it can be opened again. None for a new character.
-    pub name: Option<PathBuf>,
-    /// The file that Save writes, and its bytes when it was last read or written.
-    pub file: Option<(PathBuf, Vec<u8>)>,
-    /// What a saved file extends: a built-in's name, or a whole path.
-    pub extends: Option<PathBuf>,
-    /// What a saved file holds the differences from.
-    pub base: Preset,
-    /// The character as it is on disk.
-    pub saved: Preset,
-    /// The file and its bases.
-    pub files: Vec<PathBuf>,
+pub(super) struct Revision {
+    pub source: Arc<Source>,
+    pub preset: Preset,
 }
 
-impl Source {
-    pub fn empty(registry: &ModuleRegistry) -> Self {
-        let base = Preset::empty(registry);
-        Self { name: None, file: None, extends: None, saved: base.clone(), base, files: Vec::new() }
+impl Revision {
+    pub fn as_saved(source: impl Into<Arc<Source>>) -> Self {
+        let source = source.into();
+        Self { preset: source.saved.clone(), source }
     }
 
-    /// With its warnings. `files` gains each file that was tried.
-    pub fn open(
-        name: &Path,
-        registry: &ModuleRegistry,
-        files: &mut Vec<PathBuf>,
-    ) -> Result<(Self, Problems), Problems> {
-        let built_in = name.to_str().and_then(built_in::find).map(|preset| PathBuf::from(preset.name));
-        let path = std::path::absolute(name).unwrap_or_else(|_| name.to_owned());
-        // Read first: if the file changes in between, Save asks instead of overwriting.
-        let bytes = crate::file::read_bytes(&path).unwrap_or_default();
-        let findings = Findings::default();
-        let resolved = Resolved::open(
-            if built_in.is_some() || !path.exists() { name } else { &path },
-            registry,
-            &findings,
-            files,
-        );
-        let (Resolved { preset, base, extends }, problems) =
-            findings.conclude(resolved, Severity::UnknownModule)?;
-        let source = match built_in {
-            Some(name) => Self {
-                name: Some(name.clone()),
-                extends: Some(name),
-                base: preset.clone(),
-                saved: preset,
-                ..Self::empty(registry)
-            },
-            None => Self {
-                extends: extends.and_then(|written| {
-                    files.get(1).cloned().or_else(|| built_in::find(&written).map(|base| base.name.into()))
-                }),
-                name: Some(path.clone()),
-                file: Some((path, bytes)),
-                base,
-                saved: preset,
-                files: files.clone(),
-            },
-        };
-        Ok((source, problems))
+    pub fn is_unsaved(&self) -> bool {
+        self.preset != self.source.saved || self.source.is_rebased
     }
-}
-
-#[derive(Clone)]
-struct Revision {
-    source: Arc<Source>,
-    preset: Preset,
 }
 
 #[derive(Component)]
@@ -94,60 +42,38 @@ pub(super) struct Document {
     pub source: Arc<Source>,
     /// The name, the description and the unknown modules, which no component holds.
     shell: Preset,
-    undo: Vec<Revision>,
-    redo: Vec<Revision>,
-    /// The widget whose edits are one step of undo, until the user lets go of it.
-    pub gesture: Option<Id>,
+    pub history: History<Revision>,
+    /// The other presets that it has been, and that have unsaved edits.
+    pub shelf: Vec<Revision>,
+    /// The preset that it was before this one.
+    pub previous: Option<Arc<Source>>,
     /// Counts changes of the values.
     pub version: u64,
     /// Why the file as it is now on disk is not what runs.
     pub errors: Problems,
-    /// The files to watch, as they were last seen.
-    pub stamps: Vec<(PathBuf, Option<(SystemTime, u64)>)>,
+    /// After a reload, where the file and the editor had changed one value: the character with the editor's, and with
+    /// the file's.
+    pub conflict: Option<[Preset; 2]>,
+    pub watched: Watched,
     /// The asset that a game's character had when this was made.
     asset: Option<Preset>,
 }
 
-pub(super) fn stamp(path: &Path) -> Option<(SystemTime, u64)> {
-    let metadata = path.metadata().ok()?;
-    Some((metadata.modified().ok()?, metadata.len()))
-}
-
 impl Document {
     pub fn new(source: Source) -> Self {
-        let mut document = Self {
+        let mut watched = Watched::default();
+        watched.follow(source.files.clone());
+        Self {
             shell: source.saved.clone(),
             source: Arc::new(source),
-            undo: Vec::new(),
-            redo: Vec::new(),
-            gesture: None,
+            history: default(),
+            shelf: Vec::new(),
+            previous: None,
             version: 0,
             errors: default(),
-            stamps: Vec::new(),
+            conflict: None,
+            watched,
             asset: None,
-        };
-        document.watch(document.source.files.clone());
-        document
-    }
-
-    pub fn watch(&mut self, files: Vec<PathBuf>) {
-        self.stamps = files.into_iter().map(|path| (path.clone(), stamp(&path))).collect();
-    }
-
-    pub fn can_undo(&self) -> bool {
-        !self.undo.is_empty()
-    }
-
-    pub fn can_redo(&self) -> bool {
-        !self.redo.is_empty()
-    }
-
-    /// The name of its file, or else of its preset.
-    pub fn title(&self) -> String {
-        match (&self.source.file, self.source.saved.name()) {
-            (Some((path, _)), _) => path.file_name().unwrap_or_default().to_string_lossy().into_owned(),
-            (None, "") => "Untitled".to_owned(),
-            (None, name) => name.to_owned(),
         }
     }
 }
@@ -178,8 +104,7 @@ impl<'w> Edited<'w> {
             let saved = asset
                 .clone()
                 .unwrap_or_else(|| Preset::empty(registry).as_on(character.as_readonly(), registry));
-            let source =
-                opened.map_or_else(|| Source { saved, ..Source::empty(registry) }, |(source, _)| source);
+            let source = opened.unwrap_or_else(|| Source::unnamed(saved, registry));
             character.insert(Document { asset, ..Document::new(source) });
         }
         Some(Self(character))
@@ -206,21 +131,47 @@ impl<'w> Edited<'w> {
         self.document().shell.as_on(self.entity(), self.0.resource())
     }
 
-    pub fn is_unsaved(&self) -> bool {
-        self.preset() != self.document().source.saved
-    }
-
-    fn revision(&self) -> Revision {
+    pub fn revision(&self) -> Revision {
         Revision { source: self.document().source.clone(), preset: self.preset() }
     }
 
+    pub fn is_unsaved(&self) -> bool {
+        let Document { source, errors, .. } = self.document();
+        self.revision().is_unsaved() || is_gone(source.file.as_ref(), errors)
+    }
+
+    /// The name of its preset, with a star if that is unsaved.
+    pub fn title(&self) -> String {
+        format!("{}{}", self.document().source.title(), if self.is_unsaved() { " *" } else { "" })
+    }
+
+    /// Each of its presets that has unsaved edits. The one that runs is the last.
+    pub fn unsaved(&self) -> Vec<Revision> {
+        self.document().shelf.iter().cloned().chain(self.is_unsaved().then(|| self.revision())).collect()
+    }
+
+    /// The one of those that passes a test.
+    pub fn unsaved_one(&self, is_it: impl Fn(&Source) -> bool) -> Option<Revision> {
+        self.unsaved().into_iter().find(|revision| is_it(&revision.source))
+    }
+
     fn apply(&mut self, Revision { source, preset }: Revision) {
+        let left = self.revision();
         preset.write_to(&mut self.0, |_| true);
         let mut document = self.document_mut();
         if !Arc::ptr_eq(&document.source, &source) {
-            // Forgetting the stamps has the file read again, in case it has changed meanwhile.
-            document.stamps = source.files.iter().map(|path| (path.clone(), None)).collect();
+            // The file is read again, in case it has changed meanwhile.
+            document.watched = Watched::unseen(&source.files);
             document.errors = default();
+        }
+        if !left.source.is(&source) {
+            // A model that goes along with the character is no edit of a built-in.
+            let with_model = Preset { model: preset.model.clone(), ..left.source.saved.clone() };
+            let is_lent = left.source.file.is_none() && !left.source.is_rebased && left.preset == with_model;
+            document.shelf.retain(|shelved| !shelved.source.is(&source));
+            document.previous = Some(left.source.clone());
+            document.shelf.extend(Some(left).filter(|left| left.is_unsaved() && !is_lent));
+            document.conflict = None;
         }
         document.source = source;
         document.shell = preset;
@@ -229,12 +180,7 @@ impl<'w> Edited<'w> {
 
     fn step_to(&mut self, revision: Revision, gesture: Option<Id>) {
         let before = self.revision();
-        let mut document = self.document_mut();
-        if gesture.is_none() || gesture != document.gesture {
-            document.undo.push(before);
-        }
-        document.redo.clear();
-        document.gesture = gesture;
+        self.document_mut().history.note(before, gesture);
         self.apply(revision);
     }
 
@@ -245,29 +191,52 @@ impl<'w> Edited<'w> {
         }
     }
 
-    /// Becomes another preset, as one step of undo.
-    pub fn switch(&mut self, source: Source) {
-        let preset = source.saved.clone();
-        self.switch_to(source, preset);
+    /// Takes the values that a recording switches to. They are the recording's, and no unsaved work.
+    pub fn follow(&mut self, preset: Preset) {
+        let source = self.document().source.clone();
+        if source.name.is_none() && !self.is_unsaved() {
+            self.apply(Revision::as_saved(source.saved_as(preset)));
+        } else {
+            self.edit(preset, None);
+        }
     }
 
-    /// Likewise, with some edits already made.
-    pub fn switch_to(&mut self, source: Source, preset: Preset) {
-        self.step_to(Revision { preset, source: Arc::new(source) }, None);
+    /// Becomes another preset, as one step of undo. The unsaved edits of the one that it leaves are kept.
+    pub fn switch_to(&mut self, revision: Revision) {
+        self.step_to(revision, None);
+    }
+
+    /// Likewise, as that preset was last left. A built-in is tried with the character's own model.
+    pub fn take_up(&mut self, source: Arc<Source>) {
+        let mut revision =
+            self.unsaved_one(|it| it.is(&source)).unwrap_or_else(|| Revision::as_saved(source));
+        if revision.source.file.is_none() && revision.source.name.is_some() {
+            revision.preset.model = revision.preset.model.or(self.preset().model);
+        }
+        if !revision.source.is(&self.document().source) {
+            self.switch_to(revision);
+        }
+    }
+
+    /// Notes the values that both the editor and a newer `source` have changed since `before`. Returns the preset
+    /// with both sets of changes, in which the editor's win.
+    pub fn merge(&mut self, source: &Source, before: &Preset, ours: &Preset) -> Preset {
+        let (merged, yielded) =
+            (source.saved.with_edits(before, ours), ours.with_edits(before, &source.saved));
+        if !merged.differences(&yielded).is_empty() {
+            self.document_mut().conflict = Some([merged.clone(), yielded]);
+        }
+        merged
     }
 
     /// Takes a newer state of the same document, from a save or a reload, and keeps unsaved edits.
     pub fn renew(&mut self, source: Source, preset: Preset) {
         let (old, source) = (self.document().source.clone(), Arc::new(source));
         let document = self.document_mut().into_inner();
-        for revision in document
-            .undo
-            .iter_mut()
-            .chain(&mut document.redo)
-            .filter(|revision| Arc::ptr_eq(&revision.source, &old))
-        {
+        for revision in document.history.states_mut().filter(|revision| Arc::ptr_eq(&revision.source, &old)) {
             revision.source = source.clone();
         }
+        document.shelf.retain(|shelved| !shelved.source.is(&source));
         document.source = source.clone();
         document.errors = default();
         if preset != self.preset() {
@@ -275,21 +244,9 @@ impl<'w> Edited<'w> {
         }
     }
 
-    pub fn undo(&mut self) {
-        self.travel(|document| (&mut document.undo, &mut document.redo));
-    }
-
-    pub fn redo(&mut self) {
-        self.travel(|document| (&mut document.redo, &mut document.undo));
-    }
-
-    fn travel(&mut self, stacks: fn(&mut Document) -> (&mut Vec<Revision>, &mut Vec<Revision>)) {
+    pub fn travel(&mut self, way: Way) {
         let now = self.revision();
-        let document = self.document_mut().into_inner();
-        document.gesture = None;
-        let (from, to) = stacks(document);
-        if let Some(revision) = from.pop() {
-            to.push(now);
+        if let Some(revision) = self.document_mut().history.travel(way, now) {
             self.apply(revision);
         }
     }

@@ -1,182 +1,169 @@
 //! Opening, saving and watching preset files.
 
 use std::{
-    io::Write,
-    path::{Component, Path, PathBuf},
+    path::{Path, PathBuf},
     time::Duration,
 };
 
 use bevy::prelude::*;
-use heck::ToTitleCase;
 
-use super::document::{Document, Edited, Source, stamp};
+use super::{
+    disk::{self, Watched},
+    document::{Document, Edited, Revision},
+    source::Source,
+};
 use crate::{
     appearance,
-    file::{self, Format, Problem, Problems},
+    file::{Format, Problem, Problems, relative, write_atomically},
     module::ModuleRegistry,
     player::model::ModelCache,
     preset::Preset,
 };
 
-const WATCH_EVERY: Duration = Duration::from_millis(250);
+pub(super) const WATCH_EVERY: Duration = Duration::from_millis(250);
 
 /// The files that were last opened or saved, the latest first.
 #[derive(Resource, Default)]
-pub(super) struct RecentFiles(pub Vec<PathBuf>);
-
-fn remember(world: &mut World, path: Option<PathBuf>) {
-    let recent = &mut world.resource_mut::<RecentFiles>().0;
-    recent.retain(|known| Some(known) != path.as_ref());
-    recent.splice(..0, path);
-    recent.truncate(8);
+pub(super) struct RecentFiles {
+    pub presets: Vec<PathBuf>,
+    pub levels: Vec<PathBuf>,
+    /// Where a dialog starts.
+    pub folder: Option<PathBuf>,
 }
 
-/// Makes the selected character a built-in preset or a file, with a `model` if that has none.
-pub(super) fn open(world: &mut World, name: &Path, model: Option<appearance::Model>) -> Result<(), Problems> {
-    let (source, _) = Source::open(name, world.resource::<ModuleRegistry>(), &mut Vec::new())?;
-    remember(world, source.file.as_ref().map(|(path, _)| path.clone()));
-    if let Some(mut edited) = Edited::selected(world) {
-        let preset = Preset { model: source.saved.model.clone().or(model), ..source.saved.clone() };
-        edited.switch_to(source, preset);
+impl RecentFiles {
+    pub fn note(&mut self, path: &Path, list: fn(&mut Self) -> &mut Vec<PathBuf>) {
+        const MOST: usize = 8;
+        self.folder = Some(path.with_file_name(""));
+        let list = list(self);
+        list.retain(|known| known != path);
+        list.insert(0, path.to_owned());
+        list.truncate(MOST);
     }
+}
+
+/// A built-in or a file, with the edits that the selected character has made to it.
+pub(super) fn revision_of(world: &mut World, name: &Path) -> Result<Revision, Problems> {
+    let whole = Some(Source::name_of(name));
+    match Edited::selected(world).and_then(|edited| edited.unsaved_one(|source| source.name == whole)) {
+        Some(revision) => Ok(revision),
+        None => Source::open(name, world.resource(), &mut Vec::new()).map(Revision::as_saved),
+    }
+}
+
+/// Makes the selected character a built-in preset or a file.
+pub(super) fn open(world: &mut World, name: &Path) -> Result<(), Problems> {
+    let source = revision_of(world, name)?.source;
+    source
+        .file
+        .iter()
+        .for_each(|file| world.resource_mut::<RecentFiles>().note(&file.path, |it| &mut it.presets));
+    Edited::selected(world).into_iter().for_each(|mut edited| edited.take_up(source.clone()));
     debug!("opened {}", name.display());
     Ok(())
 }
 
-/// What would be lost if the selected character were saved there, as a question.
-pub(super) fn overwrite_question(edited: &Edited, path: &Path) -> Option<String> {
-    let on_disk = std::fs::read(path).ok()?;
-    let name = path.file_name().unwrap_or_default().to_string_lossy();
-    match &edited.document().source.file {
-        Some((own, bytes)) if own == path && *bytes != on_disk => {
-            Some(format!("{name} has changed on disk since it was read. Replace it?"))
-        }
-        Some((own, _)) if own == path => {
-            let text = file::decode("", &on_disk).unwrap_or_default();
-            has_comments(&text)
-                .then(|| format!("{name} has comments, which saving would remove. Replace it?"))
-        }
-        _ => Some(format!("{name} exists. Replace it?")),
-    }
-}
-
-fn has_comments(text: &str) -> bool {
-    let (mut in_text, mut chars) = (false, text.chars().peekable());
-    while let Some(c) = chars.next() {
-        match c {
-            '"' => in_text = !in_text,
-            '\\' if in_text => drop(chars.next()),
-            '/' if !in_text && matches!(chars.peek(), Some('/' | '*')) => return true,
-            _ => {}
-        }
-    }
-    false
+fn is_among(path: &Path, files: &[PathBuf]) -> bool {
+    files.iter().any(|file| file.canonicalize().is_ok_and(|file| Some(file) == path.canonicalize().ok()))
 }
 
 /// Writes what differs from the base.
+fn write(preset: &Preset, source: &Source, path: &Path, registry: &ModuleRegistry) -> Result<(), Problem> {
+    let extends = source
+        .extends
+        .as_ref()
+        .map(|base| if base.is_absolute() { relative(base, path) } else { base.display().to_string() });
+    let [own, base] = [preset, &source.base]
+        .map(|it| it.with_paths(|file| appearance::relative(file, &appearance::absolute(path))));
+    write_atomically(path, &own.changes_from(&base, extends.as_deref(), registry).to_text(Format::of(path)?))
+}
+
 pub(super) fn save(world: &mut World, path: &Path) -> Result<(), Problems> {
     let on_disk = ModelCache::on_disk(world);
     let Some(mut edited) = Edited::selected(world) else { return Ok(()) };
     let (registry, mut source, mut preset) =
         (edited.registry(), (*edited.document().source).clone(), edited.preset().with_paths(on_disk));
+    if source.file.as_ref().is_none_or(|file| file.path != path) && preset.name == source.saved.name {
+        preset.name = disk::name_from(path);
+    }
     // A file cannot extend itself, so one that replaces its own base stands alone.
-    if source
-        .files
-        .iter()
-        .skip(1)
-        .any(|base| base.canonicalize().is_ok_and(|base| Some(base) == path.canonicalize().ok()))
-    {
-        source = Source { saved: source.saved, ..Source::empty(&registry) };
+    let mut bases = Vec::new();
+    let base = source.extends.as_ref().map(|base| Source::open(base, &registry, &mut bases));
+    if is_among(path, &bases) {
+        source = Source::empty(&registry);
+    } else if let Some(Err(problems)) = base.filter(|_| source.is_rebased) {
+        return Err(problems);
     }
-    if source.file.is_none() && preset.name == source.base.name {
-        preset.name = path
-            .file_name()
-            .unwrap_or_default()
-            .to_string_lossy()
-            .split('.')
-            .next()
-            .unwrap_or_default()
-            .to_title_case();
-    }
-    let extends = source
-        .extends
-        .as_ref()
-        .map(|base| if base.is_absolute() { relative(base, path) } else { base.display().to_string() });
-    let [own, base] = [&preset, &source.base]
-        .map(|it| it.with_paths(|file| appearance::relative(file, &appearance::absolute(path))));
-    let text = own.changes_from(&base, extends.as_deref(), &registry).to_text(Format::of(path)?);
-    write_atomically(path, &text)?;
+    write(&preset, &source, path, &registry)?;
 
     let mut files = Vec::new();
-    let (source, _) = Source::open(path, &registry, &mut files)?;
-    edited.renew(source, preset);
-    edited.document_mut().watch(files);
-    remember(world, Some(path.to_owned()));
+    edited.renew(Source::open(path, &registry, &mut files)?, preset);
+    let mut document = edited.document_mut();
+    (document.watched, document.conflict) = (Watched::default(), None);
+    document.watched.follow(files);
+    world.resource_mut::<RecentFiles>().note(path, |it| &mut it.presets);
     debug!("saved {}", path.display());
     Ok(())
 }
 
-/// The way to `target` from the folder of `file`.
-fn relative(target: &Path, file: &Path) -> String {
-    let real = |path: &Path| path.canonicalize().unwrap_or_else(|_| path.to_owned());
-    let (target, folder) = (real(target), real(&file.with_file_name("")));
-    let shared = target.components().zip(folder.components()).take_while(|(a, b)| a == b).count();
-    if shared == 0 {
-        return target.display().to_string();
+/// Writes a preset that extends the open one, and opens it. It starts with the values as they are now.
+pub(super) fn save_variant(world: &mut World, path: &Path) -> Result<(), Problems> {
+    let on_disk = ModelCache::on_disk(world);
+    let Some(mut edited) = Edited::selected(world) else { return Ok(()) };
+    let (registry, base) = (edited.registry(), edited.document().source.clone());
+    if is_among(path, &base.files) {
+        return Err(
+            Problem::error(path.display(), "is what the variant would extend; choose another name").into()
+        );
     }
-    let way = folder
-        .components()
-        .skip(shared)
-        .map(|_| Component::ParentDir)
-        .chain(target.components().skip(shared));
-    way.map(|part| part.as_os_str().to_string_lossy()).collect::<Vec<_>>().join("/")
+    let preset = Preset { name: disk::name_from(path), ..edited.preset().with_paths(on_disk) };
+    write(&preset, &Source::empty(&registry).rebased(&base), path, &registry)?;
+    edited.switch_to(Revision::as_saved(Source::open(path, &registry, &mut Vec::new())?));
+    world.resource_mut::<RecentFiles>().note(path, |it| &mut it.presets);
+    debug!("saved {}", path.display());
+    Ok(())
 }
 
-/// The file is either as it was or whole, whenever the program ends.
-pub(super) fn write_atomically(path: &Path, text: &str) -> Result<(), Problem> {
-    let write = || {
-        // Through a link, to the file that it names.
-        let path = path.canonicalize().or_else(|_| std::path::absolute(path))?;
-        let old = path.metadata().ok().map(|metadata| metadata.permissions());
-        if old.as_ref().is_some_and(std::fs::Permissions::readonly) {
-            return Err(std::io::Error::other("it is read-only"));
-        }
-        let mut file = tempfile::Builder::new()
-            .make_in(path.with_file_name(""), |path| std::fs::File::create_new(path))?;
-        file.write_all(text.as_bytes())?;
-        old.map_or(Ok(()), |permissions| file.as_file().set_permissions(permissions))?;
-        file.as_file().sync_all()?;
-        file.persist(&path).map(drop).map_err(|failure| failure.error)
-    };
-    write().map_err(|cause| Problem::error(path.display(), format!("cannot be written: {cause}")))
+/// Has the selected character keep its own differences, over another base. With none, it stands alone as it is.
+pub(super) fn rebase(world: &mut World, base: Option<&Path>) -> Result<(), Problems> {
+    let Some(mut edited) = Edited::selected(world) else { return Ok(()) };
+    let (registry, Revision { source, preset }) = (edited.registry(), edited.revision());
+    let base =
+        base.map_or(Ok(Source::empty(&registry)), |name| Source::open(name, &registry, &mut Vec::new()))?;
+    if source.file.as_ref().is_some_and(|file| is_among(&file.path, &base.files)) {
+        return Err(Problem::error(
+            base.title(),
+            format!("extends {}, so it cannot be its base", source.title()),
+        )
+        .into());
+    }
+    let values =
+        if base.name.is_some() { base.saved.with_edits(&source.base, &preset) } else { preset.clone() };
+    let preset = Preset { name: preset.name, description: preset.description, ..values };
+    edited.switch_to(Revision { source: source.rebased(&base).into(), preset });
+    Ok(())
 }
 
 /// Reloads each character whose file, or a base of it, has changed.
-pub(super) fn watch(world: &mut World, mut next: Local<Duration>) {
-    let now = world.resource::<Time<Real>>().elapsed();
-    if now < *next {
-        return;
-    }
-    *next = now + WATCH_EVERY;
+pub(super) fn watch(world: &mut World) {
     let mut documents = world.query::<(Entity, &Document)>();
-    let changed = documents
-        .iter(world)
-        .filter(|(_, document)| document.stamps.iter().any(|(path, seen)| stamp(path) != *seen));
+    let changed = documents.iter(world).filter(|(_, document)| document.watched.has_changed());
     for character in changed.map(|(character, _)| character).collect::<Vec<_>>() {
         Edited::of(world, character).map(reload);
     }
 }
 
 fn reload(mut edited: Edited) -> Option<()> {
-    let old = edited.document().source.clone();
-    let (path, mut files) = (&old.file.as_ref()?.0, Vec::new());
-    let before = std::mem::take(&mut edited.document_mut().stamps)
-        .into_iter()
-        .map(|(path, _)| (stamp(&path), path))
-        .collect::<Vec<_>>();
+    let Revision { source: old, preset: ours } = edited.revision();
+    let (path, mut files) = (&old.file.as_ref()?.path, Vec::new());
+    edited.document_mut().watched.take_changed();
     match Source::open(path, &edited.registry(), &mut files) {
-        Ok((source, _)) => {
-            let merged = source.saved.with_edits(&old.saved, &edited.preset());
+        Ok(mut source) => {
+            if old.is_rebased {
+                (source.extends, source.base, source.is_rebased) =
+                    (old.extends.clone(), old.base.clone(), true);
+            }
+            let merged = edited.merge(&source, &old.saved, &ours);
             edited.renew(source, merged);
             debug!("reloaded {}", path.display());
         }
@@ -185,13 +172,6 @@ fn reload(mut edited: Edited) -> Option<()> {
             edited.document_mut().errors = problems;
         }
     }
-    // Stamps from before the reading, so that a write during it is not missed.
-    let seen = |path: PathBuf| {
-        (
-            path.clone(),
-            before.iter().find(|(_, known)| *known == path).map_or_else(|| stamp(&path), |(seen, _)| *seen),
-        )
-    };
-    edited.document_mut().stamps = files.into_iter().map(seen).collect();
+    edited.document_mut().watched.follow(files);
     Some(())
 }

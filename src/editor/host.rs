@@ -1,10 +1,10 @@
 //! What the panels need of their app, whether that is a game or the editor.
 
-use bevy::prelude::*;
+use bevy::{prelude::*, time::common_conditions::on_real_timer};
 use bevy_egui::{EguiContext, PrimaryEguiContext, egui};
 
 use super::{
-    dialog, files, panels,
+    catalogue, dialog, files, panels,
     selection::{Attention, Selection, follow_selection},
 };
 use crate::player::IsTyping;
@@ -18,7 +18,13 @@ pub(super) fn plugin(app: &mut App) {
         .init_resource::<panels::verdicts::Lately>()
         .init_resource::<dialog::Dialogs>()
         .init_resource::<files::RecentFiles>()
-        .add_systems(Update, (follow_selection, files::watch))
+        .init_resource::<catalogue::Catalogue>()
+        .init_resource::<panels::help::Help>()
+        .add_systems(Update, follow_selection)
+        .add_systems(
+            Update,
+            (files::watch, catalogue::follow_folder).run_if(on_real_timer(files::WATCH_EVERY)),
+        )
         .add_systems(FixedLast, panels::verdicts::note);
 }
 
@@ -28,6 +34,7 @@ pub(super) fn egui_context(world: &mut World) -> Option<egui::Context> {
 }
 
 pub(super) fn end_frame(ctx: &egui::Context, world: &mut World) {
+    panels::help::show(ctx, world);
     dialog::show(ctx, world);
     let is_typing = ctx.egui_wants_keyboard_input() || world.resource::<dialog::Dialogs>().is_open();
     world.insert_resource(IsTyping(is_typing));

@@ -3,14 +3,15 @@
 use std::{
     collections::BTreeMap,
     path::{Path, PathBuf},
-    time::{Duration, SystemTime},
+    time::Duration,
 };
 
 use bevy::{prelude::*, time::common_conditions::on_real_timer};
 
 use super::{
-    dialog::{self, PathRequest},
-    document::{Edited, stamp},
+    dialog::{self, FileKind},
+    disk::{Stamp, stamp},
+    document::Edited,
     selection::Attention,
 };
 use crate::{
@@ -21,21 +22,11 @@ use crate::{
 };
 
 pub(super) fn choose(world: &mut World) {
-    dialog::ask_path(
-        world,
-        PathRequest { title: "Open a model (.glb or .gltf)", verb: "Open", ending: None, then: wear },
-        "",
-    );
+    dialog::ask_path(world, "Open a model (.glb or .gltf)", FileKind::Gltf, None, wear);
 }
 
 pub(super) fn choose_clips(world: &mut World) {
-    let request = PathRequest {
-        title: "Open a file of clips (.glb or .gltf)",
-        verb: "Open",
-        ending: None,
-        then: take_clips,
-    };
-    dialog::ask_path(world, request, "");
+    dialog::ask_path(world, "Open a file of clips (.glb or .gltf)", FileKind::Gltf, None, take_clips);
 }
 
 /// Makes a file the model of the selected character.
@@ -99,7 +90,7 @@ pub(super) fn watch_files(app: &mut App) {
 fn reload_changed(
     models: Query<&Model>,
     (mut cache, server): (ResMut<ModelCache>, Res<AssetServer>),
-    mut stamps: Local<BTreeMap<String, Option<(SystemTime, u64)>>>,
+    mut stamps: Local<BTreeMap<String, Stamp>>,
 ) {
     for file in models.iter().flat_map(|model| model.clip_files.iter().chain([&model.file])) {
         let now = stamp(Path::new(file));

@@ -1,6 +1,9 @@
 //! The editor with no window: its real panels under egui_kittest, over its real app.
 
+mod analysis;
 mod art;
+mod building;
+mod comparing;
 mod composing;
 mod files;
 mod rewinding;
@@ -13,11 +16,7 @@ use bevy::{app::Plugins, prelude::*, time::TimeUpdateStrategy};
 use bevy_egui::egui::{self, Key, Modifiers, accesskit::Role};
 use egui_kittest::{Harness, kittest::Queryable};
 
-use super::{
-    document::{Edited, Source},
-    selection::Selection,
-    workbench,
-};
+use super::{document::Edited, selection::Selection, workbench};
 use crate::{module::CharacterView, preset::Preset, scenario::Simulator};
 
 struct Editor {
@@ -42,14 +41,15 @@ impl Editor {
         let mut app = App::new();
         app.add_plugins((MinimalPlugins, TransformPlugin, plugins))
             .insert_resource(TimeUpdateStrategy::FixedTimesteps(1));
-        let (source, _) = Source::open(preset.as_ref(), simulator.modules(), &mut Vec::new()).unwrap();
-        let level = workbench::open_level(Path::new("playground"), simulator.modules()).unwrap();
+        // An empty path is no argument at all.
+        let preset = Some(preset.as_ref().to_owned()).filter(|path| !path.as_os_str().is_empty());
+        let (level, source) = workbench::Opening { preset, ..default() }.read(&simulator, settings).unwrap();
         workbench::add_workbench(&mut app, simulator, level, source, settings.map(Path::to_owned));
         app.finish();
         app.update();
         // Tall, so that no card needs scrolling to.
         let harness = Harness::builder()
-            .with_size([1280.0, 1600.0])
+            .with_size([1280.0, 3000.0])
             .build_ui_state(|ui, app: &mut App| workbench::show(ui, app.world_mut()), app);
         let mut editor = Self { harness };
         editor.settle();
@@ -83,6 +83,17 @@ impl Editor {
         }));
     }
 
+    /// Waits for another thread.
+    #[track_caller]
+    fn until_loaded(&mut self, is_so: impl Fn(&mut Self) -> bool) -> &mut Self {
+        assert!((0..20_000).any(|_| {
+            std::thread::sleep(std::time::Duration::from_millis(2));
+            self.ticks(1);
+            is_so(self)
+        }));
+        self.settle()
+    }
+
     fn shows(&self, words: &str) -> bool {
         self.harness.query_all_by_label_contains(words).next().is_some()
     }
@@ -97,6 +108,13 @@ impl Editor {
     fn click(&mut self, label: &'static str) -> &mut Self {
         self.find(label).click();
         self.settle()
+    }
+
+    /// From a list that may need scrolling.
+    #[track_caller]
+    fn scroll_and_click(&mut self, label: &'static str) -> &mut Self {
+        self.find(label).scroll_to_me();
+        self.settle().click(label)
     }
 
     #[track_caller]

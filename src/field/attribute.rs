@@ -27,6 +27,16 @@ pub struct Field {
     pub(super) max: f32,
     pub(super) group: Option<&'static str>,
     pub(super) is_body_length: bool,
+    #[reflect(ignore)]
+    pub(super) unused_while: Option<Condition>,
+}
+
+/// That another field has one of some values.
+#[derive(Clone, Copy, Debug)]
+#[cfg_attr(not(feature = "editor"), expect(dead_code, reason = "only the inspector greys fields"))]
+pub(crate) struct Condition {
+    pub field: &'static str,
+    pub values: &'static [&'static str],
 }
 
 impl Field {
@@ -49,7 +59,7 @@ impl Field {
 
     /// A number in a unit of your own.
     pub const fn unit(unit: &'static str) -> Self {
-        Self { unit, min: 0.0, max: LARGEST, group: None, is_body_length: false }
+        Self { unit, min: 0.0, max: LARGEST, group: None, is_body_length: false, unused_while: None }
     }
 
     /// Sets the smallest value allowed.
@@ -60,6 +70,12 @@ impl Field {
     /// Sets the largest value allowed.
     pub const fn max(self, max: f32) -> Self {
         Self { max, ..self }
+    }
+
+    /// It has no effect while another field has one of these values, so the inspector greys it:
+    /// `unused_while("facing", &["Look"])`, or `unused_while("auto", &["false"])`.
+    pub const fn unused_while(self, field: &'static str, values: &'static [&'static str]) -> Self {
+        Self { unused_while: Some(Condition { field, values }), ..self }
     }
 
     /// Starts a group, which runs until the next field that starts one.

@@ -4,7 +4,7 @@ use bevy::reflect::{NamedField, PartialReflect, TypeInfo, structs::Struct};
 use heck::ToTitleCase;
 
 use super::{
-    attribute::{Field, LARGEST},
+    attribute::{Condition, Field, LARGEST},
     setting::{Setting, Settings, option_content},
 };
 
@@ -34,6 +34,8 @@ pub struct FieldInfo {
     pub when_set: Option<Setting>,
     /// Whether a modifier's `size` scales it.
     pub is_body_length: bool,
+    #[cfg_attr(not(feature = "editor"), expect(dead_code, reason = "only the inspector greys fields"))]
+    pub(crate) unused_while: Option<Condition>,
 }
 
 impl FieldInfo {
@@ -59,7 +61,7 @@ impl FieldInfo {
         } else {
             Field::PLAIN
         };
-        let Field { unit, min, max, group, is_body_length } = *attribute.unwrap_or(&plain);
+        let Field { unit, min, max, group, is_body_length, unused_while } = *attribute.unwrap_or(&plain);
         let mut field = Self {
             name,
             label: name.to_title_case(),
@@ -72,6 +74,7 @@ impl FieldInfo {
             default: Setting::read(default)?,
             when_set: None,
             is_body_length,
+            unused_while,
         };
         field.when_set = content.map(|_| match &field.default {
             Setting::Unset => field.nearest_allowed(&example).unwrap_or(example),

@@ -21,8 +21,18 @@ impl Value {
             Format::Ron => ron::to_string(text).unwrap_or_default(),
             Format::Json => serde_json::to_string(text).unwrap_or_default(),
         };
-        let is_listing =
-            matches!(key, "modules" | "meters" | "rules" | "modifiers" | "pieces" | "characters" | "input");
+        let is_listing = matches!(
+            key,
+            "modules"
+                | "meters"
+                | "rules"
+                | "modifiers"
+                | "pieces"
+                | "stations"
+                | "goals"
+                | "characters"
+                | "input"
+        );
         if let Some(depth) = depth.filter(|&depth| depth > 0 && !is_listing) {
             let line = self.lay_out(format, key, None);
             if 4 * depth + key.len() + line.len() <= LINE_WIDTH {

@@ -1,10 +1,14 @@
 //! A level, as its file gives it.
 
-use std::path::Path;
+use std::{ffi::OsStr, path::Path};
 
 use bevy::prelude::*;
 
-use super::piece::{Piece, Shape};
+use super::{
+    goal::Goal,
+    piece::{Piece, Shape},
+    station::Station,
+};
 use crate::{
     file::{self, Findings, Format, Node, Problem, Value, find_spelling},
     module::Marker,
@@ -24,27 +28,25 @@ pub(crate) struct Level {
     pub name: String,
     /// None if the file gives none.
     pub spawn: Option<Vec3>,
+    pub facing: Option<Dir3>,
     pub pieces: Vec<Piece>,
     pub stations: Vec<Station>,
+    pub goals: Vec<Goal>,
     /// How a scenario names it: inline, by a path, or as the built-in one.
     pub source: Option<Value>,
 }
 
-/// A place to try something, which the editor labels and teleports to.
-#[derive(Clone, Debug)]
-#[cfg_attr(not(feature = "editor"), expect(dead_code, reason = "only the editor shows stations"))]
-pub(crate) struct Station {
-    pub name: String,
-    pub at: Vec3,
-    pub facing: Dir3,
-    pub hint: String,
-}
-
-fn read_piece(node: &Node, folder: &Path, markers: &[Marker]) -> Option<Piece> {
+/// `known` is its shape, if that has been read before.
+pub(super) fn read_piece(
+    node: &Node,
+    known: Option<Shape>,
+    folder: &Path,
+    markers: &[Marker],
+) -> Option<Piece> {
     let names: Vec<_> = markers.iter().map(|marker| marker.name).collect();
     let keys: Vec<_> = Marker::PIECE_KEYS.into_iter().chain(names.iter().copied()).collect();
     let fields = node.fields(&keys)?;
-    let shape = fields.require("shape").and_then(|shape| Shape::read(shape, folder, markers));
+    let shape = known.or_else(|| Shape::read(fields.require("shape")?, folder, markers));
     let turn = fields.vector("turn").unwrap_or_default().map(f32::to_radians);
     if fields.get("motion").is_some() && fields.get("mass").is_some() {
         node.fail::<()>("has both \"motion\" and \"mass\"; a piece is either driven or loose");
@@ -83,22 +85,16 @@ fn read_piece(node: &Node, folder: &Path, markers: &[Marker]) -> Option<Piece> {
 }
 
 fn read_motion(node: &Node) -> Option<Motion> {
-    let fields = node.fields(&["velocity", "spin", "start", "reverse_every"])?;
+    let fields = node.fields(&["velocity", "spin", "start", "reverse_every", "wait"])?;
+    if fields.get("wait").is_some() && fields.get("reverse_every").is_none() {
+        node.fail::<()>("\"wait\" is the rest at each reversal, so it needs \"reverse_every\"");
+    }
     Some(Motion {
         velocity: fields.vector("velocity").unwrap_or_default(),
         spin: fields.vector("spin").unwrap_or_default().map(f32::to_radians),
         start: fields.number("start", TIME).unwrap_or_default(),
         reverse_every: fields.number("reverse_every", 1e-3..=1e9),
-    })
-}
-
-fn read_station(node: &Node) -> Option<Station> {
-    let fields = node.fields(&["name", "at", "facing", "hint"])?;
-    Some(Station {
-        name: fields.require("name")?.text()?.to_owned(),
-        at: fields.require("at")?.vector()?,
-        facing: fields.direction("facing").unwrap_or(Dir3::NEG_Z),
-        hint: fields.text("hint").unwrap_or_default(),
+        wait: fields.number("wait", TIME).unwrap_or_default(),
     })
 }
 
@@ -106,35 +102,38 @@ impl Level {
     /// Reads the built-in level, a level file or a glTF file.
     pub fn open(path: &Path, markers: &[Marker], findings: &Findings) -> Option<Self> {
         let file = path.display().to_string();
-        let is =
-            |wanted: &str| path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(wanted));
         let is_built_in = Self::is_built_in(&file);
-        let level = if is("glb") || is("gltf") {
-            let name = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
-            Self { name, pieces: vec![Piece::new(Shape::open(path, markers, findings)?)], ..default() }
-        } else {
-            let value = match Format::of(path) {
-                _ if is_built_in => {
-                    file::parse(PLAYGROUND, include_str!("playground.level.ron"), Format::Ron)
-                }
-                Ok(_) => file::read_value(path),
-                Err(_) => Err(Problem::error(
-                    &file,
-                    format!("a level is {PLAYGROUND:?}, or a file that ends in .ron, .json, .glb or .gltf"),
-                )),
-            };
-            Self::read_inline(
-                &Node::root(&findings.note(value)?, &file, findings),
-                &path.with_file_name(""),
-                markers,
-            )?
-        };
+        let value = findings.note(Self::written(path))?;
+        let level =
+            Self::read_inline(&Node::root(&value, &file, findings), &path.with_file_name(""), markers)?;
         let source = if is_built_in {
             file
         } else {
             std::path::absolute(path).map_or(file, |path| path.display().to_string())
         };
         Some(Self { source: Some(Value::Text(source)), ..level })
+    }
+
+    /// What a file says. A glTF file is a level of one piece.
+    pub(super) fn written(path: &Path) -> Result<Value, Problem> {
+        let is =
+            |wanted: &str| path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(wanted));
+        let text =
+            |name: Option<&OsStr>| Value::Text(name.unwrap_or_default().to_string_lossy().into_owned());
+        let group = |key: &str, value| Value::Map(vec![(key.to_owned(), value)]);
+        if is("glb") || is("gltf") {
+            let pieces = Value::List(vec![group("shape", group("File", text(path.file_name())))]);
+            Ok(Value::Map(vec![("name".to_owned(), text(path.file_stem())), ("pieces".to_owned(), pieces)]))
+        } else if path.to_str().is_some_and(Self::is_built_in) {
+            file::parse(PLAYGROUND, include_str!("playground.level.ron"), Format::Ron)
+        } else if Format::of(path).is_ok() {
+            file::read_value(path)
+        } else {
+            Err(Problem::error(
+                path.display(),
+                format!("a level is {PLAYGROUND:?}, or a file that ends in .ron, .json, .glb or .gltf"),
+            ))
+        }
     }
 
     /// Reads a level that stands in another file: inline, or by a name or a path from `folder`.
@@ -154,17 +153,19 @@ impl Level {
         find_spelling(name, &[PLAYGROUND]).is_some()
     }
 
-    fn read_inline(node: &Node, folder: &Path, markers: &[Marker]) -> Option<Self> {
-        let fields = node.document(&["name", "spawn", "pieces", "stations"])?;
+    pub(super) fn read_inline(node: &Node, folder: &Path, markers: &[Marker]) -> Option<Self> {
+        let fields = node.document(&["name", "spawn", "facing", "pieces", "stations", "goals"])?;
         Some(Self {
             name: fields.text("name").unwrap_or_default(),
             spawn: fields.vector("spawn"),
+            facing: fields.direction("facing"),
             pieces: fields
                 .list("pieces", MOST_PIECES)
                 .iter()
-                .filter_map(|piece| read_piece(piece, folder, markers))
+                .filter_map(|piece| read_piece(piece, None, folder, markers))
                 .collect(),
-            stations: fields.list("stations", 1000).iter().filter_map(read_station).collect(),
+            stations: fields.list("stations", 1000).iter().filter_map(Station::read).collect(),
+            goals: fields.list("goals", 1000).iter().filter_map(Goal::read).collect(),
             source: None,
         })
     }

@@ -10,7 +10,7 @@ use bevy::{
 };
 
 use super::piece::{Piece, Shape};
-use crate::module::MarkerLook;
+use crate::{field::Setting, module::MarkerLook};
 
 /// A chequer of 1 m squares, to judge distances by.
 #[derive(Resource)]
@@ -72,6 +72,40 @@ pub(crate) fn add_look(entity: &mut EntityWorldMut, piece: &Piece) {
         MeshMaterial3d(entity.resource_mut::<Assets<StandardMaterial>>().add(material)),
     );
     entity.insert(look);
+    if let Some(mesh) = arrows(collider, piece) {
+        let material = StandardMaterial {
+            base_color: Color::srgb(0.95, 0.95, 0.85),
+            unlit: true,
+            cull_mode: None,
+            ..default()
+        };
+        let look = (
+            Mesh3d(entity.resource_mut::<Assets<Mesh>>().add(mesh)),
+            MeshMaterial3d(entity.resource_mut::<Assets<StandardMaterial>>().add(material)),
+        );
+        entity.with_child(look);
+    }
+}
+
+/// A row of arrowheads along the top.
+fn arrows(collider: &Collider, piece: &Piece) -> Option<Mesh> {
+    const MOST: f32 = 200.0;
+    let placed = piece.markers.iter().find(|placed| placed.marker.look == MarkerLook::Arrows)?;
+    let (_, Setting::Vector(way)) = placed.values().pop()? else { return None };
+    let (way, bounds) = (way.with_y(0.0).try_normalize()?, collider.aabb(Vec3::ZERO, Quat::IDENTITY));
+    let (side, middle) = (way.cross(Vec3::Y), bounds.center().with_y(bounds.max.y + 0.01));
+    let span = |along: Vec3| (bounds.size().xz() / along.xz().abs()).min_element();
+    let size = (span(side) / 5.0).min(span(way) / 3.0).min(0.6);
+    let count = (span(way) / (3.0 * size)).floor().clamp(1.0, MOST);
+    let head = |index: u8| {
+        let at = middle + way * 3.0 * size * (f32::from(index) - (count - 1.0) / 2.0);
+        let (tip, notch) = (at + way * size / 2.0, at);
+        [-1.0, 1.0].into_iter().flat_map(move |hand| [tip, notch, at + (side * hand - way / 2.0) * size])
+    };
+    let positions = Vec::from_iter((0..count as u8).flat_map(head));
+    let mesh = Mesh::new(PrimitiveTopology::TriangleList, RenderAssetUsages::default());
+    let mesh = mesh.with_inserted_attribute(Mesh::ATTRIBUTE_NORMAL, vec![Vec3::Y; positions.len()]);
+    Some(mesh.with_inserted_attribute(Mesh::ATTRIBUTE_POSITION, positions))
 }
 
 fn color(piece: &Piece) -> Color {

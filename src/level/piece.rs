@@ -39,6 +39,8 @@ pub(crate) struct Piece {
 pub(crate) struct Import {
     pub file: String,
     pub scene: usize,
+    /// By which the parts have been made larger than the file has them.
+    pub scale: Option<f32>,
     pub parts: Vec<Part>,
     /// The pose of the node that is marked as the spawn.
     pub spawn: Option<Transform>,
@@ -63,6 +65,21 @@ pub(crate) struct Part {
 }
 
 impl Import {
+    pub(super) fn scale_by(&mut self, scale: f32) {
+        /// Of a round shape that is no longer round.
+        const SUBDIVISIONS: u32 = 16;
+        self.scale = Some(scale);
+        self.spawn.iter_mut().for_each(|spawn| spawn.translation *= scale);
+        for Part { piece, .. } in &mut self.parts {
+            piece.pose.translation *= scale;
+            if let Shape::Solid(collider) = &mut piece.shape {
+                collider.set_scale(Vec3::splat(scale), SUBDIVISIONS);
+                // avian would set the scale back to the entity's.
+                *collider = collider.shape_scaled().clone().into();
+            }
+        }
+    }
+
     pub fn pieces(&self) -> impl Iterator<Item = &Piece> + Clone {
         self.parts.iter().map(|part| &part.piece)
     }
@@ -75,6 +92,16 @@ impl Piece {
         self.markers.iter().any(|placed| placed.marker.is_volume || placed.get::<Sensor>().is_some())
     }
 
+    /// Where it is when the level has run for some seconds.
+    #[cfg(feature = "editor")]
+    pub fn pose_at(&self, time: f64) -> Transform {
+        let Some(motion) = self.motion else { return self.pose };
+        let turn = Quat::from_scaled_axis(motion.spin * motion.running_time(time) as f32);
+        Transform::from_translation(self.pose.translation + motion.velocity * motion.net_time(time) as f32)
+            .with_rotation(turn * self.pose.rotation)
+    }
+
+    #[cfg(feature = "gltf")]
     pub(super) fn new(shape: Shape) -> Self {
         Self {
             name: None,

@@ -28,7 +28,11 @@ impl Level {
         let alone = || self.imports().next().filter(|_| self.pieces.len() == 1);
         let on_ground = || alone().and_then(|(import, pose)| ground_near_origin(import, pose));
         let given = self.spawn.map(Transform::from_translation);
-        given.or_else(marked).or_else(|| on_ground().map(Transform::from_translation)).unwrap_or_default()
+        let start = given
+            .or_else(marked)
+            .or_else(|| on_ground().map(Transform::from_translation))
+            .unwrap_or_default();
+        self.facing.map_or(start, |facing| upright(start.looking_to(facing, Vec3::Y)))
     }
 
     /// Each glTF file, with its pose.
@@ -42,8 +46,15 @@ impl Level {
     /// Each collider with its pose at the start.
     #[cfg(feature = "cli")]
     pub(crate) fn colliders(&self) -> impl Iterator<Item = (&Collider, Transform)> {
-        let parts = self.imports().flat_map(|(import, origin)| import.colliders(origin));
-        self.pieces.iter().filter_map(collider).chain(parts)
+        self.pieces.iter().flat_map(Piece::colliders)
+    }
+}
+
+impl Piece {
+    /// Each of its colliders, with its pose at the start.
+    pub(crate) fn colliders(&self) -> impl Iterator<Item = (&Collider, Transform)> {
+        let import = if let Shape::Parts(import) = &self.shape { Some(import) } else { None };
+        collider(self).into_iter().chain(import.into_iter().flat_map(|import| import.colliders(self.pose)))
     }
 }
 

@@ -123,6 +123,8 @@ pub(crate) struct Notes {
     pub replaced_gravity: Option<Gravity>,
     /// Whether the module that is being asked to start is one that the game has named.
     pub is_requested: bool,
+    /// While the level has made its move and the body has yet to follow: the velocity that waits to convey it.
+    pub waiting_to_convey: Option<Vec3>,
 }
 
 impl Default for Notes {
@@ -139,6 +141,7 @@ impl Default for Notes {
             time_left: 0.0,
             replaced_gravity: None,
             is_requested: false,
+            waiting_to_convey: None,
         }
     }
 }

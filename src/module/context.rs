@@ -8,8 +8,8 @@ use std::{
 use bevy::prelude::*;
 
 use super::{
-    Board, CharacterEvent, Emissions, Flight, Gravity, Hold, Ink, Intent, Landing, Letter, Moment, Notes,
-    Slot, Stroke, WallHit,
+    Board, CharacterEvent, Emissions, Flight, Gravity, Hold, Ink, Intent, Landing, Letter, Missed, Moment,
+    Notes, Slot, Stroke, WallHit,
 };
 use crate::{
     field::IntentButton,
@@ -53,6 +53,7 @@ pub struct Context<'a> {
     pub(crate) emissions: &'a mut Emissions,
     pub(crate) strokes: RefCell<Vec<Stroke>>,
     pub(crate) is_drawing: Cell<bool>,
+    pub(crate) missed: Cell<Missed>,
 }
 
 /// The clock.

@@ -21,6 +21,8 @@ pub enum MarkerLook {
     Plain,
     /// A box is drawn as rails and rungs.
     Rungs,
+    /// As its collider, with arrows on top that point along its value, which is a vector in its own frame.
+    Arrows,
 }
 
 /// A marker component, under the name by which level files and glTF files place it.
@@ -43,6 +45,8 @@ pub struct Marker {
     pub is_named_by_word: bool,
     /// Whether another marker of the same name takes its place.
     pub is_replaceable: bool,
+    /// A piece that has it, in RON, which the editor's Build panel offers.
+    pub piece: Option<&'static str>,
     is_zone: bool,
     info: &'static TypeInfo,
     default: fn() -> Box<dyn Reflect>,
@@ -76,6 +80,7 @@ impl Marker {
             is_volume: false,
             is_named_by_word: false,
             is_replaceable: false,
+            piece: None,
             is_zone: false,
             info: C::type_info(),
             reader: None,
@@ -108,6 +113,11 @@ impl Marker {
     /// Sets [`Self::look`].
     pub fn look(self, look: MarkerLook) -> Self {
         Self { look, ..self }
+    }
+
+    /// Sets [`Self::piece`], as a level file has it: `r#"(shape: {"Sphere": 0.4}, tags: ["fuel"])"#`.
+    pub fn piece(self, piece: &'static str) -> Self {
+        Self { piece: Some(piece), ..self }
     }
 
     /// A piece that has it blocks nothing, and can be entered. A glTF mesh is filled to its convex hull.
@@ -157,6 +167,12 @@ impl Marker {
             TypeInfo::Struct(info) => info.field_len() > 0,
             _ => true,
         }
+    }
+
+    /// Whether files give its values as a group of fields.
+    #[cfg(feature = "editor")]
+    pub(crate) fn has_fields(&self) -> bool {
+        self.info.as_struct().is_ok()
     }
 
     /// Those of its values that files cannot hold, if there are any.
@@ -212,6 +228,41 @@ pub(crate) struct PlacedMarker {
 }
 
 impl PlacedMarker {
+    /// The tunables that it has, each with its value. One that wraps a single value has that, under its own name.
+    #[cfg(all(feature = "gltf_level", feature = "figure"))]
+    pub fn values(&self) -> Vec<(FieldInfo, crate::field::Setting)> {
+        let (Marker { name, info, reader, .. }, default) = (self.marker, (self.marker.default)());
+        let one = |default, value, attribute| {
+            Some((FieldInfo::new(name, default, attribute)?, crate::field::Setting::read(value)?))
+        };
+        // An `Arc` is reflected too, as opaque.
+        let own = &*self.value;
+        match (default.reflect_ref(), own.reflect_ref(), info) {
+            _ if reader.is_some() => Vec::new(),
+            (ReflectRef::Struct(default), ReflectRef::Struct(value), _) => {
+                let schema = Schema::of(default);
+                let values = schema.read(value);
+                Vec::from_iter(
+                    schema.fields().iter().filter_map(|it| Some((it.clone(), values.get(it.name)?.clone()))),
+                )
+            }
+            (
+                ReflectRef::TupleStruct(default),
+                ReflectRef::TupleStruct(value),
+                TypeInfo::TupleStruct(info),
+            ) => {
+                let attribute = info.field_at(0).and_then(|field| field.get_attribute());
+                Vec::from_iter(
+                    default
+                        .field(0)
+                        .zip(value.field(0))
+                        .and_then(|(default, value)| one(default, value, attribute)),
+                )
+            }
+            _ => Vec::from_iter(one(default.as_partial_reflect(), own.as_partial_reflect(), None)),
+        }
+    }
+
     /// Its value, if it is an `S`.
     pub fn get<S: Reflect>(&self) -> Option<&S> {
         self.value.downcast_ref()

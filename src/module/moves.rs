@@ -265,7 +265,11 @@ impl Context<'_> {
 
     /// Carries the body along the ground at a velocity for one tick, as a belt does.
     pub fn convey(&mut self, velocity: Vec3) {
-        let motion = self.mover.validate_velocity(velocity).as_dvec3() * self.mover.dt;
+        let velocity = self.mover.validate_velocity(velocity);
+        if let Some(waiting) = &mut self.notes.waiting_to_convey {
+            return *waiting += velocity;
+        }
+        let motion = velocity.as_dvec3() * self.mover.dt;
         let moved = self.mover.slide(motion, |_| true);
         self.mover.body.carried += (moved / self.mover.dt).as_vec3();
     }

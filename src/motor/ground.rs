@@ -75,19 +75,21 @@ impl Mover<'_> {
         found.is_some()
     }
 
-    /// Where a stride of `length` from `start` comes down, and on what.
+    /// Where a stride from `start` comes down, and on what. Slopes alone take it down by `longest` at most.
     pub(super) fn find_footing(
         &self,
         start: DVec3,
-        length: f64,
+        longest: f64,
         base: f64,
         before: &Footing,
     ) -> Option<(DVec3, Footing)> {
+        let length = self.horizontal(self.body.feet - start).length();
         let steepness = |normal: DVec3| self.horizontal(normal).length() / normal.dot(self.up);
-        let lifted = (self.body.feet - start).dot(self.up).max(0.0);
+        let rise = (self.body.feet - start).dot(self.up);
+        let lifted = rise.max(0.0);
         let step = lifted + self.step_height() + LOOK_AHEAD;
         let steepest = (1.0 - self.floor_cosine.powi(2)).sqrt() / self.floor_cosine;
-        let mut depth = step + length * steepest;
+        let mut depth = step + (length * steepest).min(longest + rise.min(0.0));
         // A wall that leans in the way may deflect the drop, but not so far that it adds speed.
         let mut aside = length / 2.0 + TOUCH;
         let mut feet = self.body.feet;

@@ -128,7 +128,7 @@ impl Mover<'_> {
         for _ in 0..MAX_SLIDES {
             let direction = planes.clip(self.space.confine(normal));
             let gain = direction.length_squared();
-            if gain < LEAST_ESCAPE {
+            if gain < LEAST_ESCAPE || self.is_too_far_out(depth, depth / gain.sqrt()) {
                 return;
             }
             let Some((hit, left)) =
@@ -139,6 +139,11 @@ impl Mover<'_> {
             depth *= left;
             planes.add(hit.normal);
         }
+    }
+
+    /// A crush has let an overlap grow deep. A way out that opens at a slant would throw the body far.
+    fn is_too_far_out(&self, depth: f64, way: f64) -> bool {
+        self.body.crushed && way > f64::from(self.body.height + 2.0 * self.body.radius).max(2.0 * depth)
     }
 
     fn part_from_characters(&mut self) {

@@ -63,9 +63,9 @@ impl Mover<'_> {
         let Body { velocity, drift, .. } = *self.body;
         let mut may_step = true;
         let found = loop {
-            let crossing = self.cross_floor(shortened, motion.length() * MAX_STRETCH, footing, may_step);
-            let length = self.horizontal(self.body.feet - start).length();
-            let found = self.find_footing(start, length, crossing.base, &footing);
+            let longest = motion.length() * MAX_STRETCH;
+            let crossing = self.cross_floor(shortened, longest, footing, may_step);
+            let found = self.find_footing(start, longest, crossing.base, &footing);
             if found.is_some() || !crossing.has_stepped {
                 break found;
             }

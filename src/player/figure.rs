@@ -45,7 +45,7 @@ pub(super) fn add_to(app: &mut App) {
 #[reflect(Component, Default)]
 #[require(Visibility)]
 pub struct Figure {
-    /// The colour of its shirt, when it is built.
+    /// The colour of its shirt, when it is built. Its alpha is that of the whole figure.
     pub color: Color,
 }
 
@@ -76,14 +76,18 @@ fn build(
     mut materials: ResMut<Assets<StandardMaterial>>,
 ) {
     for (character, figure) in &figures {
-        let [shirt, trousers, skin] = [
-            figure.cloned().unwrap_or_default().color,
-            Color::srgb(0.15, 0.2, 0.36),
-            Color::srgb(0.95, 0.8, 0.65),
-        ]
-        .map(|base_color| {
-            materials.add(StandardMaterial { base_color, perceptual_roughness: 0.9, ..default() })
-        });
+        let color = figure.cloned().unwrap_or_default().color;
+        let alpha_mode = if color.alpha() < 1.0 { AlphaMode::Blend } else { AlphaMode::Opaque };
+        let [shirt, trousers, skin] = [color, Color::srgb(0.15, 0.2, 0.36), Color::srgb(0.95, 0.8, 0.65)]
+            .map(|base_color| {
+                let base_color = base_color.with_alpha(color.alpha());
+                materials.add(StandardMaterial {
+                    base_color,
+                    alpha_mode,
+                    perceptual_roughness: 0.9,
+                    ..default()
+                })
+            });
         let mut parts = Vec::new();
         let mut joint = |parent, x, y| {
             commands.spawn((ChildOf(parent), Transform::from_xyz(x, y, 0.0), Visibility::Inherited)).id()

@@ -109,6 +109,12 @@ impl Preset {
     /// `self`, with every difference between `before` and `edited` carried over.
     pub(crate) fn with_edits(&self, before: &Self, edited: &Self) -> Self {
         let mut merged = self.clone();
+        if before.name != edited.name {
+            merged.name.clone_from(&edited.name);
+        }
+        if before.description != edited.description {
+            merged.description.clone_from(&edited.description);
+        }
         merged.motor.overlay(&edited.motor.changes_from(&before.motor));
         merged
             .modules

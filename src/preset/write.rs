@@ -39,7 +39,7 @@ impl Preset {
     }
 
     /// Only what differs from `base`, which a file reaches by `extends`.
-    #[cfg(any(feature = "editor", test))]
+    #[cfg(any(feature = "cli", test))]
     pub(crate) fn changes_from(
         &self,
         base: &Self,

@@ -108,7 +108,9 @@ impl PickupState {
 pub(crate) fn declare(declarations: &mut Declarations) {
     let modifiers =
         Marker::new::<Modifiers>("modifiers").read_by(|node| Some(Box::new(Modifiers(node.names()?))));
-    let pickup = Marker::new::<Pickup>("pickup").read_by(|node| Some(Box::new(Pickup::read(node)?)));
+    let pickup = Marker::new::<Pickup>("pickup")
+        .piece(r#"(shape: {"Sphere": 0.4}, pickup: (respawn: 3))"#)
+        .read_by(|node| Some(Box::new(Pickup::read(node)?)));
     declarations
         .marker(modifiers.replaceable())
         .marker(pickup.zone().color([1.0, 0.85, 0.1, 0.9]).replaceable())

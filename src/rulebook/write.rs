@@ -83,7 +83,7 @@ impl Rulebook {
     }
 
     /// The sections that make `base` into this, and the names that must be removed before them.
-    #[cfg(any(feature = "editor", test))]
+    #[cfg(any(feature = "cli", test))]
     pub(crate) fn changes_from(
         &self,
         base: &Self,
@@ -117,7 +117,7 @@ fn unless_empty(section: Option<Value>) -> Option<Value> {
 }
 
 /// The entries of `base` that no change can make into their new selves: a change takes no key away.
-#[cfg(any(feature = "editor", test))]
+#[cfg(any(feature = "cli", test))]
 fn lost<T: Entry>(entries: &BTreeMap<String, T>, base: &BTreeMap<String, T>) -> Vec<String> {
     fn covers(new: &Value, old: &Value) -> bool {
         let (Value::Map(new), Value::Map(old)) = (new, old) else { return true };
@@ -129,7 +129,7 @@ fn lost<T: Entry>(entries: &BTreeMap<String, T>, base: &BTreeMap<String, T>) -> 
     base.iter().filter(is_lost).map(|(name, _)| name.clone()).collect()
 }
 
-#[cfg(any(feature = "editor", test))]
+#[cfg(any(feature = "cli", test))]
 fn changed<T: Entry + PartialEq>(entries: &BTreeMap<String, T>, base: &BTreeMap<String, T>) -> Option<Value> {
     fn difference(new: &Value, old: &Value) -> Value {
         let (Value::Map(fields), Value::Map(old)) = (new, old) else { return new.clone() };

@@ -55,6 +55,11 @@ pub(crate) struct InputEntry {
 }
 
 impl InputEntry {
+    /// Whether it acts in or before the tick that starts at a time.
+    pub fn is_due(&self, time: f64) -> bool {
+        self.at <= time + 1e-7
+    }
+
     pub fn apply(&self, character: &mut EntityWorldMut) {
         if let Some(preset) = &self.preset {
             preset::switch(character, preset.clone());
@@ -62,14 +67,17 @@ impl InputEntry {
         self.apply_input(character);
     }
 
+    /// Its stick, its look and its buttons.
+    pub fn write(&self, intent: &mut Intent) {
+        intent.movement = self.movement.unwrap_or(intent.movement);
+        intent.look = self.look.unwrap_or(intent.look);
+        self.hold.iter().for_each(|buttons| intent.hold_only(buttons));
+        self.press.iter().for_each(|&button| intent.tap(button));
+    }
+
     /// All but the preset.
     pub fn apply_input(&self, character: &mut EntityWorldMut) {
-        if let Some(mut intent) = character.get_mut::<Intent>() {
-            intent.movement = self.movement.unwrap_or(intent.movement);
-            intent.look = self.look.unwrap_or(intent.look);
-            self.hold.iter().for_each(|buttons| intent.hold_only(buttons));
-            self.press.iter().for_each(|&button| intent.tap(button));
-        }
+        character.get_mut::<Intent>().into_iter().for_each(|mut intent| self.write(&mut intent));
         let off = self.modifiers_off.iter().map(SwitchModifier::off);
         for switch in off.chain(self.modifiers_on.iter().map(SwitchModifier::on)) {
             character.reborrow_scope(|character| switch.apply(character));
@@ -137,6 +145,10 @@ fn read_preset(node: &Node, folder: &Path, registry: &ModuleRegistry) -> Option<
 }
 
 impl Actor {
+    pub(crate) fn at_rest(preset: Arc<Preset>, at: Vec3, facing: Dir3) -> Self {
+        Self { preset, at, facing, up: Dir3::Y, input: Vec::new() }
+    }
+
     /// The one that it starts with, and those that it switches to.
     fn presets(&self) -> impl Iterator<Item = &Arc<Preset>> {
         std::iter::once(&self.preset).chain(self.input.iter().filter_map(|entry| entry.preset.as_ref()))

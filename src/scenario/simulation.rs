@@ -71,6 +71,13 @@ impl Simulator {
         Ok(findings.conclude(resolved, Severity::Warning)?.0.preset)
     }
 
+    /// Reads a preset file, or a built-in preset by its name.
+    pub fn open_preset(&self, path: impl AsRef<Path>) -> Result<Preset, Problems> {
+        let findings = Findings::default();
+        let resolved = Resolved::open(path.as_ref(), &self.registry, &findings, &mut Vec::new());
+        Ok(findings.conclude(resolved, Severity::Warning)?.0.preset)
+    }
+
     /// With its warnings.
     pub(crate) fn read_scenario(&self, value: &Value, path: &Path) -> Result<(Scenario, Problems), Problems> {
         let findings = Findings::default();
@@ -175,7 +182,7 @@ pub struct Frame {
     /// Each module's verdict, if the character has [`Verdicts`].
     #[serde(skip_serializing_if = "Option::is_none")]
     pub verdicts: Option<BTreeMap<&'static str, String>>,
-    /// For each module that its rule keeps from running, why, with names and figures.
+    /// For each module that a rule or a near miss keeps from running, why, with names and figures.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub verdict_details: BTreeMap<&'static str, String>,
     /// The value of each of its meters.
@@ -230,7 +237,7 @@ impl Simulation {
         for ((actor, &character), next) in
             self.scenario.actors.iter().zip(&self.characters).zip(&mut self.next_entries)
         {
-            while let Some(entry) = actor.input.get(*next).filter(|entry| entry.at <= start + 1e-7) {
+            while let Some(entry) = actor.input.get(*next).filter(|entry| entry.is_due(start)) {
                 if let Ok(mut character) = self.app.world_mut().get_entity_mut(character) {
                     entry.apply(&mut character);
                 }

@@ -6,7 +6,6 @@ use avian3d::{
     collider_tree::{ColliderTreeProxy, ColliderTreeType, ProxyId},
     parry::{
         bounding_volume::{Aabb, BoundingVolume},
-        math::Pose,
         partitioning::{Bvh, BvhBuildStrategy},
         shape::SharedShape,
     },
@@ -96,11 +95,7 @@ impl SceneryCopy {
         kinds.sort_unstable();
         kinds.dedup();
         Self {
-            by_entity: colliders
-                .iter()
-                .zip(0..)
-                .map(|(copied, index)| (copied.solid.collider, index))
-                .collect(),
+            by_entity: index(&colliders),
             bvh: build_tree(&colliders),
             colliders,
             components: components.into(),
@@ -114,14 +109,21 @@ impl SceneryCopy {
         }
     }
 
-    /// Puts a collider's origin somewhere, as if it had always been there.
-    pub fn put(&mut self, collider: Entity, position: Vec3) {
+    /// Makes a collider an upright box, as if it had always been that.
+    pub fn put(&mut self, collider: Entity, center: Vec3, size: Vec3) {
         let Some(&index) = self.by_entity.get(&collider) else { return };
-        let copied = &mut self.colliders[index];
-        let rotation = copied.solid.rotation();
-        copied.solid.current = Isometry::new(position, rotation);
+        let (copied, half) = (&mut self.colliders[index], size / 2.0);
+        copied.solid.current = Isometry::new(center, Quat::IDENTITY);
         copied.solid.previous = copied.solid.current;
-        copied.aabb = copied.shape.compute_aabb(&Pose::from_parts(position, rotation));
+        copied.shape = SharedShape::cuboid(half.x, half.y, half.z);
+        copied.aabb = Aabb::new(center - half, center + half);
+        self.bvh = build_tree(&self.colliders);
+    }
+
+    /// Takes out the colliders of a body.
+    pub fn remove(&mut self, body: Entity) {
+        self.colliders.retain(|copied| copied.solid.body != body);
+        self.by_entity = index(&self.colliders);
         self.bvh = build_tree(&self.colliders);
     }
 
@@ -162,6 +164,10 @@ impl SceneryCopy {
     pub(super) fn component<C: Component>(&self, entity: Entity) -> Option<&C> {
         self.components.get(&(entity, TypeId::of::<C>()))?.downcast_ref()
     }
+}
+
+fn index(colliders: &[CopiedCollider]) -> EntityHashMap<usize> {
+    colliders.iter().zip(0..).map(|(copied, index)| (copied.solid.collider, index)).collect()
 }
 
 fn build_tree(colliders: &[CopiedCollider]) -> Bvh {

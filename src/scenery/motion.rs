@@ -14,23 +14,28 @@ pub(crate) struct Motion {
     pub spin: Vec3,
     pub start: f64,
     pub reverse_every: Option<f64>,
+    /// The seconds of rest at each reversal.
+    pub wait: f64,
 }
 
 impl Motion {
     /// One that has gone on for so long already that it can be followed back too.
     pub fn steady(velocity: Vec3, spin: Vec3) -> Self {
-        Self { velocity, spin, start: -1e5, reverse_every: None }
+        Self { velocity, spin, start: -1e5, reverse_every: None, wait: 0.0 }
     }
 
     /// How long it has moved.
-    pub(super) fn running_time(&self, now: f64) -> f64 {
+    pub fn running_time(&self, now: f64) -> f64 {
         (now - self.start).max(0.0)
     }
 
     /// How long it has gone forward, less how long it has gone back.
     pub fn net_time(&self, now: f64) -> f64 {
         let time = self.running_time(now);
-        self.reverse_every.map_or(time, |leg| leg - (time % (2.0 * leg) - leg).abs())
+        let Some(leg) = self.reverse_every else { return time };
+        let into_lap = time % (2.0 * (leg + self.wait));
+        let moving = if into_lap <= leg { into_lap } else { (into_lap - self.wait).clamp(leg, 2.0 * leg) };
+        leg - (moving - leg).abs()
     }
 }
 

@@ -123,7 +123,7 @@ pub fn clutter_with_rules(rng: &mut Rng) -> Scene {
 
 #[test]
 fn any_composition_stays_finite_outside_solids_and_within_its_speed() {
-    each_seed(if is_soak() { 1500 } else { 48 }, |seed| {
+    each_seed_and(if is_soak() { 1500 } else { 48 }, &[524, 578, 596, 636, 888, 889, 1034, 1202], |seed| {
         let rng = &mut Rng::with_seed(seed as u64);
         let has_rules = seed % 4 >= 2;
         let preset = |rng: &mut Rng| if has_rules { with_rulebook(preset(rng), rng) } else { preset(rng) };

@@ -3,7 +3,7 @@
 use crate::harness::*;
 
 #[path = "../../examples/custom_module/jetpack.rs"]
-mod jetpack;
+pub mod jetpack;
 #[path = "../../examples/custom_module/pickups.rs"]
 mod pickups;
 

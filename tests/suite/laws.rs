@@ -84,7 +84,7 @@ fn with_even_gravity(preset: &str) -> (Value, f32) {
 
 #[test]
 fn left_alone_its_speed_and_height_together_never_grow() {
-    each_preset_and_rate(&[], |preset, rate, rng, seed| {
+    each_preset_and_rate(&[290], |preset, rate, rng, seed| {
         let (preset, gravity) = with_even_gravity(preset);
         let mut run = scattered(hills(rng, false).preset(preset).rate(rate), rng, seed);
         let mut least = [f32::MAX; CHARACTERS];

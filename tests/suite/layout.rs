@@ -117,7 +117,11 @@ fn imports_run_down_the_layers_with_no_circle_between_files() {
                 [["plugin", "modules"], ["scenario", "search"]].contains(&[&file.join("/"), &path[0]]);
             assert!(is_joint || layer(path) >= Some(layer(file).unwrap()), "{file:?} imports {path:?}");
         }
-        let files = paths.iter().filter_map(|path| definer(&sources, path));
+        // What a file only re-exports is needed by its users, and is found through it.
+        let files = paths
+            .iter()
+            .filter(|path| file.join("/") != "scenario" || path[0] != "search")
+            .filter_map(|path| definer(&sources, path));
         needs.insert(file, BTreeSet::from_iter(files.filter(|other| *other != file)));
     }
     assert!(needs.values().map(BTreeSet::len).sum::<usize>() > 500, "the imports were not understood");

@@ -1,5 +1,12 @@
 //! The one integration-test binary: each links Bevy.
 
+mod analysis {
+    #[cfg(feature = "cli")]
+    mod commands;
+    mod limits;
+    mod reach;
+    mod tuning;
+}
 mod arbiter;
 #[cfg(feature = "editor")]
 mod art {

@@ -3,8 +3,8 @@
 use bevy::log::debug;
 use bevy_egui::egui;
 
+use super::families;
 use crate::{
-    editor::style::SLOTS,
     module::{ModuleRegistry, RegisteredModule},
     preset::Preset,
 };
@@ -12,7 +12,8 @@ use crate::{
 /// The room that is left beside the button.
 const BESIDE: f32 = 144.0;
 
-/// `search` is None while the list is closed. `beside` fills the rest of the button's row. Returns the module to add.
+/// `search` is None while the list is closed. `beside` fills the rest of the button's row. Returns the module to add, or
+/// to show if the character has it.
 pub(super) fn show(
     ui: &mut egui::Ui,
     search: &mut Option<String>,
@@ -38,30 +39,30 @@ pub(super) fn show(
         field.request_focus();
     }
     let wanted = text.trim().to_lowercase();
+    // One that it has is listed only for a search, which should not come up empty.
     let is_match = |module: &&RegisteredModule| {
-        let info = module.info();
-        let title = info.title();
-        let mut texts = [&title, info.name, info.family, info.summary]
-            .into_iter()
-            .chain(module.other_names().iter().copied());
-        preset.module(info.name).is_none() && texts.any(|text| text.to_lowercase().contains(&wanted))
+        (preset.module(module.info().name).is_none() || !wanted.is_empty())
+            && families::is_match(module, &wanted)
     };
-    let mut found: Vec<_> = registry.iter().filter(is_match).map(RegisteredModule::info).collect();
-    found.sort_by_key(|info| info.family);
+    let matches = registry.iter().filter(is_match);
+    let groups = families::grouped(matches.map(|module| (module.info(), module.default_priority())));
+    let found = groups.concat();
 
     let is_entered = field.lost_focus() && ui.input(|input| input.key_pressed(egui::Key::Enter));
     let best = found.iter().min_by_key(|info| {
         let is_other_name =
             registry.get(info.name).is_some_and(|module| module.other_names().contains(&&*wanted));
-        (info.title().to_lowercase().find(&wanted).unwrap_or(usize::MAX), !is_other_name, info.name.len())
+        let place = info.title().to_lowercase().find(&wanted).unwrap_or(usize::MAX);
+        (place, !is_other_name, info.name.len())
     });
     let mut chosen = best.filter(|_| is_entered && !wanted.is_empty()).map(|info| info.name);
     egui::ScrollArea::vertical().id_salt("add").max_height(260.0).auto_shrink([false, true]).show(ui, |ui| {
-        for slot in SLOTS.into_iter().filter(|slot| found.iter().any(|info| info.slot == *slot)) {
-            ui.strong(format!("{}s", slot.kind()));
-            for info in found.iter().filter(|info| info.slot == slot) {
+        for group in &groups {
+            families::heading(ui, group[0]);
+            for info in group {
+                let note = if preset.module(info.name).is_some() { "has it" } else { "" };
                 let button = egui::Button::new(info.title())
-                    .right_text(egui::RichText::new(info.family).weak())
+                    .right_text(egui::RichText::new(note).weak())
                     .frame_when_inactive(false);
                 if ui.add_sized([ui.available_width(), 18.0], button).on_hover_text(info.summary).clicked() {
                     chosen = Some(info.name);
@@ -69,11 +70,7 @@ pub(super) fn show(
             }
         }
         if found.is_empty() {
-            ui.weak(if wanted.is_empty() {
-                "It has every module."
-            } else {
-                "No module that it lacks matches."
-            });
+            ui.weak(if wanted.is_empty() { "It has every module." } else { "No module matches." });
         }
     });
     if chosen.is_some() || ui.input(|input| input.key_pressed(egui::Key::Escape)) {

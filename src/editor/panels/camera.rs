@@ -4,6 +4,7 @@ use bevy_egui::egui;
 
 use super::{
     card::{Card, Request},
+    help::{Help, Page},
     value::Painter,
 };
 use crate::{
@@ -25,6 +26,7 @@ pub(super) fn show(
     preset: &mut Preset,
     base: &Preset,
     painter: &Painter,
+    help: &mut Help,
 ) -> Option<egui::Id> {
     let schema = CameraSettings::schema();
     let usual = schema.read(&CameraSettings::new(usual_view(preset)));
@@ -32,6 +34,7 @@ pub(super) fn show(
     let copied = egui::Id::new("copied camera");
     let clipboard = ui.data(|data| data.get_temp::<Settings>(copied));
     let mut card = Card {
+        icon: egui_phosphor::regular::VIDEO_CAMERA,
         title: "Camera".to_owned(),
         summary: "How the character is seen, here and by a CharacterCamera in a game.",
         schema,
@@ -56,7 +59,8 @@ pub(super) fn show(
         Request::Reset => preset.camera.clone_from(&base.camera),
         Request::Copy => ui.data_mut(|data| _ = data.insert_temp(copied, values)),
         Request::Paste => preset.camera = clipboard,
-        Request::Select | Request::Remove | Request::Provide(_) => {}
+        Request::ShowHelp => help.0 = Some(Page::Camera),
+        Request::Select | Request::Remove | Request::Provide(_) | Request::ShowMotor => {}
     }
     None
 }

@@ -1,12 +1,13 @@
 //! One foldable card, for the motor or a module, from its metadata alone.
 
 use bevy_egui::egui::{self, Align, Id, Layout, RichText, collapsing_header::CollapsingState};
+use egui_phosphor::regular as icon;
 use heck::ToTitleCase;
 
 use super::{
     rows::{self, row},
     rulebook::show_faults,
-    value::Painter,
+    value::{self, Painter},
 };
 use crate::{
     editor::style::{ACCENT, MODIFIED},
@@ -25,9 +26,12 @@ pub(super) enum Request {
     Copy,
     Paste,
     Provide(&'static str),
+    ShowMotor,
+    ShowHelp,
 }
 
 pub(super) struct Card<'a> {
+    pub icon: &'static str,
     pub title: String,
     pub summary: &'a str,
     pub schema: &'a Schema,
@@ -61,7 +65,11 @@ impl Card<'_> {
         let card = rows::frame(ui, self.is_selected).show(ui, |ui| {
             ui.push_id(id, |ui| {
                 ui.set_width(ui.available_width());
+                ui.spacing_mut().item_spacing.y = 2.0;
                 ui.horizontal(|ui| self.header(ui, &mut fold, &mut request));
+                let summary =
+                    egui::Label::new(RichText::new(self.summary).weak().size(11.0)).selectable(false);
+                ui.add(if fold.is_open() { summary.wrap() } else { summary.truncate() });
                 self.show_warnings(ui, &mut request);
                 show_faults(ui, self.faults, &format!("rules.{}", self.title));
                 if fold.is_open() {
@@ -78,6 +86,7 @@ impl Card<'_> {
     }
 
     fn header(&mut self, ui: &mut egui::Ui, fold: &mut CollapsingState, request: &mut Option<Request>) {
+        ui.spacing_mut().item_spacing.x = 4.0;
         if fold.show_toggle_button(ui, egui::collapsing_header::paint_default_icon).clicked()
             && fold.is_open()
         {
@@ -88,6 +97,7 @@ impl Card<'_> {
         if let Some(field) = enabled {
             self.value(ui, field, request).on_hover_text(format!("Enabled. {}", field.doc));
         }
+        ui.weak(self.icon);
         let color = if self.is_running {
             egui::Color32::from_rgb(120, 220, 140)
         } else {
@@ -98,7 +108,7 @@ impl Card<'_> {
         } else {
             ui.visuals().weak_text_color()
         });
-        if ui.add(egui::Button::new(title).frame(false)).on_hover_text(self.summary).clicked() {
+        if ui.add(egui::Button::new(title).frame(false)).clicked() {
             fold.set_open(!(fold.is_open() && (self.is_selected || self.owner.is_none())));
             *request = Some(Request::Select);
         }
@@ -120,6 +130,7 @@ impl Card<'_> {
                     ("Copy values", Request::Copy, true),
                     ("Paste values", Request::Paste, self.can_paste),
                     ("Remove", Request::Remove, self.owner.is_some()),
+                    ("Help", Request::ShowHelp, true),
                 ];
                 for (label, asked, is_possible) in items {
                     if ui.add_enabled(is_possible, egui::Button::new(label)).clicked() {
@@ -128,7 +139,17 @@ impl Card<'_> {
                 }
             });
             rows::named(menu.response, &format!("{} menu", self.title));
+            // A narrow card has that in its menu alone.
+            if ui.available_width() > 66.0 {
+                let help = ui
+                    .add(egui::Button::new(icon::QUESTION).frame(false))
+                    .on_hover_text("Its reference page");
+                if rows::named(help, &format!("{} help", self.title)).clicked() {
+                    *request = Some(Request::ShowHelp);
+                }
+            }
             if let Some(field) = priority {
+                ui.spacing_mut().interact_size.x = 28.0;
                 self.show_modified(ui, field);
                 self.value(ui, field, request).on_hover_text(format!("Priority. {}", field.doc));
                 if ui.available_width() > 44.0 {
@@ -152,7 +173,13 @@ impl Card<'_> {
     fn rows(&mut self, ui: &mut egui::Ui, request: &mut Option<Request>) {
         if let Some(owner) = self.owner {
             row(ui, "Character", "The motor that it belongs to.", |ui| {
-                ui.add(egui::Label::new(RichText::new(owner).weak()).truncate())
+                if ui
+                    .add(egui::Button::new(owner).small().truncate())
+                    .on_hover_text("Show its motor")
+                    .clicked()
+                {
+                    *request = Some(Request::ShowMotor);
+                }
             });
         }
         let mut group = None;
@@ -163,27 +190,37 @@ impl Card<'_> {
                 ui.add_space(2.0);
                 ui.strong(heading);
             }
-            let base =
-                self.base.get(field.name).filter(|base| Some(*base) != self.values.get(field.name)).cloned();
-            let label = if base.is_some() {
-                RichText::new(&field.label).color(ACCENT)
-            } else {
-                RichText::new(&field.label)
-            };
-            let range = if field.is_number() { format!("\nRange: {}", field.range()) } else { String::new() };
-            let tip = format!("{}{range}\nDefault: {} {}", field.doc, field.default, field.unit);
-            row(ui, label, &tip, |ui| {
-                self.value(ui, field, request).on_hover_text(&tip);
-                self.show_modified(ui, field);
-                if let Some(base) = &base {
-                    let reset = ui.small_button("⟲").on_hover_text(format!("Back to {base} {}", field.unit));
-                    let reset = rows::named(reset, &format!("Reset {}", field.label));
-                    if reset.clicked() {
-                        self.values.set(field.name, base.clone());
-                        *request = Some(Request::Edited(reset.id));
-                    }
+            ui.push_id(field.name, |ui| self.field_row(ui, field, request));
+        }
+    }
+
+    fn field_row(&mut self, ui: &mut egui::Ui, field: &FieldInfo, request: &mut Option<Request>) {
+        let base =
+            self.base.get(field.name).filter(|base| Some(*base) != self.values.get(field.name)).cloned();
+        let label = RichText::new(&field.label);
+        let label = if base.is_some() { label.color(ACCENT) } else { label };
+        let unused = value::why_unused(field, self.values);
+        if unused.is_some() || !self.values.is_enabled() {
+            ui.multiply_opacity(0.4);
+        }
+        let tip =
+            Vec::from_iter(unused.into_iter().chain([field.doc.clone(), value::facts(field)])).join("\n");
+        let ((), drag) = rows::draggable_row(ui, label, &tip, field.is_number(), |ui| {
+            ui.spacing_mut().item_spacing.x = 4.0;
+            self.value(ui, field, request).on_hover_text(&tip);
+            self.show_modified(ui, field);
+            if let Some(base) = &base {
+                let reset = ui.small_button("⟲").on_hover_text(format!("Back to {base} {}", field.unit));
+                let reset = rows::named(reset, &format!("Reset {}", field.label));
+                if reset.clicked() {
+                    self.values.set(field.name, base.clone());
+                    *request = Some(Request::Edited(reset.id));
                 }
-            });
+            }
+        });
+        if let Some(now) = self.values.get(field.name).filter(|_| drag != 0.0) {
+            self.values.set(field.name, value::dragged(ui, field, now, drag));
+            *request = Some(Request::Edited(Id::new((&self.title, field.name))));
         }
     }
 

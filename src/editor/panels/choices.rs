@@ -51,7 +51,7 @@ impl<'a> Choices<'a> {
 }
 
 /// `stem`, or that with the first number that makes it free.
-pub(super) fn fresh_name(stem: &str, is_taken: impl Fn(&str) -> bool) -> String {
+pub(in crate::editor) fn fresh_name(stem: &str, is_taken: impl Fn(&str) -> bool) -> String {
     let names = std::iter::once(stem.to_owned()).chain((2..).map(|number| format!("{stem} {number}")));
     names.into_iter().find(|name| !is_taken(name)).unwrap_or_default()
 }

@@ -69,6 +69,7 @@ fn file_name(path: &str) -> &str {
 
 fn header(ui: &mut egui::Ui, world: &mut World, fold: &mut CollapsingState, model: &mut Option<Model>) {
     fold.show_toggle_button(ui, egui::collapsing_header::paint_default_icon);
+    ui.weak(egui_phosphor::regular::CUBE);
     let title = ui.add(egui::Button::new(RichText::new("Model").strong()).frame(false));
     if title.on_hover_text("The file that the character is drawn from, here and in a game.").clicked() {
         fold.toggle(ui);
@@ -236,7 +237,7 @@ fn found_number(
     found: f32,
     show: impl FnOnce(&mut egui::Ui, &mut f32),
 ) {
-    let before = own.unwrap_or(found);
+    let before = own.unwrap_or_else(|| format!("{found:.3e}").parse().unwrap_or(found));
     let mut value = before;
     show(ui, &mut value);
     *own = (value != before).then_some(value).or(*own);

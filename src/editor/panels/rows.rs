@@ -2,28 +2,87 @@
 
 use std::ops::RangeInclusive;
 
-use bevy_egui::egui::{self, Align, Layout, RichText};
+use bevy_egui::egui::{self, Align, Layout, RichText, collapsing_header::CollapsingState};
 
 use crate::editor::style::ACCENT;
 
-pub(super) fn frame(ui: &egui::Ui, is_selected: bool) -> egui::Frame {
+pub(in crate::editor) fn frame(ui: &egui::Ui, is_selected: bool) -> egui::Frame {
     let stroke = if is_selected { egui::Stroke::new(1.0, ACCENT) } else { ui.visuals().window_stroke };
     egui::Frame::group(ui.style()).inner_margin(4.0).fill(ui.visuals().faint_bg_color).stroke(stroke)
 }
 
+/// A card that folds, with a `note` at the right of its title.
+pub(in crate::editor) fn plain_card(
+    ui: &mut egui::Ui,
+    icon: &str,
+    title: &str,
+    note: &str,
+    body: impl FnOnce(&mut egui::Ui),
+) {
+    let mut fold = CollapsingState::load_with_default_open(ui.ctx(), egui::Id::new(("card", title)), false);
+    frame(ui, false).show(ui, |ui| {
+        ui.set_width(ui.available_width());
+        ui.horizontal(|ui| {
+            fold.show_toggle_button(ui, egui::collapsing_header::paint_default_icon);
+            ui.weak(icon);
+            if ui.add(egui::Button::new(RichText::new(title).strong()).frame(false)).clicked() {
+                fold.toggle(ui);
+            }
+            ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+                ui.add(egui::Label::new(RichText::new(note).weak()).truncate())
+            });
+        });
+        if fold.is_open() {
+            body(ui);
+        }
+    });
+    fold.store(ui.ctx());
+}
+
 /// A label with its tip, and beside it some widgets.
-pub(super) fn row<T>(
+pub(in crate::editor) fn row<T>(
     ui: &mut egui::Ui,
     label: impl Into<RichText>,
     tip: &str,
     content: impl FnOnce(&mut egui::Ui) -> T,
 ) -> T {
-    let width = (ui.available_width() * 0.48).min(190.0);
-    labelled(ui, width, label.into(), tip, content)
+    draggable_row(ui, label, tip, false, content).0
+}
+
+/// As [`row`]. Returns too how far the label has been dragged to the right, if it `is_draggable`.
+pub(in crate::editor) fn draggable_row<T>(
+    ui: &mut egui::Ui,
+    label: impl Into<RichText>,
+    tip: &str,
+    is_draggable: bool,
+    content: impl FnOnce(&mut egui::Ui) -> T,
+) -> (T, f32) {
+    let width = (ui.available_width() * 0.42).clamp(118.0, 190.0);
+    let shown = ui.horizontal(|ui| {
+        let sense = if is_draggable { egui::Sense::drag() } else { egui::Sense::hover() };
+        let label = label_of_width(ui, width, egui::Label::new(label.into()).sense(sense)).on_hover_text(tip);
+        let label = if is_draggable {
+            label.on_hover_and_drag_cursor(egui::CursorIcon::ResizeHorizontal)
+        } else {
+            label
+        };
+        (content(ui), label.drag_delta().x)
+    });
+    shown.inner
+}
+
+fn label_of_width(ui: &mut egui::Ui, width: f32, label: egui::Label) -> egui::Response {
+    let shown =
+        ui.allocate_ui_with_layout([width, 18.0].into(), Layout::left_to_right(Align::Center), |ui| {
+            ui.set_min_width(width);
+            ui.add_space(8.0);
+            ui.add(label.truncate().selectable(false))
+        });
+    shown.inner
 }
 
 /// As [`row`], with a short label and more room.
-pub(super) fn wide_row<T>(
+pub(in crate::editor) fn wide_row<T>(
     ui: &mut egui::Ui,
     label: &str,
     tip: &str,
@@ -32,7 +91,7 @@ pub(super) fn wide_row<T>(
     labelled(ui, 84.0, label.into(), tip, |ui| ui.horizontal_wrapped(content).inner)
 }
 
-pub(super) fn labelled<T>(
+pub(in crate::editor) fn labelled<T>(
     ui: &mut egui::Ui,
     width: f32,
     label: RichText,
@@ -40,32 +99,42 @@ pub(super) fn labelled<T>(
     content: impl FnOnce(&mut egui::Ui) -> T,
 ) -> T {
     let shown = ui.horizontal(|ui| {
-        ui.allocate_ui_with_layout([width, 18.0].into(), Layout::left_to_right(Align::Center), |ui| {
-            ui.set_min_width(width);
-            ui.add_space(8.0);
-            ui.add(egui::Label::new(label).truncate().selectable(false)).on_hover_text(tip);
-        });
+        label_of_width(ui, width, egui::Label::new(label)).on_hover_text(tip);
         content(ui)
     });
     shown.inner
 }
 
 /// Gives a widget that shows only a sign a name, for screen readers.
-pub(super) fn named(response: egui::Response, name: &str) -> egui::Response {
+pub(in crate::editor) fn named(response: egui::Response, name: &str) -> egui::Response {
     response.widget_info(|| egui::WidgetInfo::labeled(egui::WidgetType::Button, true, name));
     response
 }
 
-pub(super) fn number(ui: &mut egui::Ui, value: &mut f32, range: RangeInclusive<f32>, speed: f32, unit: &str) {
+pub(in crate::editor) fn number(
+    ui: &mut egui::Ui,
+    value: &mut f32,
+    range: RangeInclusive<f32>,
+    speed: f32,
+    unit: &str,
+) {
     let before = *value;
-    ui.add(egui::DragValue::new(value).range(range).clamp_existing_to_range(false).speed(speed).suffix(unit));
+    let field =
+        egui::DragValue::new(value).range(range).clamp_existing_to_range(false).speed(speed).suffix(unit);
+    ui.add(field.custom_formatter(|number, _| decimals(number, 2)));
     if !value.is_finite() {
         *value = before;
     }
 }
 
+/// With that many decimals, or with as many more as it has.
+pub(in crate::editor) fn decimals(number: f64, least: usize) -> String {
+    let (usual, exact) = (format!("{number:.least$}"), (number as f32).to_string());
+    if exact.len() > usual.len() { exact } else { usual }
+}
+
 /// A number that may be left out, and starts at `usual`.
-pub(super) fn optional(
+pub(in crate::editor) fn optional(
     ui: &mut egui::Ui,
     name: &str,
     value: &mut Option<f32>,
@@ -84,12 +153,12 @@ pub(super) fn optional(
 }
 
 /// A button that removes something. Returns whether it stays.
-pub(super) fn stays(ui: &mut egui::Ui, name: &str) -> bool {
+pub(in crate::editor) fn stays(ui: &mut egui::Ui, name: &str) -> bool {
     !named(ui.small_button("✖"), &format!("Remove {name}")).on_hover_text("Remove").clicked()
 }
 
 /// A button that opens a list to pick from.
-pub(super) fn picker<T>(
+pub(in crate::editor) fn picker<T>(
     ui: &mut egui::Ui,
     name: &str,
     options: impl IntoIterator<Item = (String, T)>,
@@ -98,7 +167,7 @@ pub(super) fn picker<T>(
 }
 
 /// As [`picker`], with another sign on it.
-pub(super) fn signed_picker<T>(
+pub(in crate::editor) fn signed_picker<T>(
     ui: &mut egui::Ui,
     sign: &str,
     name: &str,
@@ -117,7 +186,7 @@ pub(super) fn signed_picker<T>(
 }
 
 /// A list whose items are removed by a click, and added from `options`.
-pub(super) fn chips<T: PartialEq + Clone>(
+pub(in crate::editor) fn chips<T: PartialEq + Clone>(
     ui: &mut egui::Ui,
     adds: &str,
     list: &mut Vec<T>,

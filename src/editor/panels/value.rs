@@ -11,9 +11,13 @@ use bevy_inspector_egui::{
 };
 use heck::ToTitleCase;
 
-use crate::field::{FieldInfo, IntentButton, Setting};
+use super::rows;
+use crate::field::{FieldInfo, IntentButton, Setting, Settings};
 
-pub(super) struct Painter {
+/// The width of a number, so that a card's numbers line up.
+const NUMBER_WIDTH: f32 = 66.0;
+
+pub(in crate::editor) struct Painter {
     /// The types that values are drawn as. A registry of its own keeps a game's untouched.
     types: TypeRegistry,
     /// What a tunable that is a button can be set to.
@@ -72,9 +76,15 @@ impl Painter {
         // The range is applied here, to edits only: the inspector would clamp merely by drawing.
         match value {
             Setting::Number(number) => {
-                if draw(ui, number, &number_options::<f32>(field)) {
-                    *number = if number.is_finite() {
-                        number.clamp(field.min, field.max)
+                let NumberOptions { suffix, speed, .. } = number_options::<f32>(field);
+                let (mut edited, decimals) = (*number, decimals(field));
+                let drag =
+                    egui::DragValue::new(&mut edited).suffix(suffix).speed(speed).max_decimals(decimals);
+                let drag = drag.custom_formatter(|number, _| rows::decimals(number, decimals));
+                let is_dragged = ui.add_sized([NUMBER_WIDTH, ui.spacing().interact_size.y], drag).changed();
+                if is_dragged | slider(ui, field, &mut edited) {
+                    *number = if edited.is_finite() {
+                        edited.clamp(field.min, field.max)
                     } else {
                         field.min.max(0.0)
                     };
@@ -120,6 +130,69 @@ impl Painter {
         }
         !matches!(value, Setting::Number(_) | Setting::Double(_)) && *value != before
     }
+}
+
+/// All numbers of one unit have the same.
+fn decimals(field: &FieldInfo) -> usize {
+    match field.unit {
+        "m" | "s" => 3,
+        "°" | "°/s" => 1,
+        _ => 2,
+    }
+}
+
+/// Only where the range is a natural one, and there is room. Returns whether it was moved.
+fn slider(ui: &mut egui::Ui, field: &FieldInfo, number: &mut f32) -> bool {
+    const WIDEST_RANGE: f32 = 720.0;
+    /// Is left for the button that resets the value.
+    const SPARE: f32 = 28.0;
+    let width = (ui.available_width() - SPARE).min(140.0);
+    if field.max - field.min > WIDEST_RANGE || width < 24.0 {
+        return false;
+    }
+    ui.spacing_mut().slider_width = width;
+    let slider =
+        egui::Slider::new(number, field.min..=field.max).show_value(false).max_decimals(decimals(field));
+    ui.add(slider.clamping(egui::SliderClamping::Edits)).changed()
+}
+
+/// A number, after its label has been dragged some points to the right.
+pub(super) fn dragged(ui: &egui::Ui, field: &FieldInfo, value: &Setting, points: f32) -> Setting {
+    // What is too little to show adds up.
+    let (id, unit) = (ui.id().with("label drag"), 10_f64.powi(-(decimals(field) as i32)));
+    let unit = if matches!(value, Setting::Whole(_)) { 1.0 } else { unit };
+    let change = f64::from(points * number_options::<f32>(field).speed)
+        + ui.data(|data| data.get_temp(id).unwrap_or(0.0));
+    let whole = (change / unit).trunc() * unit;
+    ui.data_mut(|data| data.insert_temp(id, change - whole));
+    match field.adjusted(value.clone(), whole, 1.0) {
+        Setting::Number(number) if whole != 0.0 => {
+            Setting::Number((((f64::from(number) / unit).round() * unit) as f32).clamp(field.min, field.max))
+        }
+        other => other,
+    }
+}
+
+/// Its default and its range, on two lines.
+pub(super) fn facts(field: &FieldInfo) -> String {
+    let range = if field.is_number() { format!("\nRange: {}", field.range()) } else { String::new() };
+    format!("{}{range}", format!("Default: {} {}", field.default, field.unit).trim_end())
+}
+
+/// Why it has no effect with these values, if it has none.
+pub(super) fn why_unused(field: &FieldInfo, values: &Settings) -> Option<String> {
+    let condition = field.unused_while?;
+    let now = match values.get(condition.field)? {
+        Setting::Choice(choice) => choice.clone(),
+        other => other.to_string(),
+    };
+    let state = match now.as_str() {
+        "true" => "on".to_owned(),
+        "false" => "off".to_owned(),
+        other => other.to_title_case(),
+    };
+    let holds = condition.values.iter().any(|value| crate::file::is_same_name(value, &now));
+    holds.then(|| format!("It has no effect while {} is {state}.", condition.field.to_title_case()))
 }
 
 fn number_options<T>(field: &FieldInfo) -> NumberOptions<T> {

@@ -5,7 +5,7 @@ mod generated;
 #[path = "../../../tests/suite/art/headless.rs"]
 mod headless;
 
-use std::{fs, path::PathBuf, time::Duration};
+use std::{fs, path::PathBuf};
 
 use bevy::camera::visibility::RenderLayers;
 use generated::{Clip, Glb, Hero};
@@ -28,17 +28,6 @@ impl Editor {
         fs::write(&path, glb.to_bytes()).unwrap();
         self.world()
             .write_message(FileDragAndDrop::DroppedFile { window: Entity::PLACEHOLDER, path_buf: path });
-        self.settle()
-    }
-
-    /// Waits for another thread.
-    #[track_caller]
-    fn until_loaded(&mut self, is_so: impl Fn(&mut Self) -> bool) -> &mut Self {
-        assert!((0..10_000).any(|_| {
-            std::thread::sleep(Duration::from_millis(2));
-            self.ticks(1);
-            is_so(self)
-        }));
         self.settle()
     }
 
@@ -97,12 +86,19 @@ fn a_dropped_model_is_changed_on_its_card_saved_and_followed_on_disk() {
     fs::write(path("hero.glb"), Hero::default().build().to_bytes()).unwrap();
     reopened.until_loaded(|it| it.has_clip("Wave"));
     for name in ["Retro Platformer", "Modern Platformer"] {
-        crate::editor::dialog::open(reopened.world(), name.into());
+        crate::editor::actions::open(reopened.world(), name.into());
         assert!(reopened.settle().preset().name() == name && reopened.has_clip("Wave"));
     }
 
     while editor.get::<Model>().is_some() {
-        assert!(Edited::selected(editor.world()).unwrap().document().can_undo());
+        assert!(
+            Edited::selected(editor.world())
+                .unwrap()
+                .document()
+                .history
+                .rank(crate::editor::history::Way::Back)
+                .is_some()
+        );
         editor.shortcut(Modifiers::COMMAND, Key::Z);
     }
     assert!(!editor.has_clip("run"));

@@ -143,9 +143,7 @@ fn the_figures_follow_edits() {
     let mut editor = Editor::open("arena_shooter");
     editor.bring_up(workbench::Tab::Figures);
     editor.click("Strafe Move").set("Speed", "7.77");
-    while !editor.settle().shows("7.77 m/s") || editor.shows("Measuring") {
-        assert!(editor.world().resource::<workbench::Recorder>().head < 20_000);
-    }
+    editor.until_loaded(|editor| editor.settle().harness.query_all_by_value("7.77 m/s").count() == 2);
 }
 
 #[test]
@@ -244,4 +242,36 @@ fn a_games_module_is_found_by_another_name_and_its_button_is_listed_played_and_r
 #[test]
 fn a_search_for_double_jump_adds_air_jump() {
     assert!(Editor::open("stealth").add("Double jump").get::<AirJump>().is_some());
+}
+
+#[test]
+fn cards_are_in_the_order_of_the_verdicts_filtered_dragged_by_their_labels_and_explained() {
+    let mut editor = Editor::open("modern_platformer");
+    assert!(editor.shows("Finding a ledge") && !editor.shows("Coyote Time"));
+    let order = |editor: &Editor, side: fn(f32, f32) -> bool| {
+        let mut names = ["Jump", "Ladder", "Crouch", "Air Move", "Swim", "Mantle", "Dash", "Platform Ride"];
+        let top = |name: &'static str| {
+            editor
+                .harness
+                .get_all_by(move |node| node.label().is_some_and(|label| label.trim() == name))
+                .find(|node| side(node.rect().left(), 640.0))
+                .unwrap()
+                .rect()
+                .top()
+        };
+        names.sort_by_key(|name| top(name) as i32);
+        names
+    };
+    assert_eq!(order(&editor, |x, middle| x < middle), order(&editor, |x, middle| x > middle));
+
+    let start = editor.find("Reach").rect().center();
+    editor.harness.hover_at(start);
+    editor.harness.drag_at(start);
+    editor.settle().harness.hover_at(start + egui::vec2(50.0, 0.0));
+    editor.settle().harness.drop_at(start + egui::vec2(50.0, 0.0));
+    assert_eq!(editor.settle().get::<LedgeGrab>().unwrap().reach, 0.25);
+    assert!(editor.click("Character 1").shows("Step Height"));
+    assert!(editor.click("Ledge Grab help").shows("It catches while the character falls"));
+    editor.click("Filter").type_and_enter("moving platforms");
+    assert!(editor.shows("Platform Ride menu") && !editor.shows("Jump menu"));
 }

@@ -85,17 +85,15 @@ fn comments_are_asked_about_and_unknown_modules_and_bases_survive_a_save() {
 }
 
 #[test]
-fn discarding_is_asked_about_and_a_dropped_file_opens() {
+fn switching_keeps_unsaved_edits_and_a_dropped_file_opens() {
     let mut editor = Editor::open("stealth");
-    editor.add("fly").tap(KeyCode::Digit1);
-    assert!(editor.shows("unsaved changes") && editor.click("Cancel").get::<Fly>().is_some());
+    assert!(editor.add("fly").tap(KeyCode::Digit1).get::<Fly>().is_none());
+    assert!(editor.tap(KeyCode::Digit4).get::<Fly>().is_some());
 
-    editor.harness.state_mut().add_message::<FileDragAndDrop>();
-    editor.world().write_message(FileDragAndDrop::DroppedFile {
-        window: Entity::PLACEHOLDER,
-        path_buf: "tests/files/v1/floaty.preset.ron".into(),
-    });
-    assert_eq!(editor.settle().click("Discard").preset().name(), "Floaty");
+    assert_eq!(
+        editor.drop_on_window(Path::new("tests/files/v1/floaty.preset.ron")).preset().name(),
+        "Floaty"
+    );
     assert!(
         editor
             .shortcut(Modifiers::COMMAND, Key::O)
@@ -120,6 +118,7 @@ fn a_crash_loses_no_work_and_the_layout_and_recent_files_are_remembered() {
     drop(editor);
 
     let mut editor = start();
+    assert!(editor.shows("floaty.preset.ron, last changed a minute ago"));
     assert!(editor.click("Recover").preset() == work && editor.is_unsaved() && !editor.shows("Pause"));
     assert!(editor.click("File").choose("Recent").shows("floaty.preset.ron"));
     editor.world().write_message(AppExit::Success);

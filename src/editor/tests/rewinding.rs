@@ -32,7 +32,7 @@ fn a_character_built_from_nothing_misses_a_ledge_is_told_why_and_catches_it_when
         .set("Height", "2.4")
         .add("ledge g");
     editor.jump_at_the_ledge();
-    assert!(editor.is_in("GroundMove") && editor.shows("before: high probe hits the wall"));
+    assert!(editor.is_in("GroundMove") && editor.shows("before: high probe hits the wall: the top is 0.1"));
 
     editor.click("-1 s").click("-1 s");
     let tick = editor.recorder().tick;
@@ -55,7 +55,7 @@ fn platforms_and_crates_are_rewound_too_and_a_step_is_one_tick() {
     let (then, feet) = (editor.pieces(), editor.feet());
     editor.ticks(64);
     let moved = then.iter().zip(editor.pieces()).filter(|(then, now)| then.distance(*now) > 0.5).count();
-    assert_eq!(moved, 5, "two lifts, the shuttle's two parts and a crate");
+    assert_eq!(moved, 6, "three lifts, the shuttle's two parts and a crate");
     editor.keys(&[]).tap(KeyCode::KeyB);
     assert!(editor.pieces() == then && editor.feet() == feet);
     let tick = editor.recorder().tick;
@@ -96,4 +96,27 @@ fn a_saved_recording_replays_to_the_same_end() {
         .last()
         .unwrap();
     assert_eq!((end[0].tick, end[0].position), (editor.recorder().head, editor.feet()));
+
+    let mut other = Editor::open("stealth");
+    other.drop_on_window(&folder.path().join("run.scenario.json")).ticks(end[0].tick as usize + 9);
+    assert_eq!((other.recorder().head, other.feet()), (end[0].tick, end[0].position));
+    assert!(!other.is_unsaved() && other.tap(KeyCode::KeyB).recorder().is_rewound());
+}
+
+#[test]
+fn a_value_that_acted_before_the_playhead_is_played_again_from_there_with_its_verdicts() {
+    let mut editor = Editor::open("retro_platformer");
+    editor.keys(&[KeyCode::KeyW]).until(|editor| editor.feet().z < -4.6);
+    editor.click("Jump").set("Height", "1").keys(&[KeyCode::KeyW, KeyCode::Space]).ticks(22);
+    editor.keys(&[]).click("⏸ Pause").click("Ledge Grab");
+    let (tick, height) = (editor.recorder().tick, editor.feet().y);
+    assert!(editor.shows("the top is 1."));
+    editor.set("Height", "2");
+    assert!(
+        editor.recorder().tick == tick
+            && editor.feet().y > height + 0.9
+            && editor.shows("where that value acted")
+    );
+    assert!(!editor.shows("the top is 1."));
+    assert_eq!(editor.shortcut(Modifiers::COMMAND, Key::Z).feet().y, height);
 }

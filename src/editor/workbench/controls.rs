@@ -4,13 +4,18 @@ use bevy::prelude::*;
 use bevy_egui::egui;
 use heck::ToTitleCase;
 
-use super::{preferences::Preferences, recorder::Recorder, staging, timeline};
+use super::{
+    blockout::{Tool, pick_tool},
+    free_camera::{self, FreeCamera},
+    preferences::Preferences,
+    recorder::Recorder,
+    staging, timeline,
+};
 use crate::{
     appearance::{CameraSettings, Perspective},
-    editor::{dialog, document::Edited, selection::Selection},
+    editor::{actions, catalogue::Catalogue, document::Edited, panels::about::KEYS, selection::Selection},
     module::{Intent, ModuleRegistry},
     player::{CharacterCamera, IsTyping, KeyboardControls, ViewDirection, enhanced_input::PAD},
-    preset::built_in,
 };
 
 /// The editor's own keys. One that is bound to the character goes to the character.
@@ -23,8 +28,21 @@ const HOTKEYS: [(KeyCode, &str, fn(&mut World)); 6] = [
     (KeyCode::Period, "on a tick", |world| timeline::step(world, 1)),
 ];
 
-const DIGITS: [KeyCode; 5] =
-    [KeyCode::Digit1, KeyCode::Digit2, KeyCode::Digit3, KeyCode::Digit4, KeyCode::Digit5];
+/// More of them. These yield to a game's buttons, which may have had them before.
+const TOOL_KEYS: [(KeyCode, &str, fn(&mut World)); 7] = [
+    (KeyCode::Backquote, "back to the last preset", actions::switch_back),
+    (KeyCode::KeyM, "move pieces", |world| pick_tool(world, Tool::Move)),
+    (KeyCode::KeyT, "turn pieces", |world| pick_tool(world, Tool::Turn)),
+    (KeyCode::KeyZ, "size pieces", |world| pick_tool(world, Tool::Size)),
+    (KeyCode::KeyL, "the ruler", |world| pick_tool(world, Tool::Ruler)),
+    (KeyCode::KeyJ, "click to teleport", |world| pick_tool(world, Tool::Teleport)),
+    (KeyCode::KeyX, "the free camera, and back", free_camera::toggle),
+];
+
+const DIGITS: [KeyCode; KEYS] = {
+    use KeyCode::*;
+    [Digit1, Digit2, Digit3, Digit4, Digit5, Digit6, Digit7, Digit8, Digit9, Digit0]
+};
 
 /// Degrees a second, for the arrow keys and the right stick.
 const LOOK_RATE: f32 = 140.0;
@@ -95,12 +113,13 @@ fn take_hotkeys(world: &mut World) {
         } else if !is_busy(&keys, world.resource(), &controls)
             && bindings(&mut controls).iter().all(|(_, bound)| **bound != key)
         {
-            HOTKEYS.iter().filter(|(hotkey, ..)| *hotkey == key).for_each(|(.., run)| run(world));
-            DIGITS
+            HOTKEYS
                 .iter()
-                .zip(built_in::names())
-                .filter(|(digit, _)| **digit == key)
-                .for_each(|(_, name)| dialog::open(world, name.into()));
+                .chain(&TOOL_KEYS)
+                .filter(|(hotkey, ..)| *hotkey == key)
+                .for_each(|(.., run)| run(world));
+            let names = DIGITS.into_iter().zip(world.resource::<Catalogue>().names());
+            names.filter(|(digit, _)| *digit == key).for_each(|(_, name)| actions::open(world, name));
         }
     }
 }
@@ -130,7 +149,7 @@ fn play(
     (controls, selection, views): (Res<Keys>, Res<Selection>, Query<&ViewDirection>),
     (real_time, time): (Res<Time<Real>>, Res<Time<Virtual>>),
     mut camera: Single<&mut CharacterCamera>,
-    mut recorder: ResMut<Recorder>,
+    (mut recorder, mut free): (ResMut<Recorder>, ResMut<FreeCamera>),
 ) {
     let none = ButtonInput::default();
     let keys = if is_busy(&keys, &typing, &controls.0) { &none } else { &keys };
@@ -146,7 +165,15 @@ fn play(
     };
     let look = tilt(Gamepad::right_stick)
         + if controls.0.forward == arrows.forward { Vec2::ZERO } else { arrows.stick(keys) };
-    camera.turn(look * Vec2::new(1.0, -0.6) * LOOK_RATE * real_time.delta_secs());
+    let turn = look * Vec2::new(1.0, -0.6) * LOOK_RATE * real_time.delta_secs();
+    let is_down = |any: &[KeyCode]| keys.any_pressed(any.iter().copied());
+    let rise = f32::from(is_down(&[KeyCode::KeyE, KeyCode::Space]))
+        - f32::from(is_down(&[KeyCode::KeyQ, KeyCode::KeyC]));
+    free.turn(turn);
+    free.fly(controls.0.stick(keys), rise, is_down(&[KeyCode::ShiftLeft]), real_time.delta_secs());
+    // The keys that fly the camera do not move the character too.
+    let (keys, turn) = if free.0.is_some() { (&none, Vec2::ZERO) } else { (keys, turn) };
+    camera.turn(turn);
 
     let view =
         selection.character.and_then(|character| views.get(character).ok()).copied().unwrap_or_default();
@@ -170,16 +197,20 @@ fn key_name(key: KeyCode) -> String {
 }
 
 /// The keys, in two lines for the viewport.
-pub(super) fn reminder(Keys(keys): &Keys) -> String {
+pub(super) fn reminder(Keys(keys): &Keys, is_flying: bool) -> String {
     let moves = [keys.forward, keys.left, keys.back, keys.right].map(key_name).join(" ");
+    if is_flying {
+        return format!(
+            "{moves} fly  ·  E up  ·  Q down  ·  Shift faster\nDrag look  ·  Wheel closer  ·  X back to the character"
+        );
+    }
     let buttons: String = keys
         .buttons
         .iter()
         .map(|(button, key)| format!("  ·  {} {}", key_name(*key), button.name()))
         .collect();
     format!(
-        "{moves} move{buttons}\nDrag look  ·  Wheel zoom  ·  V view  ·  R respawn  ·  P pause  ·  1 to {} presets",
-        built_in::names().len()
+        "{moves} move{buttons}\nDrag look  ·  Wheel zoom  ·  V view  ·  R respawn  ·  P pause  ·  Digits presets"
     )
 }
 
@@ -208,7 +239,8 @@ pub(super) fn show(ui: &mut egui::Ui, world: &mut World) {
     }
     ui.separator();
     ui.label("Arrows or right stick: look");
-    for (key, meaning, _) in HOTKEYS {
+    ui.label("1 to 9, and 0: the presets in the picker");
+    for (key, meaning, _) in HOTKEYS.into_iter().chain(TOOL_KEYS) {
         ui.label(format!("{}: {meaning}", key_name(key)));
     }
     if cfg!(all(target_os = "linux", not(feature = "linux-gamepad"))) {

@@ -7,20 +7,24 @@ use bevy_egui::egui;
 use egui_dock::{DockArea, DockState, TabViewer};
 
 use super::{
-    controls, figures,
-    layout::{Tab, default_layout},
-    level_art,
+    blockout, compare, controls,
+    layout::{Tab, bring_up, default_layout},
+    level_art, levels,
     preferences::Preferences,
-    scene,
+    reach, recordings, scene,
     stage::Stage,
-    staging, timeline, viewport,
+    timeline, tuning, viewport,
 };
 use crate::editor::{
-    dialog::{self, PathRequest},
+    actions::{self, Work},
+    dialog,
+    disk::is_named_as,
     document::Edited,
-    host, models,
-    panels::{inspector, menu, verdicts},
-    selection::Selection,
+    host,
+    level_document::LevelDocument,
+    models,
+    panels::{help, inspector, menu, verdicts},
+    style,
 };
 use crate::{
     file::gltf::{Gltf, is_gltf},
@@ -39,11 +43,18 @@ impl TabViewer for Panels<'_> {
     fn ui(&mut self, ui: &mut egui::Ui, tab: &mut Tab) {
         let show = match tab {
             Tab::Viewport => viewport::show,
-            Tab::Inspector => inspector::show,
+            Tab::Inspector => |ui: &mut egui::Ui, world: &mut World| {
+                if !blockout::show_properties(ui, world) {
+                    inspector::show(ui, world);
+                }
+            },
+            Tab::Build => blockout::show_palette,
+            Tab::Compare => compare::show,
             Tab::Verdicts => verdicts::show,
             Tab::Timeline => timeline::show,
             Tab::Scene => scene::show,
-            Tab::Figures => figures::show,
+            Tab::Figures => tuning::show,
+            Tab::Reach => reach::show,
             Tab::Controls => controls::show,
         };
         show(ui, self.0);
@@ -54,11 +65,12 @@ impl TabViewer for Panels<'_> {
     }
 
     fn scroll_bars(&self, tab: &Tab) -> [bool; 2] {
-        [false, !matches!(tab, Tab::Viewport | Tab::Inspector | Tab::Timeline)]
+        [false, !matches!(tab, Tab::Viewport | Tab::Inspector | Tab::Timeline | Tab::Build)]
     }
 }
 
 pub(in crate::editor) fn show(ui: &mut egui::Ui, world: &mut World) {
+    style::add_icons(ui.ctx());
     ui.ctx().set_theme(egui::Theme::Dark);
     ui.ctx().global_style_mut(|style| {
         style.visuals.widgets.noninteractive.fg_stroke.color = egui::Color32::from_gray(200);
@@ -80,26 +92,23 @@ pub(in crate::editor) fn show(ui: &mut egui::Ui, world: &mut World) {
 fn menus(ui: &mut egui::Ui, world: &mut World) {
     menu::file_menu(ui, world, |ui, world| {
         ui.separator();
-        if ui.button("Open a level…").clicked() {
-            dialog::ask_path(
-                world,
-                PathRequest {
-                    title: "Open a level or a glTF file",
-                    verb: "Open",
-                    ending: None,
-                    then: open_level,
-                },
-                "",
-            );
-        }
         if ui.button("Open a model…").clicked() {
             models::choose(world);
         }
+        if ui.button("Open a recording…").clicked() {
+            recordings::choose_and_open(world);
+        }
+        if ui.button("Save recording…").clicked() {
+            recordings::choose_and_save(world);
+        }
+        ui.separator();
         if ui.button("Quit").clicked() {
             quit(world);
         }
     });
-    menu::edit_menu(ui, world);
+    let has_selection = !world.resource::<LevelDocument>().selected.is_empty();
+    menu::edit_menu(ui, world, &blockout::EDITS, has_selection);
+    ui.menu_button("Level", |ui| levels::menu(ui, world));
     ui.menu_button("View", |ui| {
         let preferences = world.resource_mut::<Preferences>().into_inner();
         ui.checkbox(&mut preferences.shows_trail, "Trail");
@@ -119,42 +128,29 @@ fn menus(ui: &mut egui::Ui, world: &mut World) {
             preferences.layout = default_layout();
         }
     });
-}
-
-fn open_level(world: &mut World, path: PathBuf) {
-    let result =
-        staging::open_level(&path, world.resource()).map(|level| staging::change_level(world, level));
-    dialog::report(world, result);
+    ui.menu_button("Help", |ui| {
+        help::menu(ui, world);
+        if ui.button("Keys").clicked() {
+            bring_up(&mut world.resource_mut::<Preferences>().layout, Tab::Controls);
+        }
+        ui.separator();
+        ui.weak(concat!("Version ", env!("CARGO_PKG_VERSION")));
+    });
+    let level = world.resource::<LevelDocument>();
+    let title = format!("Level: {}{}", level.title(), if level.is_unsaved() { " *" } else { "" });
+    ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| ui.weak(title));
 }
 
 fn quit(world: &mut World) {
     let characters = world.resource::<Stage>().characters.clone();
-    let unsaved: Vec<_> = characters
-        .into_iter()
-        .filter_map(|character| {
-            Some((character, Edited::of(world, character).filter(Edited::is_unsaved)?.document().title()))
-        })
-        .collect();
-    let exit = |world: &mut World| _ = world.write_message(AppExit::Success);
-    let Some(&(first, _)) = unsaved.first() else { return exit(world) };
-    world.resource_mut::<Selection>().character = Some(first);
-    let titles = unsaved.into_iter().map(|(_, title)| title).collect::<Vec<_>>().join(", ");
-    dialog::ask(
-        world,
-        format!("There are unsaved changes in {titles}."),
-        vec![dialog::answer("Save", dialog::save), dialog::answer("Discard and quit", exit)],
-    );
+    let mut unsaved = Vec::from_iter(characters.into_iter().flat_map(|character| Work::of(world, character)));
+    unsaved.extend(Work::unsaved_level(world));
+    actions::discarding(world, unsaved, |world| _ = world.write_message(AppExit::Success));
 }
 
 /// The window's title, its close button, and files that are dropped on it.
 fn follow_window(world: &mut World) {
-    let title = Edited::selected(world).map(|edited| {
-        format!(
-            "{}{} - Character Modules",
-            edited.document().title(),
-            if edited.is_unsaved() { " *" } else { "" }
-        )
-    });
+    let title = Edited::selected(world).map(|edited| format!("{} - Character Modules", edited.title()));
     for mut window in world
         .query::<&mut Window>()
         .iter_mut(world)
@@ -173,16 +169,20 @@ fn follow_window(world: &mut World) {
 }
 
 fn take_file(world: &mut World, path: PathBuf) {
-    if !is_gltf(&path) {
-        let is_level =
-            path.file_name().unwrap_or_default().to_string_lossy().to_lowercase().contains(".level.");
-        return if is_level { open_level(world, path) } else { dialog::open(world, path) };
+    if is_named_as(&path, "level") {
+        return levels::open(world, path);
+    } else if is_named_as(&path, "scenario") {
+        return recordings::open(world, path);
+    } else if !is_gltf(&path) {
+        return actions::open(world, path);
     }
+    let is_building = world.resource::<blockout::Tools>().tool != blockout::Tool::Play;
     match Gltf::read(&path).map(|gltf| content_of(&gltf)) {
-        Ok(Content::Level) => open_level(world, path),
+        Ok(Content::Level) if is_building => blockout::place_file(world, path),
+        Ok(Content::Level) => levels::open(world, path),
         Ok(Content::Character) => models::wear_or_take_clips(world, path),
         Ok(Content::Clips) => models::take_clips(world, path),
-        Err(problem) => dialog::report(world, Err(problem.into())),
+        Err(problem) => _ = dialog::report(world, Err(problem.into())),
     }
 }
 

@@ -51,7 +51,8 @@ pub(super) fn add_look(entity: &mut EntityWorldMut, piece: &Piece) {
     {
         let scene = WorldAssetRoot(load_scene(entity.resource(), &whole_path(import), import.scene));
         let art = Art { import: import.clone(), failure: None, covered: None, is_shown: false };
-        entity.insert(Visibility::default()).with_child((scene, art, Visibility::Hidden));
+        let size = Transform::from_scale(Vec3::splat(import.scale.unwrap_or(1.0)));
+        entity.insert(Visibility::default()).with_child((scene, art, size, Visibility::Hidden));
     }
 }
 

@@ -4,7 +4,11 @@ use bevy::prelude::*;
 use bevy_egui::egui;
 
 use super::{level_art, stage::Stage, staging};
-use crate::editor::{dialog, document::Edited, selection::Selection};
+use crate::editor::{
+    actions::{self, Work},
+    document::Edited,
+    selection::Selection,
+};
 
 pub(super) fn show(ui: &mut egui::Ui, world: &mut World) {
     let (level, characters, station) = {
@@ -14,8 +18,9 @@ pub(super) fn show(ui: &mut egui::Ui, world: &mut World) {
     ui.horizontal_wrapped(|ui| {
         ui.strong("Characters");
         for (index, &character) in characters.iter().enumerate() {
-            let title =
-                Edited::of(world, character).map(|edited| edited.document().title()).unwrap_or_default();
+            let title = Edited::of(world, character)
+                .map(|edited| edited.document().source.title())
+                .unwrap_or_default();
             let is_selected = world.resource::<Selection>().character == Some(character);
             if ui
                 .selectable_label(is_selected, format!(" {} ", index + 1))
@@ -30,8 +35,10 @@ pub(super) fn show(ui: &mut egui::Ui, world: &mut World) {
         {
             staging::add_character(world, source);
         }
-        if ui.add_enabled(characters.len() > 1, egui::Button::new("Delete")).clicked() {
-            dialog::discarding(world, staging::remove_selected);
+        let delete = ui.add_enabled(characters.len() > 1, egui::Button::new("Delete"));
+        if crate::editor::panels::rows::named(delete, "Delete the character").clicked() {
+            let unsaved = Work::of(world, characters[super::stage::selected_index(world)]);
+            actions::discarding(world, unsaved, staging::remove_selected);
         }
     });
     if !level.stations.is_empty() {

@@ -2,13 +2,21 @@
 
 use std::sync::Arc;
 
+use avian3d::prelude::*;
 use bevy::prelude::*;
 
-use crate::{editor::selection::Selection, level::Level};
+use crate::{
+    editor::selection::Selection,
+    level::{Level, draft::Item},
+};
 
-#[derive(Resource)]
+#[derive(Resource, Default)]
 pub(in crate::editor) struct Stage {
     pub level: Arc<Level>,
+    /// It is not the user's own, but that of a proof or a recording.
+    pub is_away: bool,
+    /// What each piece of the user's own level was spawned from.
+    pub(super) built: Vec<Arc<Item>>,
     pub characters: Vec<Entity>,
     /// The station that was last visited.
     pub station: Option<usize>,
@@ -34,4 +42,9 @@ pub(super) fn selected_index(world: &World) -> usize {
         .iter()
         .position(|character| Some(*character) == selected)
         .unwrap_or_default()
+}
+
+/// Puts a piece somewhere, whether or not physics is running.
+pub(super) fn place(piece: &mut EntityWorldMut, pose: Transform) {
+    piece.insert((pose, Position(pose.translation), Rotation(pose.rotation)));
 }

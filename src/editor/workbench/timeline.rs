@@ -7,16 +7,11 @@ use heck::ToTitleCase;
 
 use super::{
     recorder::{Recorder, SECONDS},
-    stage, staging,
+    recordings, stage, staging,
 };
 use crate::{
     character::CharacterSnapshot,
-    editor::{
-        dialog::{self, PathRequest},
-        files::write_atomically,
-        style::state_color,
-    },
-    file::Format,
+    editor::style::{speed_of, state_color},
     module::ModuleRegistry,
 };
 
@@ -48,7 +43,9 @@ pub(super) fn step(world: &mut World, ticks: i64) {
 
 pub(super) fn show(ui: &mut egui::Ui, world: &mut World) {
     let dt = world.resource::<Time<Fixed>>().timestep().as_secs_f64();
+    ui.spacing_mut().item_spacing = [4.0, 2.0].into();
     ui.horizontal_wrapped(|ui| buttons(ui, world, dt));
+    legend(ui, world);
 
     let (recorder, registry) = (world.resource::<Recorder>(), world.resource::<ModuleRegistry>());
     let path: Vec<_> =
@@ -57,7 +54,7 @@ pub(super) fn show(ui: &mut egui::Ui, world: &mut World) {
     let series = |value: fn(&CharacterSnapshot) -> f32| {
         path.iter().map(|(time, state)| [*time, value(state).into()]).collect::<Vec<_>>()
     };
-    let (speed, height) = (series(|state| state.view().speed), series(|state| state.position().y));
+    let (speed, height) = (series(|state| speed_of(state.view())), series(|state| state.position().y));
     let (low, high) = speed
         .iter()
         .chain(&height)
@@ -73,8 +70,11 @@ pub(super) fn show(ui: &mut egui::Ui, world: &mut World) {
         .show_x(false)
         .show_y(false)
         .y_axis_min_width(18.0)
+        .y_axis_label(egui::RichText::new("m/s, m").size(11.0))
+        .x_grid_spacer(|input| time_marks(input.bounds))
+        .y_grid_spacer(|input| height_marks(input.bounds))
         .x_axis_formatter(|mark, _| format!("{} s", mark.value))
-        .height(ui.available_height().max(50.0));
+        .height(ui.available_height().max(40.0));
     let shown = plot.show(ui, |plot| {
         plot.set_plot_bounds_x(first..=end.max(first + SECONDS / 6.0));
         plot.set_plot_bounds_y(low - 0.3..=high * 1.1);
@@ -115,7 +115,7 @@ pub(super) fn show(ui: &mut egui::Ui, world: &mut World) {
             String::from_iter(meters.chain(state.ledger().modifiers().map(|name| format!(", {name}"))));
         shown.response.on_hover_text_at_pointer(format!(
             "{time:.2} s: {name}, {:.1} m/s, {:.2} m up{ledger}",
-            state.view().speed,
+            speed_of(state.view()),
             state.position().y
         ));
     }
@@ -153,36 +153,53 @@ fn buttons(ui: &mut egui::Ui, world: &mut World, dt: f64) {
     if ui.button("Restart").on_hover_text("Start the level and the recording again").clicked() {
         staging::restart(world);
     }
-    if ui
-        .button("Save recording…")
-        .on_hover_text("As a scenario, which `character-modules simulate` plays again")
-        .clicked()
-    {
-        let request = PathRequest {
-            title: "Save the recording as",
-            verb: "Save",
-            ending: Some("scenario.json"),
-            then: save_recording,
-        };
-        dialog::ask_path(world, request, "recording.scenario.json");
+    let save = ui
+        .button("Save…")
+        .on_hover_text("Saves the recording as a scenario, which `character-modules simulate` plays again");
+    if crate::editor::panels::rows::named(save, "Save recording").clicked() {
+        recordings::choose_and_save(world);
     }
-    ui.separator();
-    ui.colored_label(SPEED, "speed, m/s");
-    ui.colored_label(HEIGHT, "height, m");
-    for (name, color) in meters(world) {
-        ui.colored_label(color, name).on_hover_text("A full meter reaches the top");
+    let open = ui.button("Open…").on_hover_text("Plays a saved recording");
+    if crate::editor::panels::rows::named(open, "Open recording").clicked() {
+        recordings::choose_and_open(world);
     }
 }
 
-fn save_recording(world: &mut World, path: std::path::PathBuf) {
-    let question = path.exists().then(|| format!("{} exists. Replace it?", path.display()));
-    let write = move |world: &mut World| {
-        let text = |format| world.resource::<Recorder>().scenario(world).to_text(format, world.resource());
-        let result = Format::of(&path).and_then(|format| write_atomically(&path, &text(format)));
-        dialog::report(world, result.map_err(Into::into));
-    };
-    match question {
-        Some(question) => dialog::ask(world, question, vec![dialog::answer("Replace", write)]),
-        None => write(world),
+/// Each second, or each fifth once there are many. One at the very end would be cut off.
+fn time_marks((start, end): (f64, f64)) -> Vec<egui_plot::GridMark> {
+    let step = if end - start > 10.0 { 5.0 } else { 1.0 };
+    let values = ((start / step).ceil() as u32..).map(|count| f64::from(count) * step);
+    let inside = values.take_while(|value| *value < end - 0.03 * (end - start));
+    inside.map(|value| egui_plot::GridMark { value, step_size: end - start }).collect()
+}
+
+/// Zero, and one round number near each end. A low plot would otherwise have none.
+fn height_marks((low, high): (f64, f64)) -> Vec<egui_plot::GridMark> {
+    let round = |end: f64| (0.8 * end).trunc();
+    let mut values = vec![0.0, round(high)];
+    values.extend(Some(round(low)).filter(|low| -low > 0.4 * high));
+    values.into_iter().map(|value| egui_plot::GridMark { value, step_size: high - low }).collect()
+}
+
+/// The lines, and then the states that there are bands of, the latest first.
+fn legend(ui: &mut egui::Ui, world: &World) {
+    let mut states = Vec::new();
+    let path = Vec::from_iter(world.resource::<Recorder>().path(stage::selected_index(world)));
+    for state in path.iter().rev().map(|(_, state)| state.view().state) {
+        states.extend((!states.contains(&state)).then_some(state));
     }
+    let lines = [("speed".to_owned(), SPEED), ("height".to_owned(), HEIGHT)].into_iter().chain(meters(world));
+    let bands = states
+        .into_iter()
+        .map(|state| (state.unwrap_or("No state").to_title_case(), state_color(state, world.resource())));
+    ui.horizontal(|ui| {
+        for ((name, color), height) in lines.map(|line| (line, 2.0)).chain(bands.map(|band| (band, 10.0))) {
+            let text = ui.painter().layout_no_wrap(name.clone(), egui::FontId::proportional(11.0), color);
+            if text.size().x + 20.0 > ui.available_width() {
+                break;
+            }
+            ui.painter().clone().rect_filled(ui.allocate_space([10.0, height].into()).1, 1.0, color);
+            ui.label(egui::RichText::new(name).size(11.0));
+        }
+    });
 }

@@ -1,4 +1,4 @@
-//! The viewport: the world as a picture in a panel, and what is drawn over it.
+//! The viewport: the world as a picture in a panel.
 
 use bevy::{
     camera::{RenderTarget, visibility::RenderLayers},
@@ -12,21 +12,14 @@ use bevy::{
 };
 use bevy_egui::{
     EguiTextureHandle, EguiUserTextures, PrimaryEguiContext,
-    egui::{self, Align2, Color32},
-};
-use heck::ToTitleCase;
-
-use super::{controls, figures::Figures, gauges, preferences::Preferences, recorder::Recorder, stage::Stage};
-use crate::{
-    appearance::Perspective,
-    character::CharacterState,
-    editor::{panels::sketch::Lens, selection::Selection, style::state_color},
-    module::{CharacterView, ModuleRegistry},
-    player::{CharacterCamera, model::ModelStatus},
+    egui::{self, Color32},
 };
 
-/// How far the trail reaches back, in ticks.
-const TRAIL: u64 = 400;
+use super::{blockout, free_camera::FreeCamera, overlay};
+use crate::{editor::panels::sketch::Lens, player::CharacterCamera};
+
+/// In degrees.
+const FIELD_OF_VIEW: f32 = 58.0;
 
 #[derive(Resource)]
 struct Picture {
@@ -39,8 +32,7 @@ struct Picture {
 pub(super) fn plugin(app: &mut App) {
     app.insert_resource(ClearColor(Color::srgb(0.53, 0.7, 0.87)))
         .insert_resource(GlobalAmbientLight { brightness: 500.0, ..default() })
-        .add_systems(PostStartup, set_up)
-        .add_systems(Update, draw_paths);
+        .add_systems(PostStartup, set_up);
 }
 
 fn set_up(
@@ -56,7 +48,7 @@ fn set_up(
     commands.entity(*camera).insert((
         Camera3d::default(),
         Camera { order: -1, ..default() },
-        Projection::Perspective(PerspectiveProjection { fov: 58_f32.to_radians(), ..default() }),
+        Projection::Perspective(PerspectiveProjection { fov: FIELD_OF_VIEW.to_radians(), ..default() }),
         RenderTarget::Image(image.clone().into()),
         Tonemapping::None,
         ClusterConfig::Single,
@@ -78,16 +70,50 @@ fn set_up(
     });
 }
 
-pub(super) fn show(ui: &mut egui::Ui, world: &mut World) {
-    let (rect, response) = ui.allocate_exact_size(ui.available_size(), egui::Sense::click_and_drag());
-    if response.is_pointer_button_down_on() {
-        ui.memory_mut(|memory| memory.stop_text_input());
-    }
+/// The camera's view, in a painter's rectangle.
+pub(in crate::editor) fn lens(world: &mut World, painter: egui::Painter) -> Option<Lens> {
+    let mut cameras = world.query_filtered::<(&Transform, Option<&Projection>), With<CharacterCamera>>();
+    let (eye, projection) = cameras.single(world).ok()?;
+    let fov = if let Some(Projection::Perspective(own)) = projection {
+        own.fov
+    } else {
+        FIELD_OF_VIEW.to_radians()
+    };
+    Some(Lens::new(
+        Mat4::perspective_infinite_reverse_rh(fov, painter.clip_rect().aspect_ratio(), 0.1),
+        *eye,
+        painter,
+    ))
+}
+
+fn move_camera(ui: &egui::Ui, response: &egui::Response, world: &mut World, may_drag: bool) {
     let scroll = if response.hovered() { ui.input(|input| input.smooth_scroll_delta.y) } else { 0.0 };
+    let drag =
+        if may_drag { Vec2::new(response.drag_delta().x, response.drag_delta().y) } else { Vec2::ZERO };
+    let mut free = world.resource_mut::<FreeCamera>();
+    if free.0.is_some() {
+        let (pan, turn) = if response.dragged_by(egui::PointerButton::Middle) {
+            (drag, Vec2::ZERO)
+        } else {
+            (Vec2::ZERO, drag)
+        };
+        free.turn(turn * 0.2);
+        return free.shift(Vec3::new(-pan.x, pan.y, -scroll) * 0.03);
+    }
     for mut camera in world.query::<&mut CharacterCamera>().iter_mut(world) {
-        camera.turn(Vec2::new(response.drag_delta().x, response.drag_delta().y) * 0.3);
+        camera.turn(drag * 0.3);
         let (nearest, furthest) = (camera.distance.min(1.0), camera.distance.max(40.0));
         camera.distance = (camera.distance * ops::exp(-scroll / 300.0)).clamp(nearest, furthest);
+    }
+}
+
+pub(super) fn show(ui: &mut egui::Ui, world: &mut World) {
+    blockout::show_toolbar(ui, world);
+    let (rect, response) =
+        ui.allocate_exact_size(ui.available_size().max([16.0; 2].into()), egui::Sense::click_and_drag());
+    response.widget_info(|| egui::WidgetInfo::labeled(egui::WidgetType::Image, true, "The world"));
+    if response.is_pointer_button_down_on() {
+        ui.memory_mut(|memory| memory.stop_text_input());
     }
     let painter = ui.painter_at(rect);
     if let Some((image, texture, sharpness)) = world
@@ -107,140 +133,8 @@ pub(super) fn show(ui: &mut egui::Ui, world: &mut World) {
             Color32::WHITE,
         );
     }
-    let mut cameras = world.query_filtered::<(&Camera, &Transform), With<CharacterCamera>>();
-    if let Ok((camera, transform)) = cameras.single(world) {
-        overlay(&Lens::new(camera, &(*transform).into(), painter), world, transform.translation);
-    }
-}
-
-fn overlay(lens: &Lens, world: &World, eye: Vec3) {
-    let (rect, taken) = (lens.painter.clip_rect().shrink(6.0), &mut Vec::new());
-    let (stage, recorder) = (world.resource::<Stage>(), world.resource::<Recorder>());
-    let Some((view, body)) = world
-        .resource::<Selection>()
-        .character
-        .and_then(|character| world.entity(character).get_components::<(&CharacterView, &Transform)>().ok())
-    else {
-        return;
-    };
-    let states = [
-        view.state.or(Some("No state")),
-        Some(view.phase).filter(|phase| !phase.is_empty()),
-        view.stance,
-        view.carrier,
-    ];
-    let states = states.into_iter().flatten().map(str::to_title_case).collect::<Vec<_>>().join("  ·  ");
-    let color = state_color(view.state, world.resource()).lerp_to_gamma(Color32::WHITE, 0.75);
-    lens.tag(
-        rect.left_top(),
-        Align2::LEFT_TOP,
-        &format!("{states}\n{:.1} m/s  ·  {:.2} m up", view.speed, body.translation.y),
-        color,
-        taken,
-    );
-    let state =
-        world.resource::<Selection>().character.and_then(|character| world.get::<CharacterState>(character));
-    if let Some((ledger, corner)) =
-        state.and_then(CharacterState::ledger).zip(taken.last().map(egui::Rect::left_bottom))
-    {
-        gauges::show(lens, corner, ledger, taken);
-    }
-    lens.tag(
-        rect.left_bottom(),
-        Align2::LEFT_BOTTOM,
-        &controls::reminder(world.resource()),
-        Color32::from_gray(225),
-        taken,
-    );
-
-    let character = world.resource::<Selection>().character;
-    if character.and_then(|character| world.get(character)) == Some(&ModelStatus::Failed) {
-        let note = "The model cannot be shown. Its card in the inspector says why.";
-        lens.tag(
-            rect.center_top() + egui::vec2(0.0, 40.0),
-            Align2::CENTER_TOP,
-            note,
-            Color32::from_rgb(255, 150, 140),
-            taken,
-        );
-    }
-
-    let nearest = stage
-        .level
-        .stations
-        .iter()
-        .filter(|station| station.at.distance(body.translation) < 7.0)
-        .min_by_key(|station| station.at.distance(body.translation) as u32);
-    let note = match (recorder.is_rewound(), world.resource::<Time<Virtual>>().is_paused()) {
-        (true, true) => Some("Rewound. Change a value, and the same input is played again."),
-        (true, false) => Some("Playing the recording. Move to take over."),
-        (false, true) => Some("Paused"),
-        (false, false) => nearest.map(|station| station.hint.as_str()).filter(|hint| !hint.is_empty()),
-    };
-    note.inspect(|note| lens.tag(rect.right_top(), Align2::RIGHT_TOP, note, Color32::WHITE, taken));
-
-    let mut stations: Vec<_> = stage
-        .level
-        .stations
-        .iter()
-        .map(|station| (station.at + *station.facing * 3.0 + Vec3::Y * 4.4, &station.name))
-        .collect();
-    stations.sort_by_key(|(sign, _)| sign.distance(eye) as u32);
-    // One that is right overhead would cover a climber.
-    let is_shown = |sign: Vec3| sign.distance(eye) < 32.0 && sign.distance(body.translation) > 3.5;
-    for (sign, name) in stations.into_iter().filter(|(sign, _)| is_shown(*sign)) {
-        lens.project(sign).inspect(|at| {
-            lens.tag(*at, Align2::CENTER_CENTER, name, Color32::from_rgb(255, 225, 150), taken)
-        });
-    }
-    lens.draw_sketch(world);
-}
-
-fn draw_paths(
-    mut gizmos: Gizmos,
-    (recorder, stage, selection): (Res<Recorder>, Res<Stage>, Res<Selection>),
-    (preferences, figures, registry): (Res<Preferences>, Res<Figures>, Res<ModuleRegistry>),
-    (characters, camera): (Query<(&Transform, &CharacterView)>, Single<&CharacterCamera>),
-) {
-    const LIFT: Vec3 = Vec3::new(0.0, 0.04, 0.0);
-    /// Further than this in a tick, in metres, is a teleport.
-    const LEAP: f32 = 3.0;
-
-    let Some(index) = stage.characters.iter().position(|character| Some(*character) == selection.character)
-    else {
-        return;
-    };
-    let path = recorder
-        .path(index)
-        .filter(|(tick, _)| preferences.shows_trail && tick + TRAIL > recorder.tick)
-        .map(|(_, state)| state);
-    for (from, to) in path
-        .clone()
-        .zip(path.skip(1))
-        .filter(|(from, to)| (1e-4..LEAP).contains(&from.position().distance(to.position())))
-    {
-        let [red, green, blue] = crate::palette::state_color(to.view().state, &registry);
-        gizmos.line(from.position() + LIFT, to.position() + LIFT, Color::srgb_u8(red, green, blue));
-    }
-    // Dashed, and a little to one side, so that it shows where the two paths are the same.
-    for dash in recorder
-        .old_path
-        .iter()
-        .flat_map(|(_, path)| path.chunks_exact(3))
-        .filter(|dash| dash[0].distance(dash[2]) < LEAP)
-    {
-        gizmos.line(
-            dash[0] + LIFT + Vec3::X * 0.06,
-            dash[2] + LIFT + Vec3::X * 0.06,
-            Color::srgb(0.15, 0.15, 0.18),
-        );
-    }
-
-    let Ok((body, view)) = characters.get(stage.characters[index]) else { return };
-    let running = figures.measured.iter().flat_map(|measured| &measured.jumps).find(|jump| jump.range > 0.1);
-    let shows_arc = preferences.shows_arc && camera.perspective != Perspective::FirstPerson;
-    if let Some(jump) = running.filter(|_| shows_arc && view.grounded && !recorder.is_rewound()) {
-        let place = |point: &Vec2| body.translation + body.forward() * point.x + body.up() * point.y;
-        gizmos.linestrip(jump.path.iter().map(place), Color::srgba(1.0, 1.0, 1.0, 0.55));
-    }
+    let Some(lens) = lens(world, painter) else { return };
+    let is_dragging = blockout::interact(ui, &response, &lens, world);
+    move_camera(ui, &response, world, !is_dragging);
+    overlay::show(ui, &lens, world);
 }

@@ -307,7 +307,9 @@ fn measures_a_preset_that_it_has_never_seen() {
         near(figure(path), expected, 0.01 * expected);
     }
     // It catches the far edge with its feet up to 1.69 m under it, from up to 0.65 m away.
-    near(figure("/widest_gap"), 6.0 * (air_time / 2.0 + (3.19_f32 / 10.0).sqrt()) + 0.65, 0.1);
+    // It runs a radius past the near edge, and falls 0.06 m in five ticks of coyote time before it jumps.
+    let late = 0.35 + 6.0 * 5.0 / 64.0;
+    near(figure("/widest_gap"), late + 6.0 * (air_time / 2.0 + (3.13_f32 / 10.0).sqrt()) + 0.65, 0.1);
 }
 
 #[test]

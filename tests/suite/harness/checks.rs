@@ -13,6 +13,7 @@ use bevy_character_modules::{
 
 use super::{
     log,
+    modified::{self, Modified},
     travel::{self, Around},
 };
 
@@ -95,6 +96,8 @@ impl Checks {
                 (*speed, *age) = if now >= *speed || *age > 0.25 { (now, 0.0) } else { (*speed, *age + dt) };
                 let around = &mut self.around[frame.character];
                 around.inherited = *speed;
+                let character = simulation.world().entity(simulation.characters()[frame.character]);
+                around.growth = modified::growth(character, earlier.iter().chain([frame]));
                 let is_trusted = is_handled || self.trusts_displacement;
                 travel::hold(last, frame, around, simulation, is_trusted, dt);
             }
@@ -167,10 +170,16 @@ impl Checks {
             let is_one_way = world.entity(entity).contains::<OneWay>();
             let belt = world.get::<Conveyor>(entity).map_or(0.0, |belt| belt.0.length());
             let (inverse, origin) = (pose.rotation.inverse(), Vec3::from(pose.translation));
+            let last_of = |frame: &Frame| self.history[frame.character].0.last();
+            let size_of = |frame: &Frame| last_of(frame).map_or(0.0, |last| last.height).max(frame.height);
+            let is_held = |frame: &Frame| {
+                last_of(frame).and_then(|last| last.view.hold).is_some_and(|hold| hold.collider == entity)
+            };
             let is_near = |frame: &&Frame| {
                 let feet = inverse * (frame.position - origin);
-                feet.distance(feet.clamp(bounds.mins, bounds.maxs))
-                    < frame.height + frame.view.attempted_speed * dt + 4.0
+                is_held(frame)
+                    || feet.distance(feet.clamp(bounds.mins, bounds.maxs))
+                        < size_of(frame) + frame.view.attempted_speed * dt + 4.0
             };
             for frame in
                 frames.iter().filter(is_near).filter(|frame| simulation.characters()[frame.character] != body)
@@ -186,9 +195,19 @@ impl Checks {
                 if !is_solid || character.contains::<Suspended>() {
                     continue;
                 }
-                let last = self.history[frame.character].0.last();
-                let neighbour =
-                    travel::Neighbour { shape, bounds, pose, before, belt, is_character, is_one_way };
+                let (last, is_held) = (last_of(frame), is_held(frame));
+                let neighbour = travel::Neighbour {
+                    shape,
+                    bounds,
+                    pose,
+                    before,
+                    belt,
+                    is_character,
+                    is_one_way,
+                    is_held,
+                };
+                let skin = Modified { character, frames: [last.unwrap_or(frame), frame] }
+                    .longest("motor.skin", skin);
                 self.around[frame.character].note(&neighbour, last.unwrap_or(frame), frame, skin, dt);
                 if is_character || is_one_way || frame.view.crushed {
                     continue;

@@ -36,3 +36,15 @@ impl Modified<'_> {
         (value + add) * scale
     }
 }
+
+/// The part by which the largest size that modifiers give in some frames is over the smallest.
+pub fn growth<'a>(character: EntityRef, frames: impl Iterator<Item = &'a Frame>) -> f32 {
+    let Some(book) = character.get::<Rulebook>() else { return 0.0 };
+    let size = |frame: &Frame| -> f32 {
+        let on = frame.modifiers.iter().flatten();
+        on.filter_map(|name| book.modifiers.get(name)).map(|modifier| modifier.size).product()
+    };
+    let (least, most) =
+        frames.map(size).fold((f32::MAX, 0.0), |(least, most), size| (size.min(least), size.max(most)));
+    most / least - 1.0
+}

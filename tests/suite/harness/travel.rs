@@ -34,10 +34,12 @@ pub struct Neighbour<'a> {
     pub belt: f32,
     pub is_character: bool,
     pub is_one_way: bool,
+    /// The character holds it, and so is carried by it from any distance.
+    pub is_held: bool,
 }
 
 impl Neighbour<'_> {
-    /// The gap to a body's skin, with the collider at a pose.
+    /// The gap to a body without its skin, with the collider at a pose.
     fn gap(&self, pose: Isometry3d, frame: &Frame) -> f32 {
         let (radius, top) = (frame.view.radius, (frame.height - frame.view.radius).max(frame.view.radius));
         let (mut height, mut least) = (radius, f32::MAX);
@@ -60,6 +62,8 @@ pub struct Around {
     /// The travel of the first solid, and how far that of any other differs from it.
     travel: Option<Vec3>,
     closing: f32,
+    /// How far any of them had already pressed into the body's skin.
+    pressed: f32,
     /// The furthest that any of them went, or conveyed in a second.
     furthest: f32,
     belt: f32,
@@ -67,6 +71,8 @@ pub struct Around {
     pub inherited: f32,
     /// Its motor has been given another girth, which it may still be growing to.
     pub was_resized: bool,
+    /// The part of its size by which modifiers may have changed it in this tick.
+    pub growth: f32,
     has_character: bool,
     /// One has appeared in the body, or was in it.
     was_buried: bool,
@@ -85,10 +91,12 @@ impl Around {
             .max_by(|a, b| a.length().total_cmp(&b.length()))
             .unwrap();
         let reach = if last.view.hold.is_some() { 2.0 * last.view.radius } else { last.view.radius };
-        // A very thin body still keeps its skin from things, and grows into them.
-        let reach = reach.max(skin + GENTLE_SPEED * dt);
-        let center = local(neighbour.pose, frame.position + frame.view.up * frame.height / 2.0);
-        let furthest = reach + frame.height / 2.0 + travel.length() + last.position.distance(frame.position);
+        // A very thin body still keeps its skin from things, and grows into them. Its skin also lifts
+        // its centre, so a very low one reaches twice that overhead.
+        let reach = if neighbour.is_held { f32::INFINITY } else { reach.max(2.0 * skin + GENTLE_SPEED * dt) };
+        let half = (last.height.max(frame.height) / 2.0).max(frame.view.radius);
+        let center = local(neighbour.pose, frame.position + frame.view.up * half);
+        let furthest = reach + half + travel.length() + last.position.distance(frame.position);
         if center.distance(center.clamp(neighbour.bounds.mins, neighbour.bounds.maxs))
             > furthest + frame.view.radius
         {
@@ -103,6 +111,7 @@ impl Around {
         self.belt = self.belt.max(neighbour.belt);
         self.has_character |= neighbour.is_character;
         let buries = !neighbour.is_character && !neighbour.is_one_way;
+        self.pressed = self.pressed.max(if buries { (skin - was).min(skin) } else { 0.0 });
         self.was_buried |= buries && was < 0.0;
         self.is_buried |= buries && is < 0.0;
     }
@@ -152,12 +161,17 @@ pub fn hold(
     });
     let carried = around.furthest + around.belt * dt + afloat + blown;
     let is_widening = around.was_resized && around.travel.is_some();
-    let pushed = SQUEEZE * closing
+    // A pinched body uses up its skin, and gets all of it back in the tick that a way out opens.
+    let pressed = if closing > 0.0 { around.pressed } else { 0.0 };
+    let pushed = SQUEEZE * (closing + pressed)
         + if around.has_character || is_widening { GENTLE_SPEED * dt } else { 0.0 }
         + if around.was_buried || last.view.crushed { frame.height + 2.0 * view.radius } else { 0.0 };
     let turned = frame.height * view.up.distance(last.view.up);
     // A body that hangs changes its size about its hands.
-    let grown = if last.view.hold.is_some() { (frame.height - last.height).abs() } else { 0.0 };
+    let grown = last.view.hold.map_or(0.0, |hold| {
+        let hands = (hold.point - last.position).dot(view.up).abs();
+        (frame.height - last.height).abs().max(hands * around.growth)
+    });
     let girth = modified.longest("motor.radius", motor.radius) + modified.longest("motor.skin", motor.skin);
     let sidestep = match frame.state {
         _ if around.travel.is_none() && frame.state != Some("AirMove") => 0.0,
@@ -179,7 +193,9 @@ pub fn hold(
     let step = if is_borne { strides * (step_height + 0.02).max(0.12) } else { 0.0 };
     let moved = frame.position - last.position;
     let rise = moved.dot(view.up);
-    let unexplained = (moved - view.up * rise.clamp(-step, step)).length();
+    // Part of the way over an edge, the floor that bears the body is above its feet.
+    let perch = last.view.ground.map_or(0.0, |ground| (ground.point - last.position).dot(view.up).max(0.0));
+    let unexplained = (moved - view.up * rise.clamp(-step, step + perch)).length();
     assert!(
         unexplained <= level,
         "tick {tick}: moved {moved} where {level} m and a step of {step} m are accounted for, \

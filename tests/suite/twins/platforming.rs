@@ -40,9 +40,11 @@ fn the_edge_of_a_one_way_platform_is_caught_and_climbed() {
 #[test]
 fn wind_blows_a_standing_body_over_the_floor() {
     let zone = Piece::shape(json!({"Box": [40, 8, 40]}), Vec3::ZERO).with("wind", json!([4, 0, 0]));
-    Scene::floor().and(zone).modules(&["WindDrift"]).at(-2.0, 0.04, -3.0).course().play(|run, _| {
-        assert!(run.until(4.0, |frame| frame.position.x > 10.0).always_grounded());
-    });
+    Scene::floor().and(zone).modules(&["WindDrift"]).at(-2.0, 0.04, -3.0).course().hard(&[42, 70]).play(
+        |run, _| {
+            assert!(run.until(4.0, |frame| frame.position.x > 10.0).always_grounded());
+        },
+    );
 }
 
 #[test]
@@ -52,8 +54,8 @@ fn a_locked_body_runs_catches_and_climbs_in_its_plane() {
         .and(wall)
         .modules(&["LedgeGrab", "LipGrab"])
         .module("PlaneLock", json!({"normal": [1, 0, 0]}));
-    // A level that travels across the plane would leave the body behind.
-    scene.at(0.0, 0.04, 2.5).course().without(Moving).also(&[Lean, Bevel, Trim]).play(|run, _| {
+    // A level that travels across the plane would leave the body behind, and a pipe in the plane has no way round.
+    scene.at(0.0, 0.04, 2.5).course().without(Moving).also(&[Lean, Bevel]).play(|run, _| {
         run.stick(AHEAD).until(1.0, |frame| frame.position.z < 0.3);
         run.press(JUMP).until(1.0, is_in("LedgeGrab"));
         run.stick(STILL).hold(&[]).seconds(0.5);

@@ -37,7 +37,7 @@ fn swim_climbs_a_bank_and_a_raft() {
             .and(bank)
             .course()
             .also(&[Lean, Bevel, Trim])
-            .hard(&[66, 117])
+            .hard(&[52, 66, 117])
             .play(|run, _| swim_out(run, top - 0.15));
     }
 }
