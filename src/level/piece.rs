@@ -87,7 +87,6 @@ impl Import {
 
 impl Piece {
     /// Whether a character passes into it.
-    #[cfg(feature = "gltf")]
     pub fn is_sensor(&self) -> bool {
         self.markers.iter().any(|placed| placed.marker.is_volume || placed.get::<Sensor>().is_some())
     }
