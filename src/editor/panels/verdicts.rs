@@ -87,7 +87,6 @@ fn row(ui: &mut egui::Ui, world: &mut World, ruling: &Ruling, verdicts: &Verdict
     let text = RichText::new(detail.map_or_else(|| ruling.verdict.to_string(), str::to_owned))
         .color(color)
         .size(12.0);
-    // Rows that wrapped would jump about as the verdicts change, so in a narrow panel each has two lines.
     let is_narrow = ui.available_width() < 240.0;
     ui.horizontal(|ui| {
         ui.spacing_mut().item_spacing.x = 2.0;
@@ -102,11 +101,11 @@ fn row(ui: &mut egui::Ui, world: &mut World, ruling: &Ruling, verdicts: &Verdict
             world.resource_mut::<Selection>().module = (!is_selected).then_some(name);
         }
         if !is_selected && !is_narrow {
-            ui.add(egui::Label::new(text.clone()).truncate());
+            steady_label(ui, name, text.clone());
         }
     });
     if !is_selected && is_narrow {
-        ui.indent(name, |ui| ui.add(egui::Label::new(text.clone()).truncate()));
+        ui.indent(name, |ui| steady_label(ui, name, text.clone()));
     }
     if is_selected {
         ui.indent(name, |ui| {
@@ -122,4 +121,15 @@ fn row(ui: &mut egui::Ui, world: &mut World, ruling: &Ruling, verdicts: &Verdict
             }
         });
     }
+}
+
+/// It wraps, and keeps the most height that it has needed, so that rows do not jump about as verdicts change.
+fn steady_label(ui: &mut egui::Ui, name: &str, text: RichText) {
+    let id = egui::Id::new(("verdict height", name, ui.available_width() as i32));
+    ui.vertical(|ui| {
+        ui.set_min_height(ui.data(|data| data.get_temp(id)).unwrap_or(0.0));
+        ui.add(egui::Label::new(text).wrap());
+        let height = ui.min_rect().height();
+        ui.data_mut(|data| data.insert_temp(id, height));
+    });
 }
