@@ -39,8 +39,9 @@ fn is_direction(vector: Vec3) -> bool {
     (vector.length_squared() - 1.0).abs() < UNIT_ROUNDING
 }
 
-fn is_normal(vector: DVec3) -> bool {
-    (0.25..2.0).contains(&vector.length_squared())
+/// The motor divides by the part of a floor's normal that is along up.
+fn is_floor_normal(vector: DVec3, up: Vec3) -> bool {
+    (0.25..2.0).contains(&vector.length_squared()) && vector.dot(up.as_dvec3()) > 1e-6
 }
 
 fn is_time(when: When) -> bool {
@@ -51,7 +52,8 @@ fn is_size(Size { height, radius, skin }: Size) -> bool {
     [height, radius, skin].iter().all(|length| (0.0..=LARGEST_BODY).contains(length)) && radius > 0.0
 }
 
-fn is_footing(Footing { offset, normal, plane }: Footing) -> bool {
+fn is_footing(Footing { offset, normal, plane }: Footing, up: Vec3) -> bool {
+    let is_normal = |normal| is_floor_normal(normal, up);
     offset.length() < f64::from(4.0 * LARGEST_BODY) && is_normal(normal) && plane.is_none_or(is_normal)
 }
 
@@ -103,7 +105,7 @@ impl Record {
         check([state.velocity, state.drift, state.carried].into_iter().all(is_vector), "a velocity")?;
         check(state.size.is_none_or(is_size), "size")?;
         check(state.scale.is_none_or(|scale| scale > 0.0 && is_number(scale)), "scale")?;
-        check(state.ground.is_none_or(is_footing), "ground")?;
+        check(state.ground.is_none_or(|ground| is_footing(ground, up)), "ground")?;
         check((0.0..LATEST).contains(&state.clock), "clock")?;
         let times = [state.grounded_at, state.flight_start, state.dropped_at, state.bumps_until].into_iter();
         let since = state.modules.iter().map(|module| module.since);

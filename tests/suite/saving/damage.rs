@@ -94,7 +94,7 @@ fn forged_bytes_take_bounded_memory_and_leave_a_character_finite() {
 
 #[test]
 fn edited_text_is_refused_or_leaves_a_character_finite() {
-    each_seed(if is_soak() { 60 } else { 3 }, |seed| {
+    each_seed_and(if is_soak() { 60 } else { 3 }, &[24], |seed| {
         let rng = &mut Rng::with_seed(seed as u64);
         let (mut run, saves) = played(rng);
         let numbers =
