@@ -112,14 +112,15 @@ impl Mover<'_> {
     /// Returns the deepest overlap that is left.
     pub(super) fn push_out_of_overlaps(&mut self) -> Option<Contact> {
         for _ in 0..MAX_OVERLAPS {
-            let deepest = self.space.nearest(self.capsule(), -GRAZE, Solid::is_hard)?;
+            // A lock is one more side of a wedge, and counts towards the same `LEAST_ESCAPE`.
+            let deepest = self.space.deepest_overlap(self.capsule())?;
             let before = self.body.feet;
             self.push_out(deepest.normal, -deepest.distance, |_| true);
             if before.distance(self.body.feet) < LEAST_PUSH {
                 return Some(deepest);
             }
         }
-        self.space.nearest(self.capsule(), -GRAZE, Solid::is_hard)
+        self.space.deepest_overlap(self.capsule())
     }
 
     /// Gains `depth` along `normal`, going round what is in the way and never through it.
@@ -154,8 +155,7 @@ impl Mover<'_> {
             return;
         }
         self.space.contacts(self.capsule(), -TOUCH, is_character, |contact| {
-            let offset = self.horizontal(self.origin - contact.solid.current.position());
-            let away = if offset.length() > TOUCH { offset.normalize() } else { self.own_direction() };
+            let away = self.away_from(contact.solid.current.position());
             apart += away * (-contact.distance / 2.0 + TOUCH);
         });
         if self.space.scenery.is_in_mob {
@@ -164,6 +164,25 @@ impl Mover<'_> {
             apart = self.own_direction() * GENTLE_SPEED * self.dt * part.sqrt();
         }
         self.slide(apart.clamp_length_max(GENTLE_SPEED * self.dt), Solid::is_hard);
+    }
+
+    /// The horizontal way out of a character with its feet there. Entities decide only where places cannot.
+    fn away_from(&self, feet: DVec3) -> DVec3 {
+        /// Radians a metre, so that a stack of characters fans out.
+        const TWIST: f64 = 40.0;
+        let offset = self.origin - feet;
+        let (aside, rise) = (self.horizontal(offset), offset.dot(self.up));
+        if aside.length() > TOUCH {
+            aside.normalize()
+        } else if rise.abs() > TOUCH {
+            self.heading((rise.abs() * TWIST) as f32) * rise.signum()
+        } else {
+            self.own_direction()
+        }
+    }
+
+    fn heading(&self, angle: f32) -> DVec3 {
+        (Quat::from_axis_angle(self.body.up, angle) * self.body.up.any_orthonormal_vector()).as_dvec3()
     }
 
     /// A number that differs between characters.
@@ -179,9 +198,7 @@ impl Mover<'_> {
         const GOLDEN_ANGLE: f32 = 2.399_963;
         /// Keeps the angle small enough for an `f32`.
         const DIRECTIONS: u16 = 1024;
-        let turn =
-            Quat::from_axis_angle(self.body.up, f32::from(self.lot().get() % DIRECTIONS) * GOLDEN_ANGLE);
-        (turn * self.body.up.any_orthonormal_vector()).as_dvec3()
+        self.heading(f32::from(self.lot().get() % DIRECTIONS) * GOLDEN_ANGLE)
     }
 
     /// Whether a body of this height would be clear with its feet there.

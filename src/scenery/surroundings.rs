@@ -385,6 +385,29 @@ impl<'a> Surroundings<'a> {
         among: impl Fn(&Solid) -> bool,
         mut visit: impl FnMut(Contact),
     ) {
+        self.gaps(capsule, margin, among, |nearest, solid| {
+            visit(Contact::new(self.as_felt(&capsule, nearest, LEAST_WAY_OUT), solid));
+        });
+    }
+
+    /// The deepest overlap with a hard solid, as it is and not as a locked body feels it.
+    pub fn deepest_overlap(&self, capsule: Capsule) -> Option<Contact> {
+        let mut deepest: Option<Contact> = None;
+        self.gaps(capsule, -GRAZE, Solid::is_hard, |nearest, solid| {
+            if deepest.is_none_or(|deepest| nearest.distance < deepest.distance) {
+                deepest = Some(Contact::new(nearest, solid));
+            }
+        });
+        deepest
+    }
+
+    fn gaps(
+        &self,
+        capsule: Capsule,
+        margin: f64,
+        among: impl Fn(&Solid) -> bool,
+        mut visit: impl FnMut(Nearest, Solid),
+    ) {
         let nearby = self.around(capsule.bounds().grown(margin.max(0.0)));
         let bounds = capsule.bounds().grown(margin.max(-capsule.radius));
         for piece in &nearby.pieces {
@@ -397,10 +420,7 @@ impl<'a> Surroundings<'a> {
             {
                 let met = solid.is_one_way.then(|| self.as_met((solid, piece), &nearest, nearest.distance));
                 if met.is_none_or(|met| among(&met)) {
-                    visit(Contact::new(
-                        self.as_felt(&capsule, nearest, LEAST_WAY_OUT),
-                        met.unwrap_or(*solid),
-                    ));
+                    visit(nearest, met.unwrap_or(*solid));
                 }
             }
         }

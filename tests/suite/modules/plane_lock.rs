@@ -78,7 +78,7 @@ fn ledges_and_a_ladder_on_the_wall_behind_are_climbed_in_the_plane() {
 
 #[test]
 fn nothing_in_random_play_leads_out_of_a_plane() {
-    each_seed(if is_soak() { 600 } else { 20 }, |seed| {
+    each_seed_and(if is_soak() { 600 } else { 20 }, &[397], |seed| {
         let rng = &mut Rng::with_seed(seed as u64);
         let normal = if seed % 4 < 2 { Vec3::Z } else { heading(between(rng, 0.0, 360.0)) };
         let scene =
