@@ -9,6 +9,8 @@ use bevy_character_modules::{authoring::*, declaring::*, parts::Miss};
 pub const KIND: &str = "ledge";
 
 const BLOCKED: Reason = "high probe hits the wall";
+const NO_TOP: Reason = "no top past the wall";
+const TOO_STEEP: Reason = "the top is too steep";
 
 /// The probes for a top start this far past the face, and end this far short of the high probe's end, in
 /// metres. The high probe goes at least the sum of them past the face.
@@ -41,6 +43,9 @@ const SAME_SIDE: f32 = 0.45;
 
 /// A pipe in the way of the high probe is reached round, this far to each side, in metres.
 const ROUND_PIPE: f32 = 0.25;
+
+/// A crack in the top that runs along the probes is reached across, this far to each side, in metres.
+const ACROSS_CRACK: f32 = 0.06;
 
 /// Its edges are never caught or mantled.
 #[derive(Component, Reflect, Clone, Copy, Debug, Default)]
@@ -137,9 +142,14 @@ impl Search {
     /// The edge of the top, or why there is none to hold.
     pub fn find(&self, ctx: &Context) -> Result<Hold, Reason> {
         self.find_from(ctx, self.offset).or_else(|reason| {
-            let side = ctx.up().cross(self.outward) * ROUND_PIPE;
+            let spread = match reason {
+                BLOCKED => ROUND_PIPE,
+                NO_TOP | TOO_STEEP => ACROSS_CRACK,
+                _ => return Err(reason),
+            };
+            let side = ctx.up().cross(self.outward) * spread;
             let hand = |side: Vec3| self.find_from(ctx, self.offset + side).ok();
-            let left = (reason == BLOCKED).then(|| hand(side)).flatten().ok_or(reason)?;
+            let left = hand(side).ok_or(reason)?;
             let right = hand(-side).ok_or(reason)?;
             let normal = (left.normal + right.normal).normalize_or(self.outward);
             Ok(Hold::new(KIND, left.collider, left.point.midpoint(right.point), normal))
@@ -201,7 +211,7 @@ impl Search {
         let down = -ctx.up() * (highest - lowest.min(LOWEST_PROBE)).max(0.0);
         let (near, far) = (near.max(0.0) + FIRST_PROBE, far - LAST_PROBE);
         let gaps = (((far - near) / PROBE_SPACING).ceil() as usize).clamp(1, MOST_PROBES - 1);
-        let mut found: Result<Hit, Reason> = Err("no top past the wall");
+        let mut found: Result<Hit, Reason> = Err(NO_TOP);
         for index in 0..=gaps {
             let from = high - self.outward * near.lerp(far, index as f32 / gaps as f32);
             let Some(hit) = ctx.wide_ray(from, down).filter(|hit| hit.distance > 0.0) else { continue };
@@ -209,9 +219,9 @@ impl Search {
                 true if ctx.height_of(hit.point) >= lowest => Ok(hit),
                 true => Err(ctx
                     .miss("the ledge is too low", || Miss::by(lowest - ctx.height_of(hit.point), "by {} m"))),
-                false => Err(ctx.miss("the top is too steep", || {
-                    Miss::by(ctx.slope(hit.normal) - self.max_slope, "by {}°")
-                })),
+                false => {
+                    Err(ctx.miss(TOO_STEEP, || Miss::by(ctx.slope(hit.normal) - self.max_slope, "by {}°")))
+                }
             };
             let is_behind_shelf =
                 |outer: Hit| top.is_ok() && (hit.point - outer.point).dot(hit.normal) > SHELF;

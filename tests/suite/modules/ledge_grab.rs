@@ -55,6 +55,20 @@ fn low_probe_has_to_meet_a_wall() {
 }
 
 #[test]
+fn a_crack_in_the_top_right_under_the_probes_is_reached_across() {
+    let part = |[top, foot]: [f32; 2], end: f32| {
+        let corners = [-1.0, -5.0].map(|z| [[top, TOP, z], [foot, 0.0, z], [end, TOP, z], [end, 0.0, z]]);
+        Piece::shape(json!({"Hull": corners.concat()}), Vec3::ZERO)
+    };
+    for slant in [0.0, 0.9] {
+        let parts = [part([-0.005, slant - 0.005], -3.0), part([0.025, slant + 0.025], 3.0)];
+        let mut run = hanging(Scene::floor().and_all(parts).modules(&["LedgeGrab"]));
+        near(run.now().view.hold.unwrap().point.y, TOP, 1e-3);
+        run.tap(JUMP).until(2.0, |frame| frame.grounded && frame.position.y > TOP - 0.01);
+    }
+}
+
+#[test]
 fn high_probe_has_to_meet_nothing() {
     let mut run = scene(json!({"high_probe": 1.3})).start();
     run.stick(AHEAD).press(JUMP).seconds(0.45);
