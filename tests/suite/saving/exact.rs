@@ -19,13 +19,14 @@ use crate::{
 
 const CHARACTERS: usize = 6;
 
-/// What a player and a game do to a character between two ticks.
-fn meddle(mut character: EntityWorldMut, spots: &[Vec3], rng: &mut Rng) {
+/// What a player and a game do to a character between two ticks. Each has a home of its own, since only their
+/// entities can part two that come back to one point in one tick.
+fn meddle(mut character: EntityWorldMut, home: Vec3, spots: &[Vec3], rng: &mut Rng) {
     let way = heading(if rng.bool() { 45.0 * rng.u8(..8) as f32 } else { between(rng, 0.0, 360.0) });
     let is_lost = character.get::<Position>().is_some_and(|feet| feet.y < -20.0);
     let mut intent = character.get_mut::<Intent>().unwrap();
     match rng.u16(..1000) {
-        _ if is_lost => Teleport::to(spots[0]).apply(character),
+        _ if is_lost => Teleport::to(home).apply(character),
         0..18 => intent.movement = way * [1.0, 1.0, 1.0, 0.3, 0.0][rng.usize(..5)],
         18..22 => intent.look = way + Vec3::Y * between(rng, -1.0, 1.0),
         22..50 => {
@@ -93,7 +94,7 @@ fn play_twice(
                 let character = simulation.app().world_mut().entity_mut(character);
                 match tick {
                     0 => Teleport::to(spots[place]).apply(character),
-                    _ => meddle(character, &spots, &mut Rng::with_seed(seed)),
+                    _ => meddle(character, spots[place], &spots, &mut Rng::with_seed(seed)),
                 }
             }
         }
@@ -177,6 +178,19 @@ fn characters_that_collide_go_on_bit_for_bit() {
         let pit = Scene::void().and(block([-2.0, -1.0, -2.0], [2.0, 0.0, 2.0])).and_all(walls);
         play_twice(pit.preset(PRESETS[seed % 5]), true, 600, &mut Rng::with_seed(seed as u64));
     });
+}
+
+#[test]
+fn two_on_one_spot_at_different_heights_part_alike_whichever_was_spawned_first() {
+    let ends = [[0.0, 0.3], [0.3, 0.0]].map(|[first, second]| {
+        let scene = Scene::floor().preset("first_person").at(0.0, first, 0.0).another_at(Vec3::Y * second);
+        let mut run = scene.start();
+        run.seconds(1.0);
+        let feet = |&character| run.simulation.world().get::<Position>(character).unwrap().0;
+        Vec::from_iter(run.simulation.characters().iter().map(feet))
+    });
+    assert!(ends[0][0].distance(ends[0][1]) > 0.6, "{ends:?}");
+    assert_eq!(ends[0], [ends[1][1], ends[1][0]]);
 }
 
 /// Tiles, stacked blocks and overlapping twins, all on a grid and some marked, so that exact ties are everywhere.
