@@ -236,19 +236,22 @@ impl<'a> Arbiter<'a> {
     }
 
     /// Starts a module that does not run, if it is eligible, in place of the one that holds its slot.
-    #[inline]
+    #[inline(always)]
     pub(super) fn start(&mut self, index: usize, ctx: &mut Context) -> Result<(), Reason> {
+        if self.roster.rules.is_empty() { self.enter(index, ctx) } else { self.start_by_rules(index, ctx) }
+    }
+
+    #[inline(never)]
+    fn start_by_rules(&mut self, index: usize, ctx: &mut Context) -> Result<(), Reason> {
         let is_ruled = !self.rules_of(index).is_empty();
         if is_ruled {
             self.admit_start(index, ctx)?;
         }
         let (had_hold, incumbents) = (is_ruled && ctx.hold().is_some(), *self.running);
         self.enter(index, ctx)?;
-        if !self.roster.rules.is_empty() {
-            let incumbent = incumbents.get(self.roster.entries[index].info.slot as usize).copied().flatten();
-            self.pay(index, had_hold);
-            incumbent.inspect(|&ended| self.charge(ended.into(), 0.0));
-        }
+        let incumbent = incumbents.get(self.roster.entries[index].info.slot as usize).copied().flatten();
+        self.pay(index, had_hold);
+        incumbent.inspect(|&ended| self.charge(ended.into(), 0.0));
         Ok(())
     }
 

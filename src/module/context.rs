@@ -155,13 +155,15 @@ impl Context<'_> {
     }
 
     /// As [`pressed`](Self::pressed), with a buffer of some seconds.
+    #[inline]
     pub fn pressed_within(&self, seconds: f32, button: IntentButton) -> bool {
-        self.is_requested()
-            || self
-                .board
-                .presses
-                .iter()
-                .any(|&(pressed, at)| pressed == self.bound(button) && self.within(seconds, at))
+        self.is_requested() || (!self.board.presses.is_empty() && self.has_press(seconds, button))
+    }
+
+    #[inline(never)]
+    fn has_press(&self, seconds: f32, button: IntentButton) -> bool {
+        let button = self.bound(button);
+        self.board.presses.iter().any(|&(pressed, at)| pressed == button && self.within(seconds, at))
     }
 
     /// Uses up a press and its buffer, so that nothing else acts on it.

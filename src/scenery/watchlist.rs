@@ -2,6 +2,7 @@
 
 use std::{
     any::{Any, TypeId, type_name},
+    hash::BuildHasher,
     sync::{Mutex, PoisonError},
 };
 
@@ -15,6 +16,7 @@ use bevy::{
         system::ScheduleSystem,
         world::{EntityRefExcept, FilteredEntityRef},
     },
+    platform::hash::NoOpHash,
     prelude::*,
 };
 
@@ -51,6 +53,8 @@ pub(crate) struct Watchlist {
     pub epoch: u64,
     /// The entities that have each marker. Most have none, and this says so sooner than the ECS.
     markers: Vec<(TypeId, EntityHashSet)>,
+    /// The place among `markers` of the last one with each `slot`, which spares most searches.
+    places: Vec<u16>,
     /// The components of a character itself that modules may read.
     pub(super) character_data: Vec<TypeId>,
     pub(super) copiers: Vec<(TypeId, Copier)>,
@@ -113,6 +117,14 @@ impl Watchlist {
     /// The entities that have a marker, or `None` if it is watched only from the next tick.
     #[inline]
     pub(super) fn bearers<S: Component>(&self) -> Option<&EntityHashSet> {
+        match self.places.get(slot::<S>()).and_then(|place| self.markers.get(usize::from(*place))) {
+            Some((marker, bearers)) if *marker == TypeId::of::<S>() => Some(bearers),
+            _ => self.search_for_bearers::<S>(),
+        }
+    }
+
+    #[cold]
+    fn search_for_bearers<S: Component>(&self) -> Option<&EntityHashSet> {
         let found = self.markers.iter().find(|(marker, _)| *marker == TypeId::of::<S>());
         if found.is_none() {
             self.noticed.lock().unwrap_or_else(PoisonError::into_inner).push(Self::watch_marker::<S>);
@@ -123,6 +135,9 @@ impl Watchlist {
     fn watch_marker<S: Component>(world: &mut World) {
         let mut watchlist = world.get_resource_or_init::<Self>();
         if watchlist.markers.iter().all(|(marker, _)| *marker != TypeId::of::<S>()) {
+            watchlist.places.resize(SLOTS, 0);
+            let place = watchlist.markers.len() as u16;
+            watchlist.places[slot::<S>()] = place;
             watchlist.markers.push((TypeId::of::<S>(), default()));
             watchlist.copiers.push((TypeId::of::<S>(), refuse_copy::<S>));
             watch_once_used::<S>(world, |world| add_system(world, note_changes::<S>));
@@ -133,6 +148,14 @@ impl Watchlist {
         self.copiers.retain(|(copied, _)| *copied != TypeId::of::<C>());
         self.copiers.push((TypeId::of::<C>(), |entity| Some(Box::new(entity.get::<C>()?.clone()))));
     }
+}
+
+const SLOTS: usize = 1024;
+
+/// A hash of a type, which the compiler works out.
+#[inline(always)]
+fn slot<S: 'static>() -> usize {
+    NoOpHash.hash_one(TypeId::of::<S>()) as usize % SLOTS
 }
 
 /// Logs one warning for a type. `warn_once!` would log one for all the types of a generic function.
