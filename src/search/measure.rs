@@ -5,7 +5,7 @@ use bevy::prelude::*;
 use super::{
     figures::Measurements,
     limits::{self, Obstacle},
-    quantity::Quantity,
+    quantity::{JumpPart, Quantity},
     threads::{self, Cancel},
     trials::Trials,
     yard::{Subject, Yard},
@@ -24,7 +24,7 @@ impl Simulator {
     /// As [`measure`](Self::measure), at another tick rate.
     pub fn measure_at(&self, preset: &Preset, tick_rate: f64) -> Measurements {
         let subject = Yard::new(self, tick_rate.clamp(1.0, 10_000.0)).admit(preset);
-        let mut measured = self.measure_plainly(&subject);
+        let mut measured = self.measure_plainly(&subject, |_| true);
         self.search_limits(&subject, &Quantity::LIMITS, &mut measured, &default());
         measured
     }
@@ -33,7 +33,7 @@ impl Simulator {
     #[cfg(feature = "editor")]
     pub(crate) fn measure_until(&self, preset: &Preset, search: Option<&Cancel>) -> Measurements {
         let subject = Yard::new(self, TICK_RATE).admit(preset);
-        let mut measured = self.measure_plainly(&subject);
+        let mut measured = self.measure_plainly(&subject, |_| true);
         search.inspect(|cancel| self.search_limits(&subject, &Quantity::LIMITS, &mut measured, cancel));
         measured
     }
@@ -46,8 +46,14 @@ impl Simulator {
         modules.iter().flat_map(|module| module.demos()).collect()
     }
 
-    /// All but the limits.
-    pub(super) fn measure_plainly(&self, subject: &Subject) -> Measurements {
+    /// All but the limits. Figures that are not `wanted` may be left out.
+    pub(super) fn measure_plainly(
+        &self,
+        subject: &Subject,
+        wanted: impl Fn(Quantity) -> bool,
+    ) -> Measurements {
+        let is_wanted =
+            |demo: &&Demo| JumpPart::ALL.into_iter().any(|part| wanted(Quantity::Jump(demo.title, part)));
         let mut trials = Trials::new(subject.clone());
         let (run, sprint) = (trials.run(false), trials.run(true).top_speed);
         Measurements {
@@ -56,8 +62,13 @@ impl Simulator {
             sprint_speed: (sprint > 1.01 * run.top_speed).then_some(sprint),
             time_to_top_speed: run.time,
             stopping_distance: run.stopping_distance,
-            jumps: self.demos(&subject.preset).into_iter().filter_map(|demo| trials.play(demo)).collect(),
-            lowest_gap: trials.lowest_gap(),
+            jumps: self
+                .demos(&subject.preset)
+                .into_iter()
+                .filter(is_wanted)
+                .filter_map(|demo| trials.play(demo))
+                .collect(),
+            lowest_gap: wanted(Quantity::LowestGap).then(|| trials.lowest_gap()).flatten(),
             widest_gap: None,
             highest_ledge: None,
             easy_gap: None,

@@ -16,6 +16,9 @@ use crate::{
 /// One that gets no further for this long has failed: on the ground, and anywhere else. In seconds.
 const PATIENCE: (f32, f32) = (0.25, 3.0);
 
+/// A falling body catches nothing that is more than this many heights over its feet.
+const HANDS: f32 = 1.5;
+
 /// Whether it is endless is decided this often, in seconds.
 pub(super) const ROUND: f32 = 30.0;
 const MOST_ROUNDS: u32 = 20;
@@ -128,7 +131,20 @@ impl Attempt {
         let is_coming_down = !self.body.view().grounded && self.body.velocity().y < -1e-3 && course.is_none();
         let is_waiting = (waited.is_some() && !cursor.is_repeating) || is_coming_down;
         let input = self.input.then(cursor.aim.stick(self.body.velocity()), hold, press);
-        self.step(input, is_waiting, subject, course)
+        self.step(input, is_waiting, subject, course)?;
+        let is_done = self.cursor.next == plan.moves.len();
+        if is_done && course.is_some_and(|course| self.has_missed(course, subject)) {
+            return Break(End::Failed);
+        }
+        Continue(())
+    }
+
+    /// Whether it is falling, with the far corner out of reach overhead. Only a press could save it.
+    pub fn has_missed(&self, course: &Course, subject: &Subject) -> bool {
+        let (feet, view, motor) = (self.body.position(), self.body.view(), &subject.motor);
+        let is_falling = !view.grounded && view.hold.is_none() && view.velocity.y < 0.0;
+        let is_past_its_apex = feet.y < self.furthest.y - motor.height / 2.0;
+        is_falling && is_past_its_apex && feet.y < course.corner().y - HANDS * motor.height
     }
 
     /// Plays one tick. While it `is_waiting`, it need not get anywhere.

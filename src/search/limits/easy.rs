@@ -21,8 +21,14 @@ use crate::search::{
 /// How early or late a press may be, in seconds.
 const SLACK: f32 = 0.05;
 
+/// What is done again and again is done no more often than this, in seconds.
+const FASTEST_TAPS: f32 = 0.125;
+
 /// Every mix of early and late is tried for up to this many changes of the buttons. With more, a sample is.
 const FEW: usize = 4;
+
+/// A trial is kept every this many ticks.
+const STILL_EVERY: u32 = 32;
 
 /// How many of the best plans are put through every trial.
 const FINALISTS: usize = 4;
@@ -58,7 +64,8 @@ fn slips(count: usize, first: usize, dt: f32, is_thorough: bool) -> Vec<Vec<i32>
         all.push(slipped(&mut |it| if mix >> (it % FEW) & 1 == 1 { late } else { early }));
     }
     if is_thorough {
-        for (one, by) in (0..free).flat_map(|one| [(one, early), (one, late)]) {
+        let alone = (0..free).filter(|one| *one < 2 * FEW || one + FEW >= free);
+        for (one, by) in alone.flat_map(|one| [(one, early), (one, late)]) {
             all.push(slipped(&mut |it| if it == one { by } else { 0 }));
         }
         all.extend((0..8).map(|_| slipped(&mut |_| [early, late][rng.usize(..2)])));
@@ -68,8 +75,8 @@ fn slips(count: usize, first: usize, dt: f32, is_thorough: bool) -> Vec<Vec<i32>
     all
 }
 
-/// Returns the ticks that it takes, if it gets over.
-fn play(scorer: &mut Scorer, plan: &Plan, course: &Course, tape: &Tape, slip: &[i32]) -> Option<u32> {
+/// A tape with each change of its buttons moved by some ticks.
+fn slipped(tape: &Tape, slip: &[i32]) -> Vec<Input> {
     let moved = changes(tape)
         .into_iter()
         .zip(slip)
@@ -77,29 +84,72 @@ fn play(scorer: &mut Scorer, plan: &Plan, course: &Course, tape: &Tape, slip: &[
     let mut moved = Vec::from_iter(moved);
     moved.sort_by_key(|change| change.tick);
     let (mut changes, mut sticks) = (moved.into_iter().peekable(), tape.iter().map(|input| input.stick));
-    let mut attempt = Attempt::new(&scorer.subject, plan.is_backward);
-    scorer.subject.put(course.blocks());
+    let (mut inputs, mut input) = (Vec::new(), Input::default());
     loop {
         let stick = sticks.next();
-        let mut input = attempt.input.then(stick.unwrap_or(attempt.input.stick), attempt.input.held, 0);
-        while let Some(change) = changes.next_if(|change| change.tick <= attempt.tick as i32) {
+        if stick.is_none() && changes.peek().is_none() {
+            return inputs;
+        }
+        input = input.then(stick.unwrap_or(input.stick), input.held, 0);
+        while let Some(change) = changes.next_if(|change| change.tick <= inputs.len() as i32) {
             input = input.then(input.stick, change.hold.unwrap_or(input.held), input.pressed | change.press);
         }
-        if let ControlFlow::Break(end) =
-            attempt.step(input, stick.is_some(), &mut scorer.subject, Some(course))
-        {
-            return (end == End::Over).then_some(attempt.tick);
+        inputs.push(input);
+    }
+}
+
+/// One mix of slips, as it was last played at some size of one obstacle.
+#[derive(Clone, Default)]
+struct Trial {
+    inputs: Vec<Input>,
+    /// From before the size made a difference.
+    stills: Vec<Attempt>,
+}
+
+impl Trial {
+    /// Returns the ticks that it takes, if it gets over. What it has in common with its last play is not played again.
+    fn play(&mut self, scorer: &mut Scorer, plan: &Plan, course: &Course, inputs: Vec<Input>) -> Option<u32> {
+        let common = inputs.iter().zip(&self.inputs).take_while(|(new, old)| new == old).count();
+        self.stills.retain(|still| still.tick as usize <= common && scorer.is_clear(still, course));
+        self.inputs = inputs;
+        let mut attempt =
+            self.stills.last().cloned().unwrap_or_else(|| Attempt::new(&scorer.subject, plan.is_backward));
+        let last_change =
+            self.inputs.windows(2).rposition(|it| it[1] != it[0].then(it[1].stick, it[0].held, 0));
+        scorer.subject.put(course.blocks());
+        loop {
+            let given = self.inputs.get(attempt.tick as usize).copied();
+            let input = given.unwrap_or(attempt.input.then(attempt.input.stick, attempt.input.held, 0));
+            if let ControlFlow::Break(end) =
+                attempt.step(input, given.is_some(), &mut scorer.subject, Some(course))
+            {
+                return (end == End::Over).then_some(attempt.tick);
+            }
+            let is_done = last_change.is_none_or(|last| attempt.tick as usize > last + 1);
+            if is_done && attempt.has_missed(course, &scorer.subject) {
+                return None;
+            }
+            if attempt.tick.is_multiple_of(STILL_EVERY) && scorer.is_clear(&attempt, course) {
+                self.stills.push(attempt.clone());
+            }
         }
     }
 }
 
-/// `hardest` is the trial that failed last, which goes first.
+/// The trials of one plan, at one size after another.
+#[derive(Clone, Default)]
+struct Trials {
+    played: Vec<Trial>,
+    /// The one that failed last, which goes first.
+    hardest: usize,
+}
+
 fn passes(
     scorer: &mut Scorer,
     plan: &Plan,
     course: &Course,
     is_thorough: bool,
-    hardest: &mut usize,
+    trials: &mut Trials,
 ) -> Option<Proof> {
     let tape = scorer.record(plan, course)?;
     let changes = changes(&tape);
@@ -110,10 +160,12 @@ fn passes(
             && plan.moves[0].hold != 0,
     );
     let slips = slips(changes.len(), first, scorer.subject.player.dt, is_thorough);
-    let mut longest = tape.len();
-    for index in (0..slips.len()).map(|index| (index + *hardest) % slips.len()).collect::<Vec<_>>() {
-        let Some(ticks) = play(scorer, plan, course, &tape, &slips[index]) else {
-            *hardest = index;
+    trials.played.resize_with(slips.len(), default);
+    let (mut longest, hardest) = (tape.len(), trials.hardest);
+    for index in (0..slips.len()).map(|index| (index + hardest) % slips.len()) {
+        let Some(ticks) = trials.played[index].play(scorer, plan, course, slipped(&tape, &slips[index]))
+        else {
+            trials.hardest = index;
             return None;
         };
         longest = longest.max(ticks);
@@ -122,7 +174,7 @@ fn passes(
 }
 
 pub(super) fn prove(scorer: &mut Scorer, plan: &Plan, course: &Course) -> Option<Proof> {
-    passes(scorer, plan, course, true, &mut 0)
+    passes(scorer, plan, course, true, &mut default())
 }
 
 /// Whether a plan with no limit still has none with any one move early or late. One that goes on kicking off a
@@ -156,6 +208,9 @@ impl Search<'_> {
 
     /// Returns whether it is the best so far.
     fn offer(&mut self, plan: Plan, parent: &Scored) -> bool {
+        if plan.repeats_within(self.scorer.subject.player.ticks(FASTEST_TAPS)) {
+            return false;
+        }
         let precision = (0.003 * self.cap).max(0.004);
         // One slip costs a run from rest, so what fails with none is dropped first.
         let least =
@@ -165,9 +220,12 @@ impl Search<'_> {
             return false;
         };
         let (mut passing, mut failing) = (least, scored.size.min(self.cap) + precision);
+        let mut trials = Trials { hardest: self.hardest, ..default() };
         let mut clears = |size| {
             let course = self.scorer.course(&scored.plan, &scored.run_up, size);
-            passes(self.scorer, &scored.plan, &course, false, &mut self.hardest).is_some()
+            let is_passed = passes(self.scorer, &scored.plan, &course, false, &mut trials).is_some();
+            self.hardest = trials.hardest;
+            is_passed
         };
         if !clears(passing) {
             return false;
@@ -207,6 +265,10 @@ pub(super) fn search(
                 .skip(2)
                 .filter(|it| is_spread && it.press != 0)
                 .for_each(|it| it.delay = it.delay.max(2 * slack as u32));
+            // What was tapped as fast as can be may do without.
+            if plan.repeats_within(search.scorer.subject.player.ticks(FASTEST_TAPS)) {
+                plan.repeat = None;
+            }
             if parent.size > search.size() && has_time(&search, steps / 2) {
                 search.offer(plan, parent);
             }
@@ -225,11 +287,11 @@ pub(super) fn search(
         .into_iter()
         .flat_map(|part| kept().map(move |index| (part, index)))
         .map(|(part, index)| (part * found[index].size, index));
-    let (mut sizes, mut hardest) = (Vec::from_iter(sizes), vec![hardest; found.len()]);
+    let (mut sizes, mut trials) = (Vec::from_iter(sizes), vec![Trials { hardest, ..default() }; found.len()]);
     sizes.sort_by(|a, b| b.0.total_cmp(&a.0));
     sizes.into_iter().find_map(|(size, index)| {
         let Scored { plan, run_up, .. } = &found[index];
         let course = scorer.course(plan, run_up, size);
-        passes(scorer, plan, &course, true, &mut hardest[index])
+        passes(scorer, plan, &course, true, &mut trials[index])
     })
 }

@@ -84,6 +84,14 @@ impl Plan {
             && (own.after, own.delay) == (theirs.after, theirs.delay)
     }
 
+    /// Whether what it repeats waits for nothing, and takes under this many ticks.
+    pub(super) fn repeats_within(&self, ticks: u32) -> bool {
+        self.repeat.map(|again| &self.moves[again..]).is_some_and(|moves| {
+            moves.iter().all(|it| it.after == Trigger::Nothing)
+                && moves.iter().map(|it| it.delay + 1).sum::<u32>() < ticks
+        })
+    }
+
     pub(super) fn insert(&mut self, index: usize, new: Move) {
         self.moves.insert(index, new);
         self.take_off += usize::from(index <= self.take_off);

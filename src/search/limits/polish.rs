@@ -30,8 +30,10 @@ impl Scorer {
     pub fn rate(&mut self, plan: Plan, parent: Option<&Scored>, least: f32) -> Option<Scored> {
         let run_up = self.run_up_after(&plan, parent)?;
         let flown = Some(self.fly(&plan, run_up)).filter(|flown| flown.end != End::Endless)?;
+        // A small obstacle is the slowest to try, since the flight goes on over it.
+        let likely = (least == LEAST).then(|| self.score(&plan, &flown, flown.likely_size())).flatten();
         Some(Scored {
-            size: self.score(&plan, &flown, least)?,
+            size: likely.or_else(|| self.score(&plan, &flown, least))?,
             plan,
             run_up: flown.run_up,
             times: flown.times,
@@ -127,11 +129,14 @@ pub(in crate::search) fn follow(
         // With less speed or less coyote time, it may now take off too late.
         let earlier =
             [0.0, 0.05, 0.2, 0.8].map(|more| Plan { distance: plan.distance + more, ..plan.clone() });
-        let rated = earlier
-            .into_iter()
-            .take(if steps > 0 { 4 } else { 1 })
-            .filter_map(|plan| scorer.rate(plan, None, LEAST));
-        if let Some(start) = rated.reduce(|best, next| if next.size > best.size { next } else { best }) {
+        let best = earlier.into_iter().take(if steps > 0 { 4 } else { 1 }).fold(
+            None,
+            |best: Option<Scored>, plan| {
+                let least = best.as_ref().map_or(LEAST, |best| best.size + precision(best.size));
+                scorer.rate(plan, best.as_ref(), least).or(best)
+            },
+        );
+        if let Some(start) = best {
             let polished = scorer.polish(start, 2, steps);
             *plan = polished.plan;
             sizes.push(polished.size);

@@ -52,6 +52,15 @@ pub(super) struct Flown {
     pub end: End,
 }
 
+impl Flown {
+    /// A size that it probably gets over: how far it came before it fell under the edge, or how high.
+    pub fn likely_size(&self) -> f32 {
+        let counts =
+            |still: &&Attempt| self.course.obstacle == Obstacle::Ledge || still.body.position().y > 0.0;
+        self.stills.iter().rfind(counts).map_or(LEAST, |still| self.course.measure(still.furthest).max(LEAST))
+    }
+}
+
 pub(super) struct Scorer {
     pub subject: Subject,
     pub obstacle: Obstacle,
@@ -139,12 +148,15 @@ impl Scorer {
         Flown { chain: hash((flights, plan.is_backward)), run_up, course, stills, times, end }
     }
 
+    /// Whether an attempt has kept so far from the far corner that the size has made no difference yet.
+    pub fn is_clear(&self, attempt: &Attempt, course: &Course) -> bool {
+        let near = course.corner() - self.margin();
+        attempt.furthest.x < near.x || (self.obstacle == Obstacle::Ledge && attempt.furthest.y < near.y)
+    }
+
     fn clears(&mut self, plan: &Plan, flown: &Flown, size: f32) -> bool {
         let course = Course { size, ..flown.course };
-        let near = course.corner() - self.margin();
-        let is_clear = |still: &Attempt| {
-            still.furthest.x < near.x || (self.obstacle == Obstacle::Ledge && still.furthest.y < near.y)
-        };
+        let is_clear = |still: &Attempt| self.is_clear(still, &course);
         let start = flown.stills[flown.stills.partition_point(is_clear).saturating_sub(1)].clone();
         self.finish(plan, &course, start, |_| {}) == End::Over
     }

@@ -68,8 +68,8 @@ impl<'a> Gauge<'a> {
     /// As `measure` gives them.
     pub fn surely(&mut self, point: &[f32]) -> Figures {
         let subject = self.yard.admit(&self.preset_at(point));
-        let mut measured = self.simulator.measure_plainly(&subject);
         let wanted = Vec::from_iter(self.targets.iter().map(|target| target.quantity));
+        let mut measured = self.simulator.measure_plainly(&subject, |it| wanted.contains(&it));
         self.simulator.search_limits(&subject, &wanted, &mut measured, self.cancel);
         self.limits.clone_from(&measured.limits);
         self.endless = wanted.iter().map(|quantity| measured.endless(*quantity)).collect();
@@ -102,7 +102,8 @@ fn estimate(
     polish: u64,
 ) -> Figures {
     let needs = |obstacle| targets.iter().any(|target| target.quantity.obstacle() == obstacle);
-    let plain = needs(None).then(|| simulator.measure_plainly(subject));
+    let is_wanted = |quantity| targets.iter().any(|target| target.quantity == quantity);
+    let plain = needs(None).then(|| simulator.measure_plainly(subject, is_wanted));
     let sizes = [Obstacle::Gap, Obstacle::Ledge].map(|obstacle| {
         let Limit { plans, endless, .. } = &mut limits[obstacle as usize];
         needs(Some(obstacle)).then(|| limits::follow(subject.clone(), obstacle, endless, plans, polish))?

@@ -151,9 +151,12 @@ impl Solver {
         offsets: &[f32],
     ) -> Vec<f32> {
         let (mut stride, mut is_stale) = (STRIDE, self.slopes.is_empty() || worst(&found) > 0.1);
-        for round in 0..if gauge.has_search() { ROUNDS } else { 4 * ROUNDS } {
+        // Slopes of a searched figure are slow to take, and too rough to be worth taking again for a small move.
+        let (rounds, lasts) = if gauge.has_search() { (ROUNDS, 0.2) } else { (4 * ROUNDS, 0.05) };
+        let mut idle = None;
+        for round in 0..rounds {
             if is_stale {
-                self.take_slopes(gauge, &point);
+                self.take_slopes(gauge, &point, &mut idle);
             }
             let next = self.step(&gauge.tunables, &point, &found, stride);
             let quick = gauge.quickly(&next);
@@ -163,7 +166,7 @@ impl Solver {
                 next.iter().zip(&point).map(|(new, old)| (new - old) / (1.0 + old.max(-0.9))),
             ));
             match then.filter(|then| dot(then, then) < dot(&found, &found) || worst(then) < 0.3 * TOLERANCE) {
-                Some(then) => (point, found, is_stale) = (next, then, moved > 0.05),
+                Some(then) => (point, found, is_stale) = (next, then, moved > lasts),
                 None => (stride, is_stale) = (stride.min(moved) / 2.0, false),
             }
             // A count that has had its say stays, so that the rest can settle.
@@ -183,7 +186,8 @@ impl Solver {
         point
     }
 
-    fn take_slopes(&mut self, gauge: &mut Gauge, point: &[f32]) {
+    /// `idle` has the tunables that make no difference to the known plans, once those have been found.
+    fn take_slopes(&mut self, gauge: &mut Gauge, point: &[f32], idle: &mut Option<Vec<usize>>) {
         let probes = |gauge: &Gauge, index: usize| {
             let (tunable, [least, most]) = (&gauge.tunables[index], gauge.tunables[index].bounds());
             let step =
@@ -197,9 +201,15 @@ impl Solver {
         let mut free = Vec::from_iter((0..point.len()).filter(|index| self.is_free[*index]));
         if free.len() > 8 {
             // Most make no difference at all, which one play of the plans shows.
-            let points = Vec::from_iter(free.iter().flat_map(|index| probes(gauge, *index)));
-            let mut pairs = gauge.around(&points, false).into_iter();
-            free.retain(|index| pairs.next() != pairs.next() || point[*index] != 0.0);
+            let find_idle = || {
+                let points = Vec::from_iter(free.iter().flat_map(|index| probes(gauge, *index)));
+                let mut pairs = gauge.around(&points, false).into_iter();
+                Vec::from_iter(free.iter().copied().filter(|_| pairs.next() == pairs.next()))
+            };
+            // A plain figure is quick to find, and one round may bring another tunable into play.
+            let known = idle.take().unwrap_or_else(find_idle);
+            free.retain(|index| !known.contains(index) || point[*index] != 0.0);
+            *idle = gauge.has_search().then_some(known);
         }
         let points = Vec::from_iter(free.iter().flat_map(|index| probes(gauge, *index)));
         let figures = gauge.around(&points, true);
