@@ -126,3 +126,24 @@ fn a_crash_loses_no_work_and_the_layout_and_recent_files_are_remembered() {
     drop(editor);
     assert!(!start().shows("did not close properly"));
 }
+
+#[test]
+fn the_settings_and_the_recovery_file_of_the_first_release_open_whole() {
+    let (folder, samples) = (tempfile::tempdir().unwrap(), Path::new("tests/files/released"));
+    let left = folder.path().join("recovery");
+    fs::create_dir(&left).unwrap();
+    fs::copy(samples.join("editor.ron"), folder.path().join("editor.ron")).unwrap();
+    fs::copy(samples.join("recovery.json"), left.join("crash.json")).unwrap();
+    fs::write(left.join("crash.lock"), "").unwrap();
+
+    let mut editor = Editor::with(Simulator::default(), "retro_platformer", Some(folder.path()));
+    let work = editor.click("Recover").preset();
+    let written = r#"(name: "Sneak", motor: (height: 1.7), modules: {"AirMove": (), "GroundMove": (speed: 2.5), "Swim": ()})"#;
+    assert!(work == Simulator::default().parse_preset(written).unwrap() && editor.is_unsaved());
+    assert!(editor.click("File").choose("Recent").shows("floaty.preset.ron"));
+    editor.ticks(140);
+    let saved = fs::read_to_string(folder.path().join("editor.ron")).unwrap();
+    for kept in ["forward:KeyZ", "shows_trail:false", "fraction:0.7,", "Verdicts,Figures,Controls", "Reach"] {
+        assert!(saved.contains(kept), "{kept} is not in {saved}");
+    }
+}
