@@ -128,7 +128,9 @@ impl Attempt {
                 (cursor.next, cursor.is_repeating) = (again, true);
             }
         }
-        let is_coming_down = !self.body.view().grounded && self.body.velocity().y < -1e-3 && course.is_none();
+        // A run-up is judged alike on open ground and at an obstacle, or a plan could be scored and not proven.
+        let is_coming_down =
+            cursor.next <= plan.take_off && !self.body.view().grounded && self.body.velocity().y < -1e-3;
         let is_waiting = (waited.is_some() && !cursor.is_repeating) || is_coming_down;
         let input = self.input.then(cursor.aim.stick(self.body.velocity()), hold, press);
         self.step(input, is_waiting, subject, course)?;

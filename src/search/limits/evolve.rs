@@ -121,10 +121,10 @@ pub(in crate::search) fn search(
     });
     let is_easily_endless = endless.iter().any(|plan| easy::is_endless(&mut scorer, plan));
     scorer.banned.clone_from(&banned);
-    let best =
-        polished.iter().filter_map(|scored| prove(&mut scorer, scored)).reduce(Proof::larger).or(at_all);
-    // What has been bred to the last tick seldom bears a slip, so the plans that it began with come first.
     plainest.sort_by(|a: &Scored, b| b.size.total_cmp(&a.size));
+    let best = polished.iter().filter_map(|scored| prove(&mut scorer, scored)).reduce(Proof::larger);
+    let best = best.or_else(|| plainest.iter().find_map(|scored| prove(&mut scorer, scored))).or(at_all);
+    // What has been bred to the last tick seldom bears a slip, so the plans that it began with come first.
     let candidates = [plainest, polished.clone(), finalists.into_iter().skip(FINALISTS).collect()].concat();
     let cap = best.as_ref().map_or(0.0, Proof::size);
     let easy = wants_easy.then(|| easy::search(&mut scorer, &candidates, cap, most / 3, cancel)).flatten();

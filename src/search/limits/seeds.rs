@@ -65,9 +65,23 @@ pub(super) fn seeds(subject: &mut Subject, obstacle: Obstacle, demos: &[&Demo]) 
                 [None, Some(2)].into_iter().for_each(|repeat| sower.add(run, false, &moves, 1, repeat));
             }
         }
+        // A dive or a dash may land faster than it ran, and a jump at once keeps that.
+        let lunges = pad.each().flat_map(|button| {
+            [
+                vec![running, leap(button)],
+                vec![running, leap(jump), leap(jump).then(Trigger::Apex, 0, button)],
+            ]
+        });
+        let hop = running.then(Trigger::Landing, 0, jump);
+        if let Some(moves) = sower.fastest(run, lunges.map(|lunge| [lunge, vec![hop]].concat())) {
+            sower.add(run, false, &moves, moves.len() - 1, None);
+            for (button, repeat) in pad.each().flat_map(|it| [(it, None), (it, Some(moves.len()))]) {
+                let more = [&moves[..], &[hop.then(Trigger::Apex, 0, button)]].concat();
+                sower.add(run, false, &more, moves.len() - 1, repeat);
+            }
+        }
         // A jump may leave faster than it came, so hops are tried for as long as they fit in the run-up.
         for hops in 1..MOST_HOPS {
-            let hop = running.then(Trigger::Landing, 0, jump);
             let moves = [&[running, leap(jump)][..], &vec![hop; hops]].concat();
             sower.add(run, false, &moves, moves.len() - 1, None);
             if sower.last_speed().is_none_or(|speed| speed < 1.01 * run.speed) {
@@ -111,6 +125,18 @@ impl Sower<'_> {
     /// That of the last plan at its take-off, if its run-up is not too long.
     fn last_speed(&mut self) -> Option<f32> {
         Some(Scorer::new(self.subject.clone(), self.obstacle).run_up(self.plans.last()?)?.speed)
+    }
+
+    /// Of some ways to the take-off, which is the last move of each, the fastest if it beats the run.
+    fn fastest(&mut self, run: Run, ways: impl Iterator<Item = Vec<Move>>) -> Option<Vec<Move>> {
+        let timed = ways.filter_map(|moves| {
+            let known = std::mem::take(&mut self.plans);
+            self.add(run, false, &moves, moves.len() - 1, None);
+            let speed = self.last_speed().filter(|speed| *speed > 1.01 * run.speed);
+            self.plans = known;
+            Some((speed?, moves))
+        });
+        timed.reduce(|best, next| if next.0 > best.0 { next } else { best }).map(|(_, moves)| moves)
     }
 
     fn add(&mut self, run: Run, is_backward: bool, moves: &[Move], take_off: usize, repeat: Option<usize>) {

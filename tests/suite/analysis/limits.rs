@@ -52,6 +52,7 @@ fn assert_proven(measured: &Measurements) {
         assert_eq!(proven.is_some(), figure.is_some());
         near(proven.unwrap_or_default(), figure.unwrap_or_default(), 0.03);
     }
+    assert!(figures.iter().all(Option::is_some), "{figures:?}");
     assert!(figures[1] <= figures[0] && figures[3] <= figures[2]);
 }
 
@@ -142,7 +143,8 @@ fn so_do_random_compositions() {
         "Backflip",
         "WallJump",
     ];
-    each_seed(if is_soak() { 30 } else { 3 }, |seed| {
+    // Seed 3 goes furthest by a jump out of a dive.
+    each_seed(if is_soak() { 30 } else { 4 }, |seed| {
         let rng = &mut Rng::with_seed(seed as u64);
         let speed = 3.0 + 7.0 * rng.f32();
         let mut preset = plain(json!({
