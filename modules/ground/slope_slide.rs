@@ -105,7 +105,10 @@ impl Module for SlopeSlide {
         let is_slope =
             [spot + way, spot - way].into_iter().any(|place| self.downhill_at(place, ctx).is_some());
         require(is_slope, "the steep ground is smaller than a foot")?;
-        require(self.gully(downhill, ctx.girth() / 2.0, ctx).is_none(), "there is no way down")?;
+        let reach = ctx.girth() / 2.0;
+        let is_shut_in = self.gully(downhill, reach, ctx).is_some()
+            || crease(downhill, reach, ctx).is_some_and(|along| end_of(along, reach, ctx).is_some());
+        require(!is_shut_in, "there is no way down")?;
         dwell.may_start(ctx)
     }
 
@@ -154,12 +157,7 @@ impl SlopeSlide {
     /// The horizontal way along the bottom, if the way down ends within `reach` at a wall or at ground
     /// that rises, and the crease between them is too flat to slide along.
     fn gully(&self, downhill: Vec3, reach: f32, ctx: &Context) -> Option<Vec3> {
-        let normal = ctx.ground()?.normal;
-        let down = downhill.reject_from_normalized(normal).try_normalize()?;
-        let far_side = ctx.sweep(down * reach).filter(|hit| hit.normal.dot(downhill) < -0.01)?;
-        // A joint in the slope is slid over.
-        ctx.sweep_from(ctx.feet() + ctx.up() * JOINT, ctx.height(), down * (reach + ctx.girth()))?;
-        let crease = normal.cross(far_side.normal).try_normalize()?;
+        let crease = crease(downhill, reach, ctx)?;
         let slope = ops::asin(crease.dot(ctx.up()).abs().min(1.0)).to_degrees();
         (!self.slides_at(slope, ctx)).then(|| ctx.horizontal(crease).try_normalize())?
     }
@@ -208,4 +206,21 @@ impl SlopeSlide {
         let ground = ctx.ground()?;
         self.slides_at(ctx.slope(ground.normal), ctx).then(|| ctx.horizontal(ground.normal))
     }
+}
+
+/// The way down along the crease, if the way down the ground ends within `reach`.
+fn crease(downhill: Vec3, reach: f32, ctx: &Context) -> Option<Vec3> {
+    let normal = ctx.ground()?.normal;
+    let far_side = end_of(downhill.reject_from_normalized(normal).try_normalize()?, reach, ctx)?;
+    let crease = normal.cross(far_side.normal).try_normalize()?;
+    Some(if crease.dot(ctx.up()) > 0.0 { -crease } else { crease })
+}
+
+/// A wall, or ground that rises, within `reach` along a way down.
+fn end_of(down: Vec3, reach: f32, ctx: &Context) -> Option<Hit> {
+    let way = ctx.horizontal(down).normalize_or_zero() * down.dot(ctx.up()).abs();
+    let far_side = ctx.sweep(down * reach).filter(|hit| hit.normal.dot(way) < -0.01)?;
+    // A joint in the slope is slid over.
+    ctx.sweep_from(ctx.feet() + ctx.up() * JOINT, ctx.height(), down * (reach + ctx.girth()))?;
+    Some(far_side)
 }
