@@ -4,7 +4,11 @@ use avian3d::prelude::*;
 use bevy::{prelude::*, utils::Parallel};
 
 use super::{
-    clock::PhysicsStep, pickups::Pickups, publish::Outside, pushes::Props, state::CharacterState,
+    clock::PhysicsStep,
+    pickups::{Claim, Pickups},
+    publish::Outside,
+    pushes::Props,
+    state::CharacterState,
     step::Outbox,
 };
 use crate::{
@@ -70,7 +74,7 @@ pub(super) fn apply(
     mut characters: Query<(&mut CharacterState, Outside, Option<&mut Collider>)>,
     (mut props, mut pickups, step): (Props, Pickups, Res<PhysicsStep>),
     (mut messages, mut contacts): (MessageWriter<CharacterMessage>, MessageWriter<ContactMessage>),
-    mut effects: Local<Vec<(Entity, usize, Effect)>>,
+    (mut effects, mut claims): (Local<Vec<(Entity, usize, Effect)>>, Local<Vec<Claim>>),
     mut has_emissions: ResMut<HasEmissions>,
 ) {
     has_emissions.0 = workspaces.iter_mut().any(|workspace| workspace.outbox.emissions.count() > 0);
@@ -86,11 +90,17 @@ pub(super) fn apply(
                 let velocity = outside.published.publish_velocity(&state.body, state.body.own_velocity());
                 outside.write_velocity(velocity);
             }
-            (Effect::Claim(pickup), Ok((mut state, ..))) => pickups.settle(pickup, &mut state),
+            (Effect::Claim(pickup), Ok((state, ..))) => claims.push(Claim::new(pickup, character, &state)),
             (Effect::Resize, Ok((state, .., Some(mut collider)))) => {
                 *collider = state.body.collider_size().collider()
             }
             _ => {}
+        }
+    }
+    claims.sort_unstable_by(Claim::order);
+    for Claim { pickup, character, .. } in claims.drain(..) {
+        if let Ok((mut state, ..)) = characters.get_mut(character) {
+            pickups.settle(pickup, &mut state);
         }
     }
 }

@@ -3,6 +3,8 @@
 //! A step only claims a pickup, since another character may touch it in the same tick. The claim waits
 //! in the inbox, and is withdrawn if the pickup has gone to someone else.
 
+use std::cmp::Ordering;
+
 use bevy::{ecs::system::SystemParam, prelude::*};
 
 use super::{
@@ -49,6 +51,26 @@ pub(super) fn collect(pickup: Entity, scenery: &Scenery, plan: &mut Plan) {
     on.iter().for_each(|name| ledger.turn(name, true, Asker::Level));
     for (meter, amount) in meters.iter().filter(|(_, amount)| amount.is_finite()) {
         ledger.change_meter(meter, MeterChange::Add(*amount), Asker::Level);
+    }
+}
+
+/// A character's claim on a pickup.
+pub(super) struct Claim {
+    pub pickup: Entity,
+    pub character: Entity,
+    /// Its feet and its facing.
+    pose: [[f32; 3]; 2],
+}
+
+impl Claim {
+    pub fn new(pickup: Entity, character: Entity, CharacterState { body, .. }: &CharacterState) -> Self {
+        Self { pickup, character, pose: [body.position(), body.facing].map(Vec3::into) }
+    }
+
+    /// The first takes the pickup. Two apps agree on poses, as they do not on entities.
+    pub fn order(&self, other: &Self) -> Ordering {
+        let by_pose = self.pose.partial_cmp(&other.pose).unwrap_or(Ordering::Equal);
+        by_pose.then(self.character.index_u32().cmp(&other.character.index_u32()))
     }
 }
 

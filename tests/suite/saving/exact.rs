@@ -157,7 +157,8 @@ fn the_presets_go_on_bit_for_bit_in_the_playground() {
 
 #[test]
 fn any_modules_and_rules_go_on_bit_for_bit_in_clutter_that_is_spawned_in_another_order() {
-    each_seed(seeds(16), |seed| {
+    // In seed 126, two characters reach a pickup in one tick.
+    each_seed_and(seeds(16), &[126], |seed| {
         let rng = &mut Rng::with_seed(seed as u64);
         let tuning = if seed % 4 == 0 { json!("modern_platformer") } else { preset(rng) };
         let scene = match seed % 2 {
