@@ -64,6 +64,21 @@ mod stances {
     pub mod sprint;
     pub mod switch;
 }
+pub(crate) mod traversal {
+    pub mod balance;
+    pub mod dismount;
+    pub mod grind;
+    pub mod monkey_bars;
+    mod pendulum;
+    pub mod pole;
+    pub mod rider;
+    pub mod roll;
+    pub mod swing;
+    pub mod tether;
+    pub mod track;
+    pub mod vault;
+    pub mod zipline;
+}
 
 pub use air::air_move::AirControl;
 pub use carriers::platform_ride::KeptVelocity;
@@ -121,4 +136,12 @@ register! {
     other::footsteps::Footsteps,
     other::plane_lock::PlaneLock,
     other::wind_drift::WindDrift,
+    traversal::balance::Balance,
+    traversal::grind::Grind,
+    traversal::monkey_bars::MonkeyBars,
+    traversal::pole::Pole,
+    traversal::roll::Roll,
+    traversal::swing::Swing,
+    traversal::vault::Vault,
+    traversal::zipline::Zipline,
 }

@@ -1,5 +1,6 @@
 //! Levels as files give them: pieces, shapes, markers by name, and glTF.
 
+mod centre_line;
 #[cfg(feature = "editor")]
 pub(crate) mod draft;
 mod drive;
@@ -12,6 +13,7 @@ mod layout;
 pub(crate) mod look;
 mod names;
 mod pairs;
+mod path;
 mod piece;
 #[cfg(feature = "gltf_level")]
 mod scene;

@@ -160,6 +160,7 @@ pub use scenery::PoseHistory;
 #[doc = include_str!("../docs/art.md")]
 #[doc = include_str!("../docs/reach.md")]
 #[doc = include_str!("../docs/rules.md")]
+#[doc = include_str!("../docs/traversal.md")]
 #[doc = include_str!("../docs/write-a-module.md")]
 #[doc = include_str!("../docs/stepper.md")]
 #[doc = include_str!("../docs/saving.md")]
@@ -213,7 +214,8 @@ pub mod metadata {
 /// ```
 pub mod presets {
     pub use crate::preset::built_in::{
-        ARENA_SHOOTER, FIRST_PERSON, MODERN_PLATFORMER, RETRO_PLATFORMER, STEALTH,
+        ADVENTURE, ARENA_SHOOTER, FIRST_PERSON, MODERN_PLATFORMER, PARKOUR, RETRO_PLATFORMER, SIDE_SCROLLER,
+        STEALTH,
     };
 }
 
@@ -234,7 +236,7 @@ pub mod messaging {
 pub mod declaring {
     pub use crate::{
         character::Declare,
-        module::{Declarations, Gait, Grip, Limb, Marker, MarkerLook, Pose},
+        module::{Declarations, Gait, Grip, Limb, Marker, MarkerLook, Pose, Prompt},
     };
 }
 
@@ -242,9 +244,16 @@ pub mod declaring {
 pub mod parts {
     pub use crate::{
         module::{Miss, parts::*},
-        modules::climbing::{
-            grip, ledge,
-            route::{Leg, Route},
+        modules::{
+            climbing::{
+                grip, ledge,
+                route::{Leg, Route},
+            },
+            traversal::{
+                dismount,
+                rider::Rider,
+                track::{Moved, Track},
+            },
         },
         scenery::Marked,
     };
@@ -267,7 +276,23 @@ pub mod contacts {
 
 /// Abilities for getting about a level, beside those in [`modules`].
 pub mod traversal {
-    pub use crate::modules::climbing::lip_grab::LipGrab;
+    pub use crate::{
+        modules::{
+            climbing::lip_grab::LipGrab,
+            traversal::{
+                balance::{Balance, BeamPath},
+                grind::{Grind, RailPath},
+                monkey_bars::{BarsSurface, MonkeyBars},
+                pole::{Pole, PolePath},
+                roll::Roll,
+                swing::Swing,
+                tether::{RopePath, SwingAnchor},
+                vault::Vault,
+                zipline::{Zipline, ZiplinePath},
+            },
+        },
+        scenery::TraversalPath,
+    };
 }
 
 /// Meters, rules and modifiers: stamina, cooldowns, unlocks, power-ups, ice and pickups. Start at

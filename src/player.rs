@@ -13,6 +13,8 @@ pub(crate) mod model;
 mod obstacles;
 #[cfg(feature = "figure")]
 mod shadow;
+#[cfg(feature = "figure")]
+mod tether;
 
 #[cfg(feature = "camera")]
 pub use camera::{CameraLayers, CharacterCamera, CharacterCameraPlugin};

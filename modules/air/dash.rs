@@ -80,6 +80,7 @@ impl Module for Dash {
     const INFO: ModuleInfo = ModuleInfo::state("Dash", "Darts a short way, level, on dash.")
         .family("Air")
         .needs(&["AirMove"])
+        .on_foot_only_by(&[Prompt::Button])
         .restful();
     const DEMOS: &[Demo] = &[Demo::new(
         "Air dash",

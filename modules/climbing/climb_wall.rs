@@ -113,6 +113,7 @@ impl Module for ClimbWall {
         .family("Climbing")
         .needs(&["AirMove"])
         .takes_over()
+        .on_foot_only_by(&[Prompt::Button])
         .restful();
     const OBSERVES: bool = false;
     type State = Memory;

@@ -108,12 +108,13 @@ pub fn stick(ctx: &Context, hold: &Hold, follows_look: bool) -> Vec2 {
     stick_toward(ctx, ahead(ctx, hold, follows_look))
 }
 
-pub(super) fn stick_toward(ctx: &Context, ahead: Vec3) -> Vec2 {
+/// As [`stick`], with up where the stick points `ahead`.
+pub fn stick_toward(ctx: &Context, ahead: Vec3) -> Vec2 {
     Vec2::new(ctx.stick().dot(ahead.cross(ctx.up())), ctx.stick().dot(ahead))
 }
 
 /// Whether the stick points much as it did.
-pub(super) fn is_same_stick(ctx: &Context, before: Vec3) -> bool {
+pub fn is_same_stick(ctx: &Context, before: Vec3) -> bool {
     ctx.stick_direction().is_some_and(|stick| degrees_between(stick, before) <= SAME_STICK)
 }
 

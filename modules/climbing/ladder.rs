@@ -346,11 +346,12 @@ impl Ladder {
             return self.tick(memory, ctx);
         }
         let is_at_foot = step < 0.0 && reached + 2.0 * step < lowest + TAKE_OVER;
-        if is_at_head || is_at_foot || stick.x.abs() > 2.0 * stick.y.abs() {
-            ctx.offer_hold();
-        }
         let step = step.min((rails.highest(ctx) - reached).max(0.0));
         grip::settle(ctx, rails.front, place, grip::SETTLE_SPEED, rails.along * step);
+        let is_under_roof = step > 0.0 && rails.reached(ctx) - reached < step / 4.0;
+        if is_at_head || is_at_foot || is_under_roof || stick.x.abs() > 2.0 * stick.y.abs() {
+            ctx.offer_hold();
+        }
         ctx.set_hold(rails.hold_at(rails.reached(ctx), ctx));
         ctx.turn_toward(-hold.normal, grip::TURN_RATE);
         ctx.set_phase(if slides { Self::SLIDE } else { Self::CLIMB }, 0.0);

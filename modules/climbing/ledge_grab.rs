@@ -125,6 +125,7 @@ impl Module for LedgeGrab {
             .needs(&["AirMove"])
             .holding()
             .only_in_air()
+            .on_foot_only_by(&[])
             .restful();
     const OBSERVES: bool = false;
     type State = Memory;

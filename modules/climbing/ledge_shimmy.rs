@@ -61,6 +61,7 @@ impl Module for LedgeShimmy {
         .family("Climbing")
         .needs(&["LedgeGrab"])
         .takes_over()
+        .on_foot_only_by(&[])
         .restful();
     const OBSERVES: bool = false;
     type State = Memory;

@@ -36,6 +36,7 @@ impl Module for LipGrab {
             .holding()
             .only_in_air()
             .replaceable()
+            .on_foot_only_by(&[])
             .restful();
     const OBSERVES: bool = false;
     type State = ();

@@ -77,6 +77,7 @@ impl Module for Mantle {
         .family("Climbing")
         .needs(&["AirMove"])
         .holding()
+        .on_foot_only_by(&[Prompt::Button])
         .restful();
     const OBSERVES: bool = false;
     type State = Memory;

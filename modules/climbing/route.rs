@@ -148,6 +148,28 @@ impl Route {
         route.ok_or("no clear way down")
     }
 
+    /// Along a direction and over an obstacle, which ends at a `depth` behind the hold and rises to `top` over it.
+    /// It ends in the air, just clear of the far side.
+    pub fn across(ctx: &Context, hold: &Hold, direction: Vec3, depth: f32, top: f32) -> Result<Self, Reason> {
+        let route = ctx.heights().find_map(|body_height| {
+            let trial = Trial::new(ctx, hold, body_height);
+            let (start, way) = (trial.locate(ctx.feet()), trial.frame.axes.transpose() * direction);
+            let over = |side: f32, lift: f32| {
+                let at = |z: f32| {
+                    let x = start.x + side + way.x * (start.z - z) / (-way.z).max(IN_PLANE);
+                    Vec3::new(x, (top + CLEARANCE + lift).max(start.y), z)
+                };
+                let out = ctx.girth() + CLEARANCE + lift;
+                let clear_of_wall = start + Vec3::Z * lift * f32::from(start.z < out + ctx.girth());
+                let [near, far] = [at(out.min(clear_of_wall.z)), at(-depth - ctx.girth())];
+                [start, clear_of_wall, near, near, near, far]
+            };
+            let mut ways = SIDESTEPS.iter().flat_map(|side| LIFTS.map(|lift| over(side * ctx.girth(), lift)));
+            ways.find(|points| trial.blocker(points).is_none()).map(|points| trial.route(points))
+        });
+        route.ok_or("no room to go over it")
+    }
+
     /// How much of its time has passed, from 0 to 1.
     pub fn progress(&self) -> f32 {
         self.progress
@@ -178,6 +200,41 @@ impl Route {
             along += start.distance(end);
             (along > from && begins < to).then(|| frame.place(start.move_towards(end, to - begins)))
         });
+        self.go_through(ctx, hold, stops)
+    }
+
+    /// Goes on for one tick at a level `speed`, or more slowly where it would rise faster than `rise_speed`. Its
+    /// last tick runs on past the end, and leaves the body with that speed.
+    pub fn run(&mut self, ctx: &mut Context, hold: &Hold, speed: f32, rise_speed: f32) -> Leg {
+        let frame = Frame::new(ctx, hold);
+        if self.progress >= 1.0 {
+            let way = frame.axes * (self.points[5] - self.points[4]);
+            ctx.set_velocity(way.normalize_or_zero() * speed.min(ctx.horizontal_velocity().length()));
+            return Leg::Arrived;
+        }
+        if self.is_blocked {
+            return Leg::Abandoned;
+        }
+        let times: [_; 5] = std::array::from_fn(|leg| {
+            let line = self.points[leg + 1] - self.points[leg];
+            (line.xz().length() / speed).max(line.y.abs() / rise_speed)
+        });
+        let total = times.iter().sum::<f32>().max(1e-3);
+        let from = self.progress * total;
+        self.progress += ctx.dt() / total;
+        let mut ends = 0.0;
+        let stops: [_; 5] = std::array::from_fn(|leg| {
+            let begins = ends;
+            ends += times[leg];
+            let part = (from + ctx.dt() - begins) / times[leg];
+            let stop =
+                self.points[leg].lerp(self.points[leg + 1], if leg == 4 { part } else { part.min(1.0) });
+            (ends > from && times[leg] > 0.0 && part > 0.0).then(|| frame.place(stop))
+        });
+        self.go_through(ctx, hold, stops)
+    }
+
+    fn go_through(&mut self, ctx: &mut Context, hold: &Hold, stops: [Option<Vec3>; 5]) -> Leg {
         let last = stops.into_iter().flatten().next_back().unwrap_or(ctx.feet());
         self.duck(ctx, hold, if ctx.height_of(last) > 0.0 { last } else { ctx.feet() });
         ctx.move_through(stops.into_iter().flatten());

@@ -167,6 +167,23 @@ impl Search {
         })
     }
 
+    /// The highest point of something that has no top to speak of: a sheet, a ridge, or a fence that leans.
+    pub fn find_crest(&self, ctx: &Context) -> Result<Hold, Reason> {
+        let (lowest, highest) = (*self.heights.start(), *self.heights.end());
+        // A ball cannot miss what is thinner than the gap between two rays.
+        let ball = |girths: f32| {
+            let inward = -self.outward * (self.distances[0] + girths * ctx.girth());
+            let from = ctx.at_height(highest) + self.offset + inward;
+            ctx.sweep_from(from, 2.0 * ctx.motor().radius, -ctx.up() * highest)
+        };
+        let height = |hit: &Hit| ctx.height_of(hit.point);
+        let hits = [0.0, 0.75, 1.5].into_iter().filter_map(ball);
+        let crest = hits.reduce(|best, hit| if height(&hit) > height(&best) + SHELF { hit } else { best });
+        let crest = crest.filter(|crest| (lowest..=highest).contains(&height(crest))).ok_or(NO_TOP)?;
+        may_hold(ctx, &crest.solid)?;
+        Ok(Hold::new(KIND, crest.solid.collider, crest.point, self.outward))
+    }
+
     fn find_from(&self, ctx: &Context, offset: Vec3) -> Result<Hold, Reason> {
         let high = ctx.at_height(*self.heights.end()) + offset;
         let is_clear = |reach: f32| ctx.wide_ray(high, -self.outward * reach).is_none();

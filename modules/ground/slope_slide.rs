@@ -106,8 +106,8 @@ impl Module for SlopeSlide {
             [spot + way, spot - way].into_iter().any(|place| self.downhill_at(place, ctx).is_some());
         require(is_slope, "the steep ground is smaller than a foot")?;
         let reach = ctx.girth() / 2.0;
-        let is_shut_in = self.gully(downhill, reach, ctx).is_some()
-            || crease(downhill, reach, ctx).is_some_and(|along| end_of(along, reach, ctx).is_some());
+        let is_shut_in = crease(downhill, reach, ctx)
+            .is_some_and(|along| self.gully(along, ctx).is_some() || end_of(along, reach, ctx).is_some());
         require(!is_shut_in, "there is no way down")?;
         dwell.may_start(ctx)
     }
@@ -118,8 +118,8 @@ impl Module for SlopeSlide {
             .downhill(ctx)
             .or_else(|| self.downhill_past_joint(ctx))
             .or_else(|| self.downhill_under_edge(ctx));
-        let gully =
-            downhill.and_then(|downhill| self.gully(downhill, NEAR + velocity.length() * ctx.dt(), ctx));
+        let reach = NEAR + velocity.length() * ctx.dt();
+        let gully = downhill.and_then(|downhill| self.gully(crease(downhill, reach, ctx)?, ctx));
         if let Some(along) =
             gully.filter(|along| velocity.reject_from_normalized(*along).length() <= GET_UP_SPEED)
         {
@@ -154,10 +154,8 @@ impl Module for SlopeSlide {
 }
 
 impl SlopeSlide {
-    /// The horizontal way along the bottom, if the way down ends within `reach` at a wall or at ground
-    /// that rises, and the crease between them is too flat to slide along.
-    fn gully(&self, downhill: Vec3, reach: f32, ctx: &Context) -> Option<Vec3> {
-        let crease = crease(downhill, reach, ctx)?;
+    /// The horizontal way along a crease that is too flat to slide along.
+    fn gully(&self, crease: Vec3, ctx: &Context) -> Option<Vec3> {
         let slope = ops::asin(crease.dot(ctx.up()).abs().min(1.0)).to_degrees();
         (!self.slides_at(slope, ctx)).then(|| ctx.horizontal(crease).try_normalize())?
     }

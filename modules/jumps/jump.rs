@@ -57,6 +57,7 @@ impl Module for Jump {
         ModuleInfo::state("Jump", "Jumps from the ground: high when held, low when tapped.")
             .family("Jumps")
             .needs(&["AirMove"])
+            .on_foot_only_by(&[Prompt::Button])
             .restful();
     const OBSERVES: bool = false;
     const DEMOS: &[Demo] = &[

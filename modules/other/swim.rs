@@ -94,6 +94,7 @@ impl Module for Swim {
         .family("Other")
         .needs(&["AirMove"])
         .without_stances()
+        .on_foot_only_by(&[Prompt::Sensor])
         .restful();
     const OBSERVES: bool = false;
     type State = Dwell;

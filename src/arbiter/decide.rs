@@ -11,7 +11,7 @@ use super::{
     verdict::{Detail, Ruling, Verdict, Verdicts},
 };
 use crate::{
-    module::{CharacterEvent, Context, Flight, ModuleInfo, Reason, Running, Slot, Status},
+    module::{CharacterEvent, Context, Flight, ModuleInfo, Prompt, Prompts, Reason, Running, Slot, Status},
     rulebook::Refusal,
 };
 
@@ -135,10 +135,12 @@ impl<'a> Arbiter<'a> {
         loop {
             let incumbent = self.running(slot);
             let is_open = self.is_open(slot, incumbent, ctx);
+            let prompts = self.prompts(slot, ctx);
             let mut winner = None;
             let (entries, has_spent) = (&self.roster.entries[candidates.clone()], !spent.is_empty());
             for (index, entry) in candidates.clone().zip(entries) {
-                if !entry.works() || (has_spent && spent.contains(&index)) {
+                let is_asked = entry.info.prompts.meet(prompts) || incumbent == Some(index);
+                if !is_asked || !entry.works() || (has_spent && spent.contains(&index)) {
                     continue;
                 }
                 let has_won = match winner {
@@ -163,6 +165,20 @@ impl<'a> Arbiter<'a> {
             }
             spent.push(index);
         }
+    }
+
+    /// What there is to start a state. A tool that watches has every module asked, for its reason.
+    #[inline]
+    fn prompts(&self, slot: Slot, ctx: &Context) -> Prompts {
+        let is_watched = !self.rulings.is_empty() || self.watched.is_some();
+        if slot != Slot::Movement || is_watched || !ctx.is_grounded() || ctx.board.hold.is_some() {
+            return Prompts::ALL;
+        }
+        let has_button = !ctx.intent.held().is_empty()
+            || !ctx.board.presses.is_empty()
+            || self.running(Slot::Stance).is_some();
+        let has_sensor = self.roster.awaits_sensor && ctx.is_near(Prompt::REACH, |solid| solid.is_sensor);
+        Prompts::ON_FOOT.with(Prompt::Button, has_button).with(Prompt::Sensor, has_sensor)
     }
 
     /// Gives a hold that was offered in the last tick to the highest state that takes it over.

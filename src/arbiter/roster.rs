@@ -15,7 +15,7 @@ use smallvec::SmallVec;
 use super::{erased::AnyModule, needs::unmet_needs, rebound::Rebound};
 use crate::{
     field::{IntentButton, Setting},
-    module::{ModuleInfo, Peers, Slot, StateCodec},
+    module::{ModuleInfo, Peers, Prompt, Slot, StateCodec},
     rulebook::{Book, BoundRule, Change, Condition, MOTOR},
 };
 
@@ -106,6 +106,8 @@ pub(crate) struct Roster {
     /// Where each slot starts among them, and where the last one ends.
     slots: [usize; SLOTS + 1],
     pub(super) is_restful: bool,
+    /// Whether any waits for a sensor to be near.
+    pub(super) awaits_sensor: bool,
     /// The entries that work and observe.
     pub(super) observers: Vec<usize>,
     /// Those that work and keep the body in a plane.
@@ -173,6 +175,7 @@ impl Roster {
         };
         self.observers = working(|module| module.observes());
         self.locks = working(|module| module.plane_normal().is_some());
+        self.awaits_sensor = entries.iter().any(|entry| entry.info.prompts.has(Prompt::Sensor));
         self.is_restful = entries.iter().all(|entry| entry.info.is_restful || !entry.works());
     }
 

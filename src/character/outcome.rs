@@ -32,6 +32,14 @@ const SAME_SIDE: f32 = 0.5;
 const NOOK: f32 = 0.5;
 const BUMP_TIME: f64 = 0.4;
 
+/// Notes this tick's landing, if there was one. Returns whether there was.
+pub(super) fn note_landing(ctx: &mut Context) -> bool {
+    let Some(impact) = ctx.mover.report.landed else { return false };
+    let (speed, time_left) = (-impact.velocity.dot(ctx.up()), ctx.notes.time_left);
+    ctx.board.landing = Landing { at: ctx.now(), flight: ctx.flight().name, speed, time_left };
+    true
+}
+
 /// Turns the motor's report into what modules remember and the game is told.
 pub(super) fn note(ctx: &mut Context, ran: [Option<Running>; 3], is_landing_soft: bool) {
     let is_grounded = ctx.is_grounded();
@@ -40,10 +48,7 @@ pub(super) fn note(ctx: &mut Context, ran: [Option<Running>; 3], is_landing_soft
     let report = &*ctx.mover.report;
     board.last_phase = ctx.notes.phase.0;
     if let Some(impact) = report.landed {
-        let speed = -impact.velocity.dot(ctx.mover.body.up);
-        board.landing =
-            Landing { at: board.now, flight: board.flight.name, speed, time_left: ctx.notes.time_left };
-        let [speed, height] = if is_landing_soft { [0.0; 2] } else { [speed, board.fallen] };
+        let [speed, height] = if is_landing_soft { [0.0; 2] } else { [board.landing.speed, board.fallen] };
         events.push(CharacterEvent::Landed {
             collider: impact.collider,
             speed,
@@ -113,6 +118,7 @@ pub(super) fn view(ctx: &Context, facing_before: Vec3, emitted_before: usize) ->
     let turn = if facing_before == body.facing { 0.0 } else { ctx.angle_to(facing_before, body.facing) };
     CharacterView {
         progress: ctx.notes.phase.1,
+        tether: ctx.notes.tether,
         attempted_speed: ctx.notes.attempted_speed,
         turn_rate: (turn - ctx.notes.carried_turn).to_degrees() / ctx.dt(),
         tightness: ctx.emissions.since(emitted_before).next_back().map_or(0.0, |last: &Tightness| last.0),

@@ -15,7 +15,7 @@ use crate::{
     arbiter::{Arbiter, Plan},
     module::Context,
     rulebook::{Asker, MeterChange, Modifiers, Pickup, PickupState},
-    scenery::{Scenery, Solid},
+    scenery::{Scenery, Solid, order_points},
 };
 
 /// Has the ledger note the modifiers of all that the body stands on, holds or is in.
@@ -58,19 +58,20 @@ pub(super) fn collect(pickup: Entity, scenery: &Scenery, plan: &mut Plan) {
 pub(super) struct Claim {
     pub pickup: Entity,
     pub character: Entity,
-    /// Its feet and its facing.
-    pose: [[f32; 3]; 2],
+    feet: Vec3,
+    facing: Vec3,
 }
 
 impl Claim {
     pub fn new(pickup: Entity, character: Entity, CharacterState { body, .. }: &CharacterState) -> Self {
-        Self { pickup, character, pose: [body.position(), body.facing].map(Vec3::into) }
+        Self { pickup, character, feet: body.position(), facing: body.facing }
     }
 
     /// The first takes the pickup. Two apps agree on poses, as they do not on entities.
     pub fn order(&self, other: &Self) -> Ordering {
-        let by_pose = self.pose.partial_cmp(&other.pose).unwrap_or(Ordering::Equal);
-        by_pose.then(self.character.index_u32().cmp(&other.character.index_u32()))
+        order_points(self.feet, other.feet)
+            .then_with(|| order_points(self.facing, other.facing))
+            .then(self.character.index_u32().cmp(&other.character.index_u32()))
     }
 }
 

@@ -55,6 +55,7 @@ struct SeenHold {
     /// From the feet, so that the hands stay with the body between two views.
     offset: Vec3,
     normal: Vec3,
+    tether: Option<Vec3>,
 }
 
 impl ReplicatedView {
@@ -65,6 +66,7 @@ impl ReplicatedView {
             kind: hold.kind.into(),
             offset: hold.point - position,
             normal: hold.normal,
+            tether: view.tether,
         };
         Self {
             position,
@@ -132,7 +134,8 @@ impl ReplicatedView {
 
     /// Whether its numbers are finite. It has come from the network.
     fn is_valid(&self) -> bool {
-        let hold = self.hold.as_ref().map_or(Vec3::ZERO, |hold| hold.offset + hold.normal);
+        let hold =
+            self.hold.as_ref().map_or(Vec3::ZERO, |it| it.offset + it.normal + it.tether.unwrap_or_default());
         let vectors = self.facing + self.up + self.velocity + self.ground_normal.unwrap_or_default() + hold;
         let sizes = self.height + self.standing_height + self.radius + self.eye_height;
         let rest = self.progress + self.attempted_speed + self.turn_rate + self.tightness;
@@ -167,6 +170,7 @@ impl ReplicatedView {
             facing: rotation * Vec3::NEG_Z,
             up: rotation * Vec3::Y,
             hold: self.hold.as_ref().and_then(hold),
+            tether: self.hold.as_ref().and_then(|hold| hold.tether),
             height: self.height,
             standing_height: self.standing_height,
             radius: self.radius,

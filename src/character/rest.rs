@@ -2,7 +2,7 @@
 
 use bevy::prelude::*;
 
-use crate::module::Intent;
+use crate::{module::Intent, scenery::Epoch};
 
 /// Longer than any timing window of a restful module, in seconds.
 const SETTLING_TIME: f32 = 0.5;
@@ -13,18 +13,18 @@ pub(super) struct Rest {
     /// The seconds for which nothing has happened.
     quiet_for: f32,
     /// The scenery's epoch at the last whole step.
-    epoch: u64,
+    epoch: Epoch,
     look: Vec3,
 }
 
 impl Rest {
     /// Whether it has settled, and neither the input nor what is fixed in the scenery has changed since.
-    pub fn holds(&self, intent: &Intent, epoch: u64) -> bool {
+    pub fn holds(&self, intent: &Intent, epoch: Epoch) -> bool {
         self.quiet_for > SETTLING_TIME && self.epoch == epoch && intent.is_idle() && intent.look == self.look
     }
 
     /// Notes a whole step that was quiet.
-    pub fn settle(&mut self, intent: &Intent, epoch: u64, dt: f64) {
+    pub fn settle(&mut self, intent: &Intent, epoch: Epoch, dt: f64) {
         *self = Self { quiet_for: self.quiet_for + dt as f32, epoch, look: intent.look };
     }
 

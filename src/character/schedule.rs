@@ -80,6 +80,7 @@ pub(crate) fn build(app: &mut App, schedule: InternedScheduleLabel) {
         .register_type::<networked::Networked>()
         .register_type::<replicated::ReplicatedView>()
         .register_type::<Rulebook>()
+        .register_type::<scenery::TraversalPath>()
         .register_type::<rulebook::PickupState>()
         .add_observer(rulebooks::retire)
         .add_observer(sync::notice_motor::<Rulebook>)

@@ -142,7 +142,7 @@ pub(super) fn step<'a>(
     ctx.mover.finish();
     ctx.mover.note_props();
 
-    let is_landing_soft = ctx.mover.report.landed.is_some() && arbiter.softens_landing(ctx);
+    let is_landing_soft = outcome::note_landing(ctx) && arbiter.softens_landing(ctx);
     outcome::note(ctx, ran, is_landing_soft);
     let is_ledger_steady = close_ledger(arbiter, ctx, inbox, &mut out.claims);
     if let Some(sketch) = sketch {

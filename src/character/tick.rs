@@ -25,7 +25,8 @@ use crate::{
     module::{CharacterView, Intent, Sketch},
     motor::{CharacterUp, Suspended},
     scenery::{
-        Colliders, IsCharacter, IsLoading, Isometry, Neighbours, Scenery, Source, Surroundings, Watchlist,
+        Colliders, Epoch, IsCharacter, IsLoading, Isometry, Neighbours, Scenery, Source, Surroundings,
+        Watchlist,
     },
 };
 
@@ -50,7 +51,7 @@ impl LiveScenery<'_, '_> {
     }
 
     /// Goes up whenever something changes that a resting character would not notice by itself.
-    fn epoch(&self) -> u64 {
+    fn epoch(&self) -> Epoch {
         self.colliders.survey.epoch + self.watchlist.epoch
     }
 }

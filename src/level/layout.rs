@@ -46,7 +46,9 @@ pub(super) fn read_piece(
     let names: Vec<_> = markers.iter().map(|marker| marker.name).collect();
     let keys: Vec<_> = Marker::PIECE_KEYS.into_iter().chain(names.iter().copied()).collect();
     let fields = node.fields(&keys)?;
-    let shape = known.or_else(|| Shape::read(fields.require("shape")?, folder, markers));
+    let name = fields.text("name");
+    let called = name.as_ref().map(|name| format!("{name:?} ")).unwrap_or_default();
+    let shape = known.or_else(|| Shape::read(fields.require("shape")?, &called, folder, markers));
     let turn = fields.vector("turn").unwrap_or_default().map(f32::to_radians);
     if fields.get("motion").is_some() && fields.get("mass").is_some() {
         node.fail::<()>("has both \"motion\" and \"mass\"; a piece is either driven or loose");
@@ -71,8 +73,8 @@ pub(super) fn read_piece(
                 _ => marker.read(given),
             }
         });
-    Some(Piece {
-        name: fields.text("name"),
+    let piece = Piece {
+        name,
         pose: Transform::from_translation(fields.vector("at").unwrap_or_default())
             .with_rotation(Quat::from_euler(EulerRot::YXZ, turn.y, turn.x, turn.z)),
         markers: tagged.chain(valued).collect(),
@@ -81,7 +83,8 @@ pub(super) fn read_piece(
         remove_at: fields.number("remove_at", TIME),
         color: fields.get("color").and_then(|color| color.numbers(0.0..=1.0)),
         shape: shape?,
-    })
+    };
+    piece.with_paths(node, &called, markers)
 }
 
 fn read_motion(node: &Node) -> Option<Motion> {

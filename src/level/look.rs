@@ -42,7 +42,7 @@ pub(crate) fn add_look(entity: &mut EntityWorldMut, piece: &Piece) {
     let chequer = entity.world_scope(|world| world.get_resource_or_init::<Chequer>().0.clone());
     entity.insert(Visibility::default());
     let collider = match &piece.shape {
-        Shape::Solid(collider) => collider,
+        Shape::Solid(collider) | Shape::Path { body: collider, .. } => collider,
         Shape::Point => &Collider::sphere(0.15),
         Shape::Parts(_) => return,
     };

@@ -5,12 +5,17 @@ use std::sync::Arc;
 use avian3d::prelude::*;
 use bevy::prelude::*;
 
-use crate::{module::PlacedMarker, scenery::Motion};
+use crate::{
+    module::PlacedMarker,
+    scenery::{Motion, TraversalPath},
+};
 
 #[derive(Clone, Debug)]
 pub(crate) enum Shape {
     /// Anything that one collider holds.
     Solid(Collider),
+    /// A line that is not solid, and what it is drawn as.
+    Path { path: TraversalPath, body: Collider },
     /// Only a place, for a marker.
     Point,
     /// The meshes of a glTF file.
@@ -34,7 +39,7 @@ pub(crate) struct Piece {
 }
 
 /// What a glTF file gives a level. A node is known by its place in the scene.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 #[cfg_attr(not(feature = "editor"), allow(dead_code, reason = "only some builds draw, or have Bevy's scene"))]
 pub(crate) struct Import {
     pub file: String,
@@ -54,7 +59,7 @@ pub(crate) struct Import {
     pub outline: crate::file::gltf::Outline,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 #[cfg_attr(not(feature = "editor"), allow(dead_code, reason = "only some builds draw, or have Bevy's scene"))]
 pub(crate) struct Part {
     pub piece: Piece,
@@ -72,7 +77,10 @@ impl Import {
         self.spawn.iter_mut().for_each(|spawn| spawn.translation *= scale);
         for Part { piece, .. } in &mut self.parts {
             piece.pose.translation *= scale;
-            if let Shape::Solid(collider) = &mut piece.shape {
+            if let Shape::Path { path, .. } = &mut piece.shape {
+                *path = TraversalPath::new(path.points().iter().map(|point| *point * scale));
+            }
+            if let Shape::Solid(collider) | Shape::Path { body: collider, .. } = &mut piece.shape {
                 collider.set_scale(Vec3::splat(scale), SUBDIVISIONS);
                 // avian would set the scale back to the entity's.
                 *collider = collider.shape_scaled().clone().into();
@@ -88,7 +96,8 @@ impl Import {
 impl Piece {
     /// Whether a character passes into it.
     pub fn is_sensor(&self) -> bool {
-        self.markers.iter().any(|placed| placed.marker.is_volume || placed.get::<Sensor>().is_some())
+        let is_open = |placed: &PlacedMarker| placed.marker.is_volume || placed.get::<Sensor>().is_some();
+        matches!(self.shape, Shape::Path { .. }) || self.markers.iter().any(is_open)
     }
 
     /// Where it is when the level has run for some seconds.

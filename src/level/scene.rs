@@ -248,15 +248,17 @@ fn spawn_part(
         placed.insert(&mut world.entity_mut(bearer.unwrap_or(collider)));
     }
     let mut entity = world.entity_mut(collider);
-    if let Shape::Solid(shape) = &piece.shape {
-        if piece.is_sensor() {
-            entity.insert(Sensor);
-        }
-        entity.insert(shape.clone());
-        if is_misdrawn || !is_drawn {
-            #[cfg(feature = "figure")]
-            super::look::add_look(&mut entity, piece);
-        }
+    if piece.is_sensor() && !matches!(piece.shape, Shape::Point) {
+        entity.insert(Sensor);
+    }
+    match &piece.shape {
+        Shape::Solid(shape) => entity.insert(shape.clone()),
+        Shape::Path { path, .. } => entity.insert(path.clone()),
+        Shape::Point | Shape::Parts(_) => return collider,
+    };
+    if is_misdrawn || !is_drawn {
+        #[cfg(feature = "figure")]
+        super::look::add_look(&mut entity, piece);
     }
     collider
 }

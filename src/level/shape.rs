@@ -15,7 +15,8 @@ const SIZE: std::ops::RangeInclusive<f64> = 1e-4..=1e6;
 const MOST_VERTICES: usize = 5_000_000;
 
 impl Shape {
-    pub(super) fn read(node: &Node, folder: &Path, markers: &[Marker]) -> Option<Self> {
+    /// `called` names the piece in an error.
+    pub(super) fn read(node: &Node, called: &str, folder: &Path, markers: &[Marker]) -> Option<Self> {
         const HOW: &str = r#"one shape, such as {"Box": [1, 2, 3]}"#;
         if matches!(node.value, Value::Text(text) if find_spelling(text, &["Point"]).is_some()) {
             return Some(Self::Point);
@@ -23,7 +24,8 @@ impl Shape {
         if !matches!(node.value, Value::Map(entries) if entries.len() == 1) {
             return node.expected(HOW);
         }
-        let fields = node.fields(&["Box", "Ramp", "Stairs", "Cylinder", "Sphere", "Hull", "Mesh", "File"])?;
+        let fields =
+            node.fields(&["Box", "Ramp", "Stairs", "Cylinder", "Sphere", "Hull", "Mesh", "Path", "File"])?;
         let (kind, node) = fields.iter().next()?;
         let collider = match *kind {
             "Box" => node.numbers(SIZE).map(|[x, y, z]| Collider::cuboid(x, y, z))?,
@@ -34,6 +36,10 @@ impl Shape {
             "Hull" => hull(points(node)?)
                 .or_else(|| node.fail("a hull needs four points that are not all in one plane"))?,
             "Mesh" => read_mesh(node)?,
+            "Path" => {
+                return Self::path(points(node)?)
+                    .map_or_else(|cause| node.fail(format!("the path {called}{cause}")), Some);
+            }
             _ => return Self::read_file(node, folder, markers),
         };
         Some(Self::Solid(collider))

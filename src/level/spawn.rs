@@ -66,6 +66,7 @@ fn insert_parts(
             }
             entity.insert(collider.clone());
         }
+        Shape::Path { path, .. } => _ = entity.insert(path.clone()),
         Shape::Point => {}
         Shape::Parts(import) => {
             entity.with_children(|children| {

@@ -18,7 +18,10 @@ const HEADROOM: f32 = 2.0;
 const MOST_LAYERS: usize = 32;
 
 fn collider(piece: &Piece) -> Option<(&Collider, Transform)> {
-    if let Shape::Solid(collider) = &piece.shape { Some((collider, piece.pose)) } else { None }
+    match &piece.shape {
+        Shape::Solid(collider) | Shape::Path { body: collider, .. } => Some((collider, piece.pose)),
+        Shape::Point | Shape::Parts(_) => None,
+    }
 }
 
 impl Level {
@@ -84,7 +87,8 @@ struct Crossing {
 }
 
 fn ground_near_origin(import: &Import, origin: Transform) -> Option<Vec3> {
-    let solids = import.colliders(origin);
+    let solids = import.pieces().filter(|piece| !matches!(piece.shape, Shape::Path { .. }));
+    let solids = solids.filter_map(collider).map(|(collider, pose)| (collider, origin * pose));
     let centers =
         solids.clone().map(|(collider, pose)| collider.aabb(pose.translation, pose.rotation).center().xz());
     let spiral = (0..400).map(|i| Vec2::from_angle(i as f32 * 2.4) * (i as f32).sqrt());

@@ -113,6 +113,7 @@ pub(crate) struct Notes {
     pub passive_speed_scale: f32,
     pub stance_height: Option<f32>,
     pub phase: (&'static str, f32),
+    pub tether: Option<Vec3>,
     /// How far a carrier has turned the body, in radians.
     pub carried_turn: f32,
     /// The speed of the body's moves, had nothing been in their way.
@@ -136,6 +137,7 @@ impl Default for Notes {
             passive_speed_scale: 1.0,
             stance_height: None,
             phase: ("", 0.0),
+            tether: None,
             carried_turn: 0.0,
             attempted_speed: 0.0,
             time_left: 0.0,

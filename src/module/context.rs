@@ -254,9 +254,19 @@ impl Context<'_> {
         self.mover.velocity_of(solid, self.mover.capsule().a).as_vec3()
     }
 
+    /// The velocity of a solid, at a point.
+    pub fn velocity_at(&self, solid: &Solid, point: Vec3) -> Vec3 {
+        self.mover.velocity_of(solid, point.as_dvec3()).as_vec3()
+    }
+
     /// The body's velocity as a solid sees it.
     pub fn velocity_relative_to(&self, solid: &Solid) -> Vec3 {
         self.mover.velocity_relative_to(solid, self.mover.capsule().a)
+    }
+
+    /// Its velocity in the world: its own, its drift, and its carrier's.
+    pub fn world_velocity(&self) -> Vec3 {
+        self.mover.body.world_velocity()
     }
 
     /// The velocity that it has from outside, beside its own.
@@ -370,6 +380,21 @@ impl Context<'_> {
         self.mover.take_off();
         self.mover.body.drift = Vec3::ZERO;
         self.board.hold = Some(hold);
+    }
+
+    /// Gives up the hold, with no flight: for a body that stands.
+    pub fn release_hold(&mut self) {
+        self.board.hold = None;
+    }
+
+    /// Says that the hold hangs by a line from a point, in this tick. Figures and models are drawn with that line.
+    pub fn set_tether(&mut self, point: Vec3) {
+        self.notes.tether = Some(point).filter(|point| point.is_finite());
+    }
+
+    /// Counts this tick as one on the ground, so that a late jump in a plain fall still works.
+    pub fn start_coyote_time(&mut self) {
+        self.board.grounded_at = self.board.now;
     }
 
     /// Says that the state can go no further the way that it is steered. In the next tick, a state that

@@ -58,6 +58,7 @@ pub(crate) struct ClipUse {
 pub struct Declarations {
     pub(super) buttons: Vec<(IntentButton, Option<KeyCode>)>,
     pub(super) markers: Vec<Marker>,
+    pub(super) pieces: Vec<(&'static str, &'static str)>,
     pub(super) pose: Option<Poser>,
     pub(super) phases: Vec<(&'static str, Poser)>,
     pub(super) flights: Vec<(&'static str, Poser)>,
@@ -88,6 +89,13 @@ impl Declarations {
     /// It has this marker, which level files and glTF files can then place by name.
     pub fn marker(&mut self, marker: Marker) -> &mut Self {
         self.markers.push(marker);
+        self
+    }
+
+    /// The editor's Build panel offers a piece that suits it, under a title. It is written as for
+    /// [`Marker::piece`], and needs no marker.
+    pub fn piece(&mut self, title: &'static str, piece: &'static str) -> &mut Self {
+        self.pieces.push((title, piece));
         self
     }
 

@@ -35,6 +35,47 @@ impl Slot {
     }
 }
 
+/// Something without which a state does not start on foot. See [`ModuleInfo::on_foot_only_by`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Prompt {
+    /// A button is down, or has a press that is not used up. A stance counts too, since it may be toggled.
+    Button,
+    /// A sensor is within [`Self::REACH`] of the body's bounds.
+    Sensor,
+}
+
+impl Prompt {
+    /// In metres.
+    pub const REACH: f32 = 0.3;
+}
+
+/// A set of prompts.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Prompts(u8);
+
+impl Prompts {
+    /// Each of these is in a set only to make others meet it: that of a character that is off its feet, and
+    /// that of a module that needs no prompt.
+    const OFF_FOOT: Self = Self(1);
+    const NONE_NEEDED: Self = Self(2);
+
+    pub const ON_FOOT: Self = Self::NONE_NEEDED;
+    pub const ALL: Self = Self(u8::MAX);
+
+    pub const fn with(self, prompt: Prompt, is_so: bool) -> Self {
+        Self(self.0 | (is_so as u8) << (2 + prompt as u8))
+    }
+
+    pub fn meet(self, other: Self) -> bool {
+        self.0 & other.0 != 0
+    }
+
+    pub fn has(self, prompt: Prompt) -> bool {
+        self.meet(Self::default().with(prompt, true))
+    }
+}
+
 /// A module's name, slot and needs. Start from [`state`](Self::state), [`stance`](Self::stance),
 /// [`carrier`](Self::carrier) or [`passive`](Self::passive).
 #[derive(Clone, Copy, Debug)]
@@ -72,6 +113,7 @@ pub struct ModuleInfo {
     pub is_always_eligible: bool,
     /// Whether another module of the same name takes its place.
     pub is_replaceable: bool,
+    pub(crate) prompts: Prompts,
 }
 
 impl ModuleInfo {
@@ -94,6 +136,7 @@ impl ModuleInfo {
             starts_in_air: true,
             is_always_eligible: false,
             is_replaceable: false,
+            prompts: Prompts::NONE_NEEDED,
         }
     }
 
@@ -161,6 +204,16 @@ impl ModuleInfo {
     /// nothing while it stands.
     pub const fn restful(self) -> Self {
         Self { is_restful: true, ..self }
+    }
+
+    /// Says that this state starts on the ground, with no hold, only by one of these prompts. A walker then
+    /// does not ask it without one, which saves time.
+    pub const fn on_foot_only_by(self, mut prompts: &[Prompt]) -> Self {
+        let mut set = Prompts::OFF_FOOT;
+        while let [first, rest @ ..] = prompts {
+            (set, prompts) = (set.with(*first, true), rest);
+        }
+        Self { prompts: set, ..self }
     }
 
     /// Says that it starts only on the ground. With the next two, this lets `check` and the

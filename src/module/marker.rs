@@ -25,6 +25,13 @@ pub enum MarkerLook {
     Arrows,
 }
 
+/// Where the path of a long thin shape runs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Course {
+    Middle,
+    Top,
+}
+
 /// A marker component, under the name by which level files and glTF files place it.
 ///
 /// A piece of a level takes its default value as one of its `tags`. If it has fields, its name is
@@ -48,6 +55,8 @@ pub struct Marker {
     /// A piece that has it, in RON, which the editor's Build panel offers.
     pub piece: Option<&'static str>,
     is_zone: bool,
+    /// Where on a long thin shape its path runs, if it is for a path.
+    pub(crate) course: Option<Course>,
     info: &'static TypeInfo,
     default: fn() -> Box<dyn Reflect>,
     insert: fn(&mut EntityWorldMut, &dyn Reflect),
@@ -82,6 +91,7 @@ impl Marker {
             is_replaceable: false,
             piece: None,
             is_zone: false,
+            course: None,
             info: C::type_info(),
             reader: None,
             default: || Box::new(C::default()),
@@ -94,6 +104,9 @@ impl Marker {
                 Watchlist::add_marker::<C>(world);
                 if marker.is_volume && !marker.is_zone {
                     Watchlist::add_volume::<C>(world);
+                }
+                if marker.course.is_some() {
+                    Watchlist::add_path::<C>(world);
                 }
                 if let Some(types) = world.get_resource::<AppTypeRegistry>() {
                     let mut types = types.write();
@@ -115,7 +128,8 @@ impl Marker {
         Self { look, ..self }
     }
 
-    /// Sets [`Self::piece`], as a level file has it: `r#"(shape: {"Sphere": 0.4}, tags: ["fuel"])"#`.
+    /// Sets [`Self::piece`], as a level file has it: `r#"(shape: {"Sphere": 0.4}, tags: ["fuel"])"#`. With an
+    /// `at`, it is put down that high over the ground.
     pub fn piece(self, piece: &'static str) -> Self {
         Self { piece: Some(piece), ..self }
     }
@@ -128,6 +142,17 @@ impl Marker {
     /// A [`volume`](Self::volume) that is found by `Context::volumes`, and so may be a closed mesh.
     pub fn zone(self) -> Self {
         Self { is_zone: true, ..self.volume() }
+    }
+
+    /// A piece that has it is a [`TraversalPath`](crate::traversal::TraversalPath): its own points, those of
+    /// a glTF line mesh, or the middle of a long thin shape.
+    pub fn path(self) -> Self {
+        Self { course: Some(Course::Middle), ..self }
+    }
+
+    /// A [`path`](Self::path) to stand on, which runs along the top of a long thin shape.
+    pub fn path_on_top(self) -> Self {
+        Self { course: Some(Course::Top), ..self }
     }
 
     /// Any word of a glTF node's name places it, as in `Old_Ladder.001`. Leave this off for a word

@@ -55,6 +55,8 @@ pub enum Grip {
     Face,
     /// They are left where the pose has them.
     Free,
+    /// Close together, round a pole or a line.
+    Line,
 }
 
 /// A pose of a figure that is 1.8 m tall. The default stands straight.

@@ -169,6 +169,11 @@ impl<'a> Context<'a> {
         self.mover.space.local_bounds(solid)
     }
 
+    /// The points of a collider that is a [`TraversalPath`](crate::traversal::TraversalPath), in its own frame.
+    pub fn path(&self, solid: &Solid) -> Option<&'a [Vec3]> {
+        self.mover.space.scenery.path(solid)
+    }
+
     /// A marker on a collider, or else on the nearest of its ancestors that has one. Another
     /// character is a collider too.
     pub fn surface<S: Surface>(&self, solid: &Solid) -> Option<&'a S> {
@@ -186,7 +191,7 @@ impl<'a> Context<'a> {
     /// declare that it [`finds`](crate::declaring::Declarations::finds) the marker.
     pub fn markers<S: Surface>(&self, range: f32) -> impl Iterator<Item = Marked<'a, S>> + use<'a, S> {
         let character = self.character();
-        let found = self.mover.space.scenery.marked(self.feet(), range);
+        let found = self.mover.space.scenery.marked(self.feet(), range, self.mover.dt);
         found.into_iter().filter(move |marked| marked.entity != character)
     }
 

@@ -94,6 +94,12 @@ impl RegisteredModule {
         &self.declarations.clips
     }
 
+    /// Each piece that it offers beside its markers', after its title.
+    #[cfg(feature = "editor")]
+    pub(crate) fn pieces(&self) -> &[(&'static str, &'static str)] {
+        &self.declarations.pieces
+    }
+
     pub(crate) fn scalings(&self) -> &[Scaling] {
         &self.declarations.scalings
     }

@@ -149,6 +149,9 @@ pub struct CharacterView {
     /// What its hands are on, for IK.
     #[reflect(skip_serializing)]
     pub hold: Option<Hold>,
+    /// The upper end of the line that its hold hangs from, while it swings.
+    #[reflect(skip_serializing)]
+    pub tether: Option<Vec3>,
     /// The body's height now.
     pub height: f32,
     /// Its height when it stands.

@@ -4,7 +4,7 @@ use bevy::prelude::*;
 
 use super::{
     body::{Body, NeedsStandIn, pose_blend},
-    shadow,
+    shadow, tether,
 };
 use crate::module::{CharacterView, Gait, ModuleRegistry, Pose};
 
@@ -35,6 +35,7 @@ pub(super) fn add_to(app: &mut App) {
         .register_type::<Figure>()
         .add_systems(Update, (build.run_if(can_draw), pose).chain());
     shadow::plugin(app);
+    tether::plugin(app);
 }
 
 /// Draws this character as a simple jointed figure. It needs [`FigurePlugin`].

@@ -31,6 +31,12 @@ built_in! {
     STEALTH = "stealth";
     /// Strafe jumping, surfing and wall running.
     ARENA_SHOOTER = "arena_shooter";
+    /// Climbs, rides and swings on everything, with stamina.
+    ADVENTURE = "adventure";
+    /// Runs over, under and along things, in first person.
+    PARKOUR = "parkour";
+    /// Modern Platformer in a plane, seen from the side.
+    SIDE_SCROLLER = "side_scroller";
 }
 
 pub(crate) fn names() -> Vec<&'static str> {

@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeMap, path::Path, sync::Arc};
 
-use avian3d::prelude::*;
+use avian3d::{collider_tree::ColliderTreeOptimization, prelude::*};
 use bevy::{
     ecs::{entity::EntityHashMap, message::MessageCursor, schedule::SingleThreadedExecutor},
     prelude::*,
@@ -119,6 +119,7 @@ impl Simulator {
         for (_, schedule) in app.world_mut().resource_mut::<Schedules>().iter_mut() {
             schedule.set_executor(SingleThreadedExecutor::new());
         }
+        app.world_mut().resource_mut::<ColliderTreeOptimization>().use_async_tasks = false;
         app.update();
         app.insert_resource(TimeUpdateStrategy::FixedTimesteps(1));
 

@@ -88,7 +88,7 @@ pub(crate) fn track_solids(
     ticks: SystemChangeTick,
 ) {
     tweened.advance(time.delta_secs_f64());
-    let mut note_move = |entity| survey.epoch += u64::from(keys.get(entity).is_ok_and(is_fixed));
+    let mut note_move = |entity| survey.epoch += u32::from(keys.get(entity).is_ok_and(is_fixed));
     for (entity, mut history, position, rotation, is_character) in &mut roots {
         if is_character {
             continue;

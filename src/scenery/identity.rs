@@ -83,6 +83,6 @@ impl Solid {
     }
 }
 
-pub(super) fn order_points(a: Vec3, b: Vec3) -> Ordering {
+pub(crate) fn order_points(a: Vec3, b: Vec3) -> Ordering {
     a.to_array().partial_cmp(&b.to_array()).unwrap_or(Ordering::Equal)
 }

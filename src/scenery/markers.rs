@@ -22,6 +22,8 @@ pub struct Marked<'a, S> {
     pub rotation: Quat,
     /// From the character's feet to that origin.
     pub distance: f32,
+    /// The velocity of that origin, if it is on a body or a collider.
+    pub velocity: Vec3,
 }
 
 /// An entity with a marker.
@@ -29,6 +31,8 @@ pub struct Marked<'a, S> {
 pub(super) struct Entry {
     pub entity: Entity,
     pub pose: Isometry,
+    /// How far it went in the last tick.
+    pub travel: Vec3,
     /// The platform that it is fixed to, if it is on one.
     pub platform: Option<Entity>,
 }
@@ -61,7 +65,7 @@ impl MarkerIndex {
         center: Vec3,
         range: f32,
         ride: impl Fn(Entity, Isometry) -> Isometry,
-    ) -> impl Iterator<Item = (Entity, Isometry)> {
+    ) -> impl Iterator<Item = (&Entry, Isometry)> {
         let (riders, fixed) =
             self.entries.split_at(self.entries.partition_point(|entry| entry.platform.is_some()));
         let offset = move |entry: &Entry| entry.pose.position[self.axis] - center[self.axis];
@@ -71,7 +75,7 @@ impl MarkerIndex {
             .iter()
             .chain(near)
             .map(move |entry| {
-                (entry.entity, entry.platform.map_or(entry.pose, |platform| ride(platform, entry.pose)))
+                (entry, entry.platform.map_or(entry.pose, |platform| ride(platform, entry.pose)))
             })
             .filter(move |(_, pose)| pose.position.distance(center) <= range)
     }

@@ -6,6 +6,8 @@ use avian3d::{
 };
 use bevy::prelude::*;
 
+use super::survey::Epoch;
+
 /// How far beyond what is asked for it looks, in metres. Less, and it searches more often; more,
 /// and it holds too many.
 const MARGIN: f32 = 1.0;
@@ -15,7 +17,7 @@ const MOST: usize = 8;
 /// A cache: it finds exactly what a search of the tree does.
 #[derive(Component, Default)]
 pub(crate) struct Neighbours {
-    epoch: u64,
+    epoch: Epoch,
     min: Vec3,
     max: Vec3,
     /// Over `MOST` if they did not fit.
@@ -28,7 +30,7 @@ impl Neighbours {
     pub(super) fn visit(
         &mut self,
         tree: &ColliderTree,
-        epoch: u64,
+        epoch: Epoch,
         aabb: ColliderAabb,
         mut visit: impl FnMut(ProxyId) -> bool,
     ) {

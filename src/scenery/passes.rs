@@ -72,7 +72,7 @@ pub(crate) fn list_passes<S: Component>(
     let pairs = listed.chain(carried).chain(vehicles).chain(jointed.iter().copied());
     let pairs = pairs.flat_map(|[one, other]| [(one, other), (other, one)]).collect();
     survey.is_reparented = false;
-    survey.epoch += u64::from(passes.0 != pairs);
+    survey.epoch += u32::from(passes.0 != pairs);
     passes.0 = pairs;
 }
 

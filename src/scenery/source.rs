@@ -18,7 +18,7 @@ use super::{
     tweened::Tweened,
     watchlist::{Entities, Watchlist, warn_once_for},
 };
-use crate::geometry::Bounds;
+use crate::geometry::{Bounds, tolerance::TELEPORT_SPEED};
 
 /// Where the scenery is read from.
 #[derive(Clone, Copy)]
@@ -155,6 +155,11 @@ impl<'a> Scenery<'a> {
         }
     }
 
+    /// The points of a collider that is a path, in its own frame.
+    pub fn path(&self, solid: &Solid) -> Option<&'a [Vec3]> {
+        Some(self.shape(solid)?.as_polyline()?.vertices())
+    }
+
     pub fn component<C: Component>(&self, entity: Entity) -> Option<&'a C> {
         match self.source {
             Source::Live { entities, .. } => entities.entity(entity)?.get(),
@@ -207,7 +212,7 @@ impl<'a> Scenery<'a> {
     }
 
     /// The entities with a marker that are within `range` of a point, the nearest first.
-    pub fn marked<S: Surface>(&self, center: Vec3, range: f32) -> SmallVec<[Marked<'a, S>; 16]> {
+    pub fn marked<S: Surface>(&self, center: Vec3, range: f32, dt: f64) -> SmallVec<[Marked<'a, S>; 16]> {
         let indexes = match self.source {
             Source::Live { watchlist, .. } => &watchlist.indexes,
             Source::Copied(copy) => &copy.indexes,
@@ -220,10 +225,16 @@ impl<'a> Scenery<'a> {
             Some(tick) => tick.forecast.carry(carrier, pose, tick.ends_at),
             None => pose,
         };
-        let found = index.within(center, range, ride).filter_map(|(entity, pose)| {
+        let found = index.within(center, range, ride).filter_map(|(entry, pose)| {
+            let travel = self.other_tick.map_or(entry.travel, |tick| {
+                let before = |platform| tick.forecast.carry(platform, entry.pose, tick.ends_at - dt).position;
+                entry.platform.map_or(Vec3::ZERO, |platform| pose.position - before(platform))
+            });
+            let velocity = travel.as_dvec3() / dt;
             Some(Marked {
-                entity,
-                marker: self.component(entity)?,
+                entity: entry.entity,
+                marker: self.component(entry.entity)?,
+                velocity: if velocity.length() <= TELEPORT_SPEED { velocity.as_vec3() } else { Vec3::ZERO },
                 position: pose.position,
                 rotation: pose.quat(),
                 distance: pose.position.distance(center),

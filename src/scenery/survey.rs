@@ -14,11 +14,14 @@ use bevy::{
 
 use super::solid::{IsCharacter, ShapeKey};
 
+/// A count of changes. Only whether it is still the same matters.
+pub(crate) type Epoch = std::num::Wrapping<u32>;
+
 #[derive(Resource, Default)]
 pub(crate) struct Survey {
     /// Goes up in each tick in which a fixed collider moves or changes, or any but a character's
     /// gains or loses a component.
-    pub epoch: u64,
+    pub epoch: Epoch,
     /// The layers that anything in avian's kinematic tree is a member of. A crowd fills that tree,
     /// and one whose characters ignore each other need not search it.
     pub(super) kinematic_layers: u32,

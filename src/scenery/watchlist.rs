@@ -24,8 +24,9 @@ use super::{
     history::PoseHistory,
     markers::{Entry, MarkerIndex},
     motion::Motion,
+    path::TraversalPath,
     solid::{IsCharacter, Isometry},
-    survey::Survey,
+    survey::{Epoch, Survey},
 };
 use crate::geometry::is_hollow;
 
@@ -50,7 +51,7 @@ struct Watch;
 #[derive(Resource, Default)]
 pub(crate) struct Watchlist {
     /// Goes up in each tick in which a marker is added, changed or removed, or an indexed one moves.
-    pub epoch: u64,
+    pub epoch: Epoch,
     /// The entities that have each marker. Most have none, and this says so sooner than the ECS.
     markers: Vec<(TypeId, EntityHashSet)>,
     /// The place among `markers` of the last one with each `slot`, which spares most searches.
@@ -59,7 +60,8 @@ pub(crate) struct Watchlist {
     pub(super) character_data: Vec<TypeId>,
     pub(super) copiers: Vec<(TypeId, Copier)>,
     pub(super) indexes: Vec<(TypeId, MarkerIndex)>,
-    volumes: Vec<TypeId>,
+    /// The markers whose colliders are checked.
+    checked: Vec<TypeId>,
     has_systems: bool,
     /// What to watch from the next tick: markers that have just been used, or read with no declaration.
     noticed: Mutex<Vec<fn(&mut World)>>,
@@ -79,10 +81,19 @@ impl Watchlist {
 
     /// Warns if a marker for something that a character can be inside is on a hollow collider.
     pub fn add_volume<S: Component>(world: &mut World) {
-        let volumes = &mut world.get_resource_or_init::<Self>().into_inner().volumes;
-        if !volumes.contains(&TypeId::of::<S>()) {
-            volumes.push(TypeId::of::<S>());
-            watch_once_used::<S>(world, |world| add_system(world, warn_of_hollow::<S>));
+        Self::add_check::<S>(world, |world| add_system(world, warn_of_hollow::<S>));
+    }
+
+    /// Warns if a marker for a path is on another kind of collider.
+    pub fn add_path<S: Component>(world: &mut World) {
+        Self::add_check::<S>(world, |world| add_system(world, warn_of_no_path::<S>));
+    }
+
+    fn add_check<S: Component>(world: &mut World, add: fn(&mut World)) {
+        let checked = &mut world.get_resource_or_init::<Self>().into_inner().checked;
+        if !checked.contains(&TypeId::of::<S>()) {
+            checked.push(TypeId::of::<S>());
+            watch_once_used::<S>(world, add);
         }
     }
 
@@ -228,7 +239,7 @@ fn warn_of_hollow<S: Component>(
     colliders: Query<&Collider>,
     (survey, watchlist): (Res<Survey>, Res<Watchlist>),
     solids: Query<(), (With<Collider>, Without<avian3d::prelude::Sensor>)>,
-    (mut epochs, mut has_warned): (Local<[u64; 2]>, Local<bool>),
+    (mut epochs, mut has_warned): (Local<[Epoch; 2]>, Local<bool>),
 ) {
     if *has_warned || std::mem::replace(&mut *epochs, [survey.epoch, watchlist.epoch]) == *epochs {
         return;
@@ -247,6 +258,19 @@ fn warn_of_hollow<S: Component>(
         *has_warned = true;
         warn!(
             "{} is on {entity}, which is solid, so nothing gets inside: make it a Sensor",
+            ShortName::of::<S>()
+        );
+    }
+}
+
+fn warn_of_no_path<S: Component>(
+    marked: Query<NameOrEntity, (With<S>, With<Collider>, Without<TraversalPath>)>,
+    mut has_warned: Local<bool>,
+) {
+    if let Some(name) = marked.iter().next().filter(|_| !*has_warned) {
+        *has_warned = true;
+        warn!(
+            "{} is on {name}, whose collider is no path: give it a TraversalPath in place of that",
             ShortName::of::<S>()
         );
     }
@@ -277,7 +301,8 @@ fn update_index<S: Component>(
         return;
     }
     index.rebuild(marked.iter().map(|(entity, _, transform)| {
-        let unmoved = Entry { entity, pose: Isometry::of(&transform.compute_transform()), platform: None };
+        let pose = Isometry::of(&transform.compute_transform());
+        let unmoved = Entry { entity, pose, travel: Vec3::ZERO, platform: None };
         let Some((carrier, (history, frame, is_scripted, is_character))) = carrier_of(entity) else {
             return unmoved;
         };
@@ -289,8 +314,11 @@ fn update_index<S: Component>(
         } else {
             now.place(Isometry::of(&transform.reparented_to(&unscaled)))
         };
-        let moves = is_scripted || history.previous.is_some_and(|before| before != now);
-        Entry { entity, pose, platform: (moves && !is_character).then_some(carrier) }
+        let before = history.previous.filter(|before| *before != now);
+        let moves = is_scripted || before.is_some();
+        let was_at = |before: Isometry| before.position + before.quat() * now.locate(pose.position);
+        let travel = before.map_or(Vec3::ZERO, |before| pose.position - was_at(before));
+        Entry { entity, pose, travel, platform: (moves && !is_character).then_some(carrier) }
     }));
     watchlist.epoch += 1;
 }

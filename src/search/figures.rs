@@ -29,7 +29,7 @@ pub struct Measurements {
     pub widest_gap: Option<f32>,
     /// Likewise, pulling up or not.
     pub highest_ledge: Option<f32>,
-    /// The lowest roof that it gets under, crouching if it can.
+    /// The lowest roof that it gets under, crouching or rolling if it can.
     pub lowest_gap: Option<f32>,
     /// The widest gap that is still crossed with each press 0.05 s early or late.
     pub easy_gap: Option<f32>,

@@ -58,6 +58,11 @@ impl Pad {
         (0..self.0.len()).map(|place| 1 << place)
     }
 
+    /// Those that are known to be read.
+    pub fn read(&self) -> impl Iterator<Item = IntentButton> {
+        self.0.iter().copied().take(self.1)
+    }
+
     /// Mostly one that is known to be read.
     pub fn any(&self, rng: &mut fastrand::Rng) -> Buttons {
         let count = if rng.u8(..6) == 0 { self.0.len() } else { self.1 };

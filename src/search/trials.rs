@@ -177,22 +177,32 @@ impl Trials {
     }
 
     pub fn lowest_gap(&mut self) -> Option<f32> {
-        let (radius, height) = (self.now.view().radius, self.now.view().standing_height);
-        let depth = search(0.0, height, |depth| {
-            self.reset();
-            self.put(radius + 0.1, height + PRECISION - depth);
-            let (mut intent, mut last) = (input(AHEAD, &[IntentButton::CROUCH]), f32::MIN);
-            // However slow it is, it goes on for as long as it gets further.
-            while self.now.position().x > last + 1e-4 && self.now.position().x <= radius + 0.1 {
-                last = self.now.position().x;
-                for _ in 0..self.ticks(1.0) {
-                    self.step(&intent);
-                    intent.clear_presses();
-                }
+        let height = self.now.view().standing_height;
+        let mut depth = search(0.0, height, |depth| self.gets_under(height + PRECISION - depth, None))?;
+        // A roll, say, may be lower than a crouch.
+        for tap in Vec::from_iter(self.subject.player.pad.read()) {
+            let passes = |depth| self.gets_under(height + PRECISION - depth, Some(tap));
+            depth = search(depth + 2.0 * PRECISION, height, passes).unwrap_or(depth);
+        }
+        Some(height + PRECISION - depth)
+    }
+
+    /// Whether it gets under a roof with crouch held, after a tap of some button.
+    fn gets_under(&mut self, roof: f32, tap: Option<IntentButton>) -> bool {
+        self.reset();
+        let edge = self.now.view().radius + 0.1;
+        self.put(edge, roof);
+        let (mut intent, mut last) = (input(AHEAD, &[IntentButton::CROUCH]), f32::MIN);
+        tap.inspect(|tap| intent.tap(*tap));
+        // However slow it is, it goes on for as long as it gets further.
+        while self.now.position().x > last + 1e-4 && self.now.position().x <= edge {
+            last = self.now.position().x;
+            for _ in 0..self.ticks(1.0) {
+                self.step(&intent);
+                intent.clear_presses();
             }
-            self.now.position().x > radius + 0.1
-        });
-        depth.map(|depth| height + PRECISION - depth)
+        }
+        self.now.position().x > edge
     }
 }
 

@@ -62,6 +62,15 @@ fn the_same_camera_moves_smoothly_over_the_shoulder_in_a_tunnel() {
 }
 
 #[test]
+fn third_person_comes_down_under_monkey_bars_and_keeps_its_distance() {
+    let bars = block([-3.0, 3.0, -30.0], [3.0, 3.2, 30.0]).tagged("bars");
+    let mut shoot =
+        Shoot::new(Scene::floor().and(bars).modules(&["MonkeyBars"]), CharacterCamera::third_person);
+    shoot.run.press(JUMP);
+    near_point(shoot.after(2.5), vec3(0.0, 2.656, 6.0), 0.02);
+}
+
+#[test]
 fn first_person_eases_steps_and_crouching() {
     let mut shoot = Shoot::new(
         Scene::floor().and(block([-3.0, 0.0, -30.0], [3.0, 0.3, -2.0])),

@@ -2,7 +2,7 @@
 
 use bevy_character_modules::{
     Knock,
-    metadata::{Schema, Setting},
+    metadata::{RegisteredModule, Schema, Setting},
 };
 use fastrand::Rng;
 use serde_json::Value;
@@ -13,7 +13,7 @@ use crate::{
 };
 
 /// From the bottom of each range to ten times the default, and often at either end.
-fn values(schema: &Schema, rng: &mut Rng) -> Value {
+pub fn values(schema: &Schema, rng: &mut Rng) -> Value {
     let mut values = json!({});
     for field in schema.fields() {
         let mut number = |default: f32| {
@@ -31,13 +31,18 @@ fn values(schema: &Schema, rng: &mut Rng) -> Value {
     values
 }
 
+/// These have levels of their own.
+pub fn is_traversal(module: &RegisteredModule) -> bool {
+    module.info().family == "Traversal"
+}
+
 pub fn preset(rng: &mut Rng) -> Value {
     if rng.u8(..5) == 0 {
         return json!(PRESETS[rng.usize(..PRESETS.len())]);
     }
     let (registry, share) = (simulator().modules(), between(rng, 0.3, 1.0));
     let mut preset = json!({"modules": {}, "motor": if rng.u8(..3) == 0 { values(registry.motor(), rng) } else { json!({}) }});
-    for module in registry.iter() {
+    for module in registry.iter().filter(|module| !is_traversal(module)) {
         if rng.f32() < share {
             preset["modules"][module.info().name] =
                 if rng.bool() { values(module.schema(), rng) } else { json!({}) };
@@ -52,7 +57,7 @@ pub const MODIFIERS: [&str; 5] = ["a", "b", "c", "ice", "mud"];
 pub fn with_rulebook(preset: Value, rng: &mut Rng) -> Value {
     let mut preset = if preset.is_string() { json!({"extends": preset}) } else { preset };
     let registry = simulator().modules();
-    let modules = Vec::from_iter(registry.iter());
+    let modules = Vec::from_iter(registry.iter().filter(|module| !is_traversal(module)));
     let conditions = |rng: &mut Rng| {
         let all = ["grounded", MODIFIERS[rng.usize(..5)], modules[rng.usize(..modules.len())].info().name];
         Vec::from_iter(all.into_iter().filter(|_| rng.u8(..6) == 0))

@@ -242,23 +242,23 @@ fn a_state_that_is_written_and_read_goes_on_where_it_was() {
 }
 
 // A built-in of a later release, and a game's own module that had the name first.
-tunables!(NewerRoll, 9, spin: f32 = 1.0);
-idle!(NewerRoll, ModuleInfo::state("Roll", "Built in.").replaceable());
-tunables!(OwnRoll, 9, distance: f32 = 1.0);
-idle!(OwnRoll, ModuleInfo::state("Roll", "The game's."));
+tunables!(NewerSpin, 9, spin: f32 = 1.0);
+idle!(NewerSpin, ModuleInfo::state("Spin", "Built in.").replaceable());
+tunables!(OwnSpin, 9, distance: f32 = 1.0);
+idle!(OwnSpin, ModuleInfo::state("Spin", "The game's."));
 
 #[test]
 fn a_games_own_module_replaces_a_newer_built_in_of_its_name_whichever_is_added_first() {
     let games = [
-        game(|app| _ = app.add_module::<NewerRoll>().add_module::<OwnRoll>()),
-        game(|app| _ = app.add_module::<OwnRoll>().add_module::<NewerRoll>()),
+        game(|app| _ = app.add_module::<NewerSpin>().add_module::<OwnSpin>()),
+        game(|app| _ = app.add_module::<OwnSpin>().add_module::<NewerSpin>()),
     ];
     for game in games {
-        let mut run = Scene::floor().module("Roll", json!({"distance": 3})).start_in(&game);
+        let mut run = Scene::floor().module("Spin", json!({"distance": 3})).start_in(&game);
         run.tick();
-        run.assert_says("Roll", "idle");
-        assert_eq!(run.character().get::<OwnRoll>().unwrap().distance, 3.0);
-        assert!(!run.character().contains::<NewerRoll>() && log::warnings().is_empty());
+        run.assert_says("Spin", "idle");
+        assert_eq!(run.character().get::<OwnSpin>().unwrap().distance, 3.0);
+        assert!(!run.character().contains::<NewerSpin>() && log::warnings().is_empty());
     }
 }
 

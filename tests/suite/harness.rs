@@ -6,6 +6,7 @@ mod modified;
 mod own;
 mod polytope;
 mod rough;
+mod rough_paths;
 mod run;
 mod scene;
 mod travel;
@@ -16,8 +17,9 @@ pub use bevy_character_modules::{prelude::*, scenario::Frame};
 pub use own::game;
 pub(crate) use own::tunables;
 pub use rough::{Rough, Roughness};
+pub use rough_paths::tube;
 pub use run::Run;
-pub use scene::{Build, Piece, Role, Scene, Variation, block, ramp, simulator};
+pub use scene::{Build, Piece, Role, Scene, Variation, block, path, ramp, simulator};
 pub use serde_json::json;
 
 pub const AHEAD: Vec3 = Vec3::NEG_Z;

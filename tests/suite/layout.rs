@@ -146,7 +146,8 @@ fn the_core_names_no_built_in_module_phase_flight_or_marker() {
     // Buttons, the kinds of air move that a flight forbids, and a meter's key are the core's own words.
     let shared = ["jump", "dash", "fly", "hang", "dive", "recover"];
     let names = Vec::from_iter(registry.iter().flat_map(own).filter(|name| !shared.contains(name)));
-    for (file, code) in sources() {
+    // Riggers call some bones "pole" and "roll".
+    for (file, code) in sources().into_iter().filter(|(file, _)| *file != ["rig", "bones_by_name"]) {
         let named = names.iter().find(|name| code.contains(&format!("\"{name}\"")));
         assert_eq!(named, None, "in {file:?}");
     }

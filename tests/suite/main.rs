@@ -13,7 +13,7 @@ mod art {
     mod cameras;
     mod found;
     #[path = "../../../examples/make_art/art/mod.rs"]
-    mod generated;
+    pub mod generated;
     mod headless;
     mod levels;
     mod models;
@@ -95,7 +95,7 @@ mod rules {
 }
 mod saving {
     mod damage;
-    mod exact;
+    pub mod exact;
     mod fitting;
     mod frozen;
     mod networked;
@@ -103,11 +103,21 @@ mod saving {
 mod setup;
 mod soak;
 mod stepper;
+mod traversal {
+    mod bars;
+    mod course;
+    mod files;
+    mod laws;
+    mod paths;
+    mod swing;
+    mod vault_and_roll;
+}
 mod twins {
     mod climbing;
     mod ground;
     mod platforming;
     mod ruin;
+    mod traversal;
     mod walls;
     mod water;
 }

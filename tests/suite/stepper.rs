@@ -71,26 +71,27 @@ fn meddle(run: &mut Run, rng: &mut Rng) {
 fn each_tick_among_platforms_is_the_live_steppers_step_and_the_detached_ones() {
     each_seed(if is_soak() { 60 } else { 10 }, |seed| {
         let rng = &mut Rng::with_seed(seed as u64);
-        let mut run = start_in_clutter(seed, rng);
-        for _ in 0..600 {
-            fidget(&mut run, rng);
-            meddle(&mut run, rng);
-            let (before, input) = (run.snapshot(), intent(&run));
-            let events = run.tick().events;
-            let expected = bits(&run.snapshot());
-
-            let mut detached = detach(&mut run);
-            assert_eq!(bits(&detached.step(&before, &mut input.clone())), expected);
-            let ruled = detached.emitted().map(bevy_character_modules::rules::RuleEvent::name);
-            assert_eq!(
-                Vec::from_iter(detached.events().iter().map(CharacterEvent::name).chain(ruled)),
-                events
-            );
-            let live = with_stepper(&mut run, move |mut stepper| stepper.step(&before, &mut input.clone()));
-            assert_eq!(bits(&live), expected);
-            assert_eq!(bits(&run.snapshot()), expected, "the character is untouched");
-        }
+        follow_each_tick(&mut start_in_clutter(seed, rng), rng);
     });
+}
+
+/// Plays at random, and has both steppers take each tick too.
+pub fn follow_each_tick(run: &mut Run, rng: &mut Rng) {
+    for _ in 0..600 {
+        fidget(run, rng);
+        meddle(run, rng);
+        let (before, input) = (run.snapshot(), intent(run));
+        let events = run.tick().events;
+        let expected = bits(&run.snapshot());
+
+        let mut detached = detach(run);
+        assert_eq!(bits(&detached.step(&before, &mut input.clone())), expected);
+        let ruled = detached.emitted().map(bevy_character_modules::rules::RuleEvent::name);
+        assert_eq!(Vec::from_iter(detached.events().iter().map(CharacterEvent::name).chain(ruled)), events);
+        let live = with_stepper(run, move |mut stepper| stepper.step(&before, &mut input.clone()));
+        assert_eq!(bits(&live), expected);
+        assert_eq!(bits(&run.snapshot()), expected, "the character is untouched");
+    }
 }
 
 #[test]

@@ -24,6 +24,8 @@ const JUMP_HEIGHT: f32 = 2.9;
 const RADIUS: f32 = 0.3;
 const LEVEL: LayerMask = LayerMask::DEFAULT;
 const CHARACTERS: LayerMask = LayerMask(2);
+const MODERN: &str = r#"extends: "modern_platformer","#;
+const TRAVERSAL: &str = r#""Vault": (), "Roll": (), "Zipline": (), "Grind": (), "Balance": (), "Pole": (), "MonkeyBars": (), "Swing": ()"#;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Controller {
@@ -150,7 +152,8 @@ impl Game {
             if matches!(contacts, Contacts::Lean | Contacts::NoCollider) { LEVEL.0 } else { 0 };
         let (base, more) = match kit {
             Kit::FourModules => ("", r#""Jump": (), "LedgeGrab": ()"#),
-            _ => (r#"extends: "modern_platformer","#, ""),
+            Kit::WithTraversal => (MODERN, TRAVERSAL),
+            Kit::ModernPlatformer | Kit::WithRules => (MODERN, ""),
         };
         let rulebook = if kit == Kit::WithRules { rulebook() } else { String::new() };
         format!(

@@ -93,3 +93,18 @@ impl Level {
         if let Self::Terrain = self { terrain_height(at) } else { 0.0 }
     }
 }
+
+/// One of each traversal marker, where nobody goes.
+pub fn spawn_far_paths(world: &mut World) {
+    use bevy_character_modules::traversal::*;
+
+    let far = Transform::from_xyz(900.0, 0.0, 0.0);
+    let path = || (TraversalPath::new([Vec3::ZERO, Vec3::ONE]), far);
+    world.spawn((path(), ZiplinePath));
+    world.spawn((path(), RailPath));
+    world.spawn((path(), BeamPath));
+    world.spawn((path(), PolePath));
+    world.spawn((path(), RopePath));
+    world.spawn((SwingAnchor, far));
+    world.spawn((BarsSurface, RigidBody::Static, Collider::cuboid(1.0, 1.0, 1.0), far));
+}

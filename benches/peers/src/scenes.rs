@@ -20,6 +20,8 @@ pub enum Kit {
     ModernPlatformer,
     /// That, with ten modifiers that are on, two meters that never rest, and rules.
     WithRules,
+    /// Modern Platformer and every traversal module. One of each of their markers is far off.
+    WithTraversal,
 }
 
 #[derive(Clone, Copy)]
@@ -64,6 +66,7 @@ pub const ALL: &[Scene] = &[
     Scene { name: "scale_10000", count: 10_000, ..OURS },
     Scene { name: "scale_four_modules", kit: Kit::FourModules, ..OURS },
     Scene { name: "scale_with_rules", kit: Kit::WithRules, ..OURS },
+    Scene { name: "scale_with_traversal", kit: Kit::WithTraversal, ..OURS },
     Scene { name: "scale_level_ten_times", level: Level::Blocks(102), ..OURS },
     Scene { name: "two_threads_1000", threads: 2, ..OURS },
     Scene { name: "two_threads_10000", threads: 2, count: 10_000, ..OURS },

@@ -9,7 +9,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     controller::{Contacts, Controller, Game, SPEED, TICK},
-    scenes::{Activity, Scene},
+    level,
+    scenes::{Activity, Kit, Scene},
 };
 
 const WARM_UP_TICKS: u32 = 64;
@@ -109,6 +110,9 @@ impl Contestant {
     fn new(scene: Scene, controller: Controller) -> Self {
         let mut game = Game::new(controller, &Game::preset_text(scene.kit, scene.contacts), add_clocks);
         scene.level.spawn(game.app.world_mut());
+        if scene.kit == Kit::WithTraversal {
+            level::spawn_far_paths(game.app.world_mut());
+        }
         let starts = (0..scene.count).map(|index| scene.level.start(index, scene.count));
         let walkers = starts
             .map(|feet| Walker { entity: game.spawn(feet, scene.contacts), feet, travelled: 0.0 })

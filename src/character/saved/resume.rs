@@ -15,6 +15,9 @@ use crate::{
 /// was hit a moment ago is so near.
 const AROUND: f64 = 3.0;
 
+/// What the hold hangs from is looked for this far, in metres.
+const TETHER: f64 = 100.0;
+
 /// One that has changed is still the ground or the hold if it is this near to the point, in metres.
 const IN_PLACE: f64 = 0.25;
 
@@ -50,7 +53,12 @@ pub(crate) fn resume(state: &mut CharacterState, space: &mut Surroundings) {
         Some(footing)
     });
     if let Some(hold) = &mut board.hold {
-        let found = level.find_at(links.hold, hold.point.as_dvec3(), |_| true);
+        // A hold may be on an entity with no collider, which its module checks, or on a line from far off.
+        let bare = links.hold.filter(|link| link.fingerprint == default()).map(|link| link.id.0);
+        let far = || Level { space, around: bounds.grown(TETHER) }.find(links.hold?);
+        let not_a_solid = |entity| if space.solid(entity).is_some() { Entity::PLACEHOLDER } else { entity };
+        let found = bare.filter(|entity| *entity != Entity::PLACEHOLDER).map(not_a_solid);
+        let found = found.or_else(|| level.find_at(links.hold, hold.point.as_dvec3(), |_| true)).or_else(far);
         hold.collider = found.unwrap_or(Entity::PLACEHOLDER);
         if found.is_none() {
             inbox.post_first(Command::LetGo);

@@ -128,6 +128,8 @@ fn steady_label(ui: &mut egui::Ui, name: &str, text: RichText) {
     let id = egui::Id::new(("verdict height", name, ui.available_width() as i32));
     ui.vertical(|ui| {
         ui.set_min_height(ui.data(|data| data.get_temp(id)).unwrap_or(0.0));
+        // Level with the title, which is a button.
+        ui.add_space(2.0);
         ui.add(egui::Label::new(text).wrap());
         let height = ui.min_rect().height();
         ui.data_mut(|data| data.insert_temp(id, height));

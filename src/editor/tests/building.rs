@@ -297,3 +297,33 @@ fn a_crush_is_noticed_a_climb_has_a_speed_and_a_level_resets_the_pitch() {
     let world = editor.keys(&[]).click("Level").click("New level").world();
     assert_eq!(world.query::<&crate::CharacterCamera>().single(world).unwrap().pitch, -15.0);
 }
+
+#[test]
+fn every_offered_piece_is_put_down_and_a_paths_points_are_dragged_typed_and_added() {
+    let mut editor = Editor::builder();
+    for (name, lowest) in [
+        ("Add: Bars", 2.95),
+        ("Add: Low Beam", 0.95),
+        ("Add: Hurdle", 0.0),
+        ("Add: Rope", 1.5),
+        ("Add: Pole", 0.0),
+    ] {
+        editor.click(name).click_on(vec3(-6.0, 0.0, 6.0));
+        assert_eq!(editor.last_piece()[0].y, lowest, "{name}");
+        editor.shortcut(Modifiers::COMMAND, Key::Z);
+    }
+    editor.click("Add: Zipline").click_on(Vec3::ZERO).look_from(vec3(120.0, 10.0, 0.0));
+    let [low, high] = editor.last_piece();
+    assert_eq!([low, high], [vec3(0.0, 2.4, -6.0), vec3(0.0, 5.0, 6.0)]);
+
+    let handle = high + Vec3::Y * 3.0;
+    editor.click("Tool: Size").drag(handle, handle + Vec3::Y * 2.0);
+    assert_eq!(editor.last_piece()[1].y, 7.0);
+    editor.type_into("Point 2 Y", "3").click("Add a point");
+    assert_eq!(editor.level().selection()[0].points().len(), 3);
+    assert!(editor.last_piece()[0].y < 3.0);
+
+    editor.click("Remove the last").type_into("Point 2 Y", "7").type_into("Point 2 Z", "6");
+    assert_eq!(editor.level().selection()[0].points()[1], vec3(0.0, 7.0, -6.0));
+    assert!(editor.shows("coincide"));
+}

@@ -14,7 +14,9 @@ use crate::{
     appearance::absolute,
     file::gltf::{load_failure, load_scene},
     level::{Import, Level, Piece, Shape, look},
+    module::CharacterView,
     rulebook::Pickup,
+    scenery::TraversalPath,
 };
 
 pub(super) const SWITCH: &str = "Collision view";
@@ -37,6 +39,7 @@ struct DrawnAs(Entity);
 pub(super) fn plugin(app: &mut App) {
     let has_scenes = resource_exists::<Assets<WorldAsset>>;
     app.add_systems(Update, (follow_reloads, match_parts, switch, follow_pickups).chain().run_if(has_scenes));
+    app.add_systems(Update, hide_swung_ropes.run_if(any_with_component::<TraversalPath>));
 }
 
 fn whole_path(import: &Import) -> String {
@@ -146,6 +149,18 @@ fn follow_pickups(
 ) {
     for (DrawnAs(node), visibility) in &parts {
         nodes.get_mut(*node).into_iter().for_each(|mut own| _ = own.set_if_neq(*visibility));
+    }
+}
+
+/// A rope that is swung on is drawn with its character.
+fn hide_swung_ropes(
+    views: Query<&CharacterView>,
+    mut paths: Query<(Entity, &mut Visibility), With<TraversalPath>>,
+) {
+    let swung =
+        Vec::from_iter(views.iter().filter_map(|view| view.tether.and(view.hold)).map(|hold| hold.collider));
+    for (path, mut visibility) in &mut paths {
+        visibility.set_if_neq(if swung.contains(&path) { Visibility::Hidden } else { Visibility::Inherited });
     }
 }
 

@@ -48,7 +48,9 @@ pub(super) fn show(ui: &mut egui::Ui, lens: &Lens, world: &mut World) -> Option<
         view.stance,
         view.carrier,
     ];
-    let states = states.into_iter().flatten().map(str::to_title_case).collect::<Vec<_>>().join("  ·  ");
+    let mut states = Vec::from_iter(states.into_iter().flatten().map(str::to_title_case));
+    states.dedup();
+    let states = states.join("  ·  ");
     let color = state_color(view.state, world.resource()).lerp_to_gamma(Color32::WHITE, 0.75);
     let text = format!("{states}\n{:.1} m/s  ·  {:.2} m up", speed_of(view), feet.y);
     lens.tag(rect.left_top(), Align2::LEFT_TOP, &text, color, taken);

@@ -35,6 +35,47 @@ impl Scene<'_> {
         read.filter_map(Result::transpose).collect()
     }
 
+    /// The edges of the primitives that are lines, or `None` if it has no lines and no points.
+    pub fn edges(&self, node: &SceneNode) -> Result<Option<Vec<[Vec3; 2]>>, String> {
+        let Some(mesh) = node.json.mesh else { return Ok(None) };
+        let mut edges = None;
+        for primitive in &item(&self.gltf.json.meshes, mesh, "a mesh")?.primitives {
+            let (
+                Some(&positions),
+                Valid(mode @ (Mode::Points | Mode::Lines | Mode::LineStrip | Mode::LineLoop)),
+            ) = (primitive.attributes.get(&Valid(Semantic::Positions)), primitive.mode)
+            else {
+                continue;
+            };
+            let vertices = self.gltf.floats(positions)?;
+            let indices = self.indices(primitive, vertices.len())?;
+            let mut points =
+                Vec::from_iter(indices.into_iter().map(|index| Vec3::from(vertices[index as usize])));
+            points.extend(
+                points
+                    .first()
+                    .copied()
+                    .filter(|first| mode == Mode::LineLoop && Some(first) != points.last()),
+            );
+            let step = if mode == Mode::Lines { 2 } else { 1 };
+            let pairs = points.windows(2).step_by(step).filter(|_| mode != Mode::Points);
+            edges.get_or_insert_with(Vec::new).extend(pairs.map(|pair| [pair[0], pair[1]]));
+        }
+        Ok(edges)
+    }
+
+    fn indices(&self, primitive: &Primitive, vertices: usize) -> Result<Vec<u32>, String> {
+        let indices = match primitive.indices {
+            Some(indices) => self.gltf.integers::<1>(indices)?.into_flattened(),
+            None => (0..vertices as u32).collect(),
+        };
+        if indices.iter().any(|&index| index as usize >= vertices) {
+            Err(UNEVEN.to_owned())
+        } else {
+            Ok(indices)
+        }
+    }
+
     /// Where a node's mesh is: once, or once for each instance. A skin has placed its mesh already.
     pub fn placements(&self, node: &SceneNode) -> Result<Vec<Mat4>, String> {
         let Some(attributes) = node.instancing() else {
@@ -77,13 +118,7 @@ impl Scene<'_> {
                 .zip(offsets)
                 .for_each(|(vertex, offset)| *vertex += Vec3::from_array(offset) * weight);
         }
-        let indices = match primitive.indices {
-            Some(indices) => self.gltf.integers::<1>(indices)?.into_flattened(),
-            None => (0..vertices.len() as u32).collect(),
-        };
-        if indices.iter().any(|&index| index as usize >= vertices.len()) {
-            return Err(UNEVEN.to_owned());
-        }
+        let indices = self.indices(primitive, vertices.len())?;
         let triangles: Vec<_> = match mode {
             Mode::TriangleStrip => indices
                 .windows(3)

@@ -62,7 +62,8 @@ impl Item {
 
     /// The same thing, written otherwise. A shape that has not changed is not read again.
     pub fn rewritten(&self, keys: Keys, markers: &[Marker]) -> Result<Self, Problems> {
-        let known = self.piece().filter(|_| keys.get("shape") == self.keys.get("shape"));
+        let known =
+            self.piece().filter(|it| keys.get("shape") == self.keys.get("shape") && !it.is_marked_as_path());
         Self::read(self.id, self.kind(), keys, known.map(|piece| piece.shape.clone()), markers)
     }
 

@@ -5,22 +5,28 @@ use std::collections::BTreeMap;
 use bevy::prelude::*;
 
 use super::{
-    ladder,
+    ladder, lines,
     markers::Labels,
     solid::{Baked, pose_of},
 };
 use crate::{
     file::{
-        Findings, Problem,
-        gltf::{Gltf, Scene, SceneNode},
+        Findings, Problem, Severity,
+        gltf::{Gltf, Scene, SceneNode, Triangles},
         is_same_name,
     },
-    level::piece::{Import, Part, Piece, Shape},
+    level::{
+        path::marker_for_path,
+        piece::{Import, Part, Piece, Shape},
+    },
     module::{Marker, MarkerLook, PlacedMarker},
 };
 
 const MOST_TRIANGLES: usize = 10_000_000;
 const MOST_PARTS: usize = 200_000;
+
+/// An edge of a line mesh is drawn as this many.
+const TRIANGLES_AN_EDGE: usize = 12;
 
 /// The tags that say what a node is to the level. A game's own marker of such a name takes its place.
 const DECORATION: &str = "decoration";
@@ -114,6 +120,10 @@ impl Walk<'_> {
             |(bearer, placed): &&(usize, PlacedMarker)| *bearer == place && !placed.marker.is_named_by_word;
         let own = Role { markers: role.markers.iter().filter(is_own).cloned().collect(), ..role };
         let is_bare = role.is_decoration || !(node.has_mesh() || node.has_children());
+        let path = marker_for_path(own.markers.iter().map(|(_, placed)| placed));
+        if let Some((marker, _)) = path.filter(|_| is_bare && !role.is_decoration) {
+            self.warn(place, marker, "has no mesh, and so under two points: export its curve as a mesh");
+        }
         if is_bare && !own.markers.is_empty() && node.matrix.is_finite() {
             self.add_part(
                 place,
@@ -134,10 +144,13 @@ impl Walk<'_> {
         if node.is_instanced() {
             self.import.misdrawn.push(place);
         }
+        let path = marker_for_path(role.markers.iter().map(|(_, placed)| placed));
+        let edges = if path.is_some() { self.scene.edges(node)? } else { None };
         let has = |test: fn(&Marker) -> bool| role.markers.iter().find(|(_, placed)| test(&placed.marker));
         for matrix in self.scene.placements(node)? {
             self.size +=
                 meshes.iter().map(|mesh| mesh.triangles.len().max(mesh.vertices.len() / 3)).sum::<usize>();
+            self.size += edges.as_ref().map_or(0, |edges| edges.len() * TRIANGLES_AN_EDGE);
             if self.size > MOST_TRIANGLES || self.import.parts.len() > MOST_PARTS {
                 return Err(format!(
                     "the file is over the limit of {MOST_PARTS} meshes or {MOST_TRIANGLES} triangles"
@@ -145,8 +158,13 @@ impl Walk<'_> {
             }
             let mut baked =
                 meshes.iter().map(|mesh| Baked::new(mesh.clone(), matrix)).collect::<Result<Vec<_>, _>>()?;
-            // A volume is one thing, however many materials it has.
-            if has(|marker| marker.is_volume).is_some() && !baked.is_empty() {
+            if let Some(((marker, _), edges)) = path.zip(edges.as_ref()) {
+                self.add_lines(place, role, edges, matrix)
+                    .map_err(|cause| format!("the {marker} {cause}"))?;
+                baked.clear();
+            }
+            // A volume or a path is one thing, however many materials it has.
+            if (path.is_some() || has(|marker| marker.is_volume).is_some()) && !baked.is_empty() {
                 baked.split_off(1).iter().for_each(|other| baked[0].merge(other));
             }
             for baked in baked {
@@ -159,6 +177,30 @@ impl Walk<'_> {
             }
         }
         Ok(())
+    }
+
+    fn add_lines(
+        &mut self,
+        place: usize,
+        role: &Role,
+        edges: &[[Vec3; 2]],
+        matrix: Mat4,
+    ) -> Result<(), String> {
+        let vertices = edges.as_flattened().to_vec();
+        let Baked { pose, mesh } = Baked::new(Triangles { vertices, ..default() }, matrix)?;
+        let lines = lines::chain(mesh.vertices.as_chunks().0);
+        if lines.is_empty() {
+            return Err("has no edge, and needs two points at least".to_owned());
+        }
+        lines.into_iter().try_for_each(|line| {
+            self.add_part(place, role, Piece { pose, ..Piece::new(Shape::path(line)?) }, false);
+            Ok(())
+        })
+    }
+
+    fn warn(&self, place: usize, marker: &str, cause: &str) {
+        let place = format!("{}: {}", self.file, self.scene.nodes[place].label());
+        self.findings.add(Problem::new(Severity::Warning, place, format!("the {marker} {cause}")));
     }
 
     fn add_ladders(&mut self) -> Result<(), String> {
@@ -184,12 +226,18 @@ impl Walk<'_> {
         let color = material
             .filter(|color| *color != [1.0; 3])
             .map(|color| color.map(|linear| ops::powf(linear, 1.0 / 2.2)));
-        self.add_part(
-            place,
-            role,
-            Piece { pose, color, ..Piece::new(Shape::Solid(collider)) },
-            material.is_some(),
-        );
+        let (mut shape, mut role) = (Shape::Solid(collider), role.clone());
+        if let Some((marker, course)) = marker_for_path(role.markers.iter().map(|(_, placed)| placed)) {
+            // The same name may have been given before it meant anything, so this is no error.
+            match shape.as_path(course, pose.rotation.inverse() * Vec3::Y) {
+                Ok(path) => shape = path,
+                Err(cause) => {
+                    self.warn(place, marker, &format!("{cause}. It is left solid"));
+                    role.markers.retain(|(_, placed)| placed.marker.course.is_none());
+                }
+            }
+        }
+        self.add_part(place, &role, Piece { pose, color, ..Piece::new(shape) }, material.is_some());
         Ok(())
     }
 

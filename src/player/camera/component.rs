@@ -113,6 +113,8 @@ pub(super) struct Rig {
     /// Steps that the camera has yet to follow.
     pub step_lag: f32,
     pub tightness: f32,
+    /// Eases to 1 while the character hangs from something overhead.
+    pub hanging: f32,
     pub boom: f32,
     pub stride: f32,
     pub bob: f32,

@@ -23,6 +23,11 @@ const SHOULDER: Vec2 = Vec2::new(1.1, 0.35);
 /// How long the move there takes, in seconds.
 const SHOULDER_TIME: f32 = 0.8;
 
+/// While the character hangs from something overhead, the camera comes down by up to this many degrees, to stay
+/// under it. That takes the second figure, in seconds.
+const HANGING_DROP: f32 = 20.0;
+const HANGING_TIME: f32 = 0.4;
+
 /// The yaw that looks along a direction.
 fn yaw_toward(direction: Vec3, rig: &Rig) -> f32 {
     let local = rig.upright.inverse() * direction;
@@ -92,8 +97,8 @@ pub(super) fn follow(
             let behind = yaw_toward(view.facing, &rig);
             camera.yaw = rig.pursuit.recentre(settings, view, camera.yaw, behind, dt);
         }
-        let rotation = rig.upright
-            * Quat::from_euler(EulerRot::YXZ, camera.yaw.to_radians(), camera.pitch.to_radians(), 0.0);
+        let pitch = rig.pitch(&camera, view, feet, dt).to_radians();
+        let rotation = rig.upright * Quat::from_euler(EulerRot::YXZ, camera.yaw.to_radians(), pitch, 0.0);
         if let Some(mut direction) = direction {
             direction.set_if_neq(ViewDirection(rotation * Dir3::NEG_Z));
         }
@@ -162,6 +167,14 @@ impl Rig {
         let before = self.carried_angle.replace((character, angle)).filter(|(known, _)| *known == character);
         let turn = before.map_or(0.0, |(_, before)| angle - before);
         turn - 360.0 * (turn / 360.0).round()
+    }
+
+    fn pitch(&mut self, camera: &CharacterCamera, view: &CharacterView, feet: Vec3, dt: f32) -> f32 {
+        let hangs = camera.perspective == Perspective::ThirdPerson
+            && view.hold.is_some_and(|hold| (hold.point - feet).dot(view.up) > view.height);
+        self.hanging += (f32::from(hangs) - self.hanging).clamp(-dt / HANGING_TIME, dt / HANGING_TIME);
+        let drop = (-camera.pitch).clamp(0.0, HANGING_DROP);
+        camera.pitch + drop * EaseFunction::SmoothStep.sample_clamped(self.hanging)
     }
 
     fn note(&mut self, event: CharacterEvent, camera: &CharacterCamera) {

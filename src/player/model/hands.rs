@@ -9,6 +9,8 @@ use crate::module::Grip;
 const REACH_TIME: f32 = 0.08;
 /// A wrist is this far off what it holds, in metres.
 const CLEARANCE: f32 = 0.015;
+/// Each wrist is this far beside a line that it holds, in metres.
+const LINE_GRIP: f32 = 0.05;
 /// The hands leave a hold that the body rises past between these parts of its height.
 const LETTING_GO: (f32, f32) = (0.2, 0.45);
 /// A hold that moves further in a tick, in metres, is another one.
@@ -95,6 +97,10 @@ pub(super) fn take_hold(
     let (center, fingers, inside) = match grip {
         Grip::Face => {
             half += along * apart.dot(along) / 2.0;
+            (grasp.offset + grasp.normal * CLEARANCE, along, -grasp.normal)
+        }
+        Grip::Line => {
+            half = right * LINE_GRIP + along * apart.dot(along) / 2.0;
             (grasp.offset + grasp.normal * CLEARANCE, along, -grasp.normal)
         }
         _ => (grasp.offset + (grasp.normal + Vec3::Y) * CLEARANCE, -right.cross(Vec3::Y), Vec3::NEG_Y),

@@ -84,7 +84,7 @@ pub(super) fn seeds(subject: &mut Subject, obstacle: Obstacle, demos: &[&Demo]) 
         for hops in 1..MOST_HOPS {
             let moves = [&[running, leap(jump)][..], &vec![hop; hops]].concat();
             sower.add(run, false, &moves, moves.len() - 1, None);
-            if sower.last_speed().is_none_or(|speed| speed < 1.01 * run.speed) {
+            if sower.last_speed(&sower.plans).is_none_or(|speed| speed < 1.01 * run.speed) {
                 break;
             }
         }
@@ -123,23 +123,34 @@ impl Sower<'_> {
     }
 
     /// That of the last plan at its take-off, if its run-up is not too long.
-    fn last_speed(&mut self) -> Option<f32> {
-        Some(Scorer::new(self.subject.clone(), self.obstacle).run_up(self.plans.last()?)?.speed)
+    fn last_speed(&self, plans: &[Plan]) -> Option<f32> {
+        Some(Scorer::new(self.subject.clone(), self.obstacle).run_up(plans.last()?)?.speed)
     }
 
     /// Of some ways to the take-off, which is the last move of each, the fastest if it beats the run.
-    fn fastest(&mut self, run: Run, ways: impl Iterator<Item = Vec<Move>>) -> Option<Vec<Move>> {
+    fn fastest(&self, run: Run, ways: impl Iterator<Item = Vec<Move>>) -> Option<Vec<Move>> {
         let timed = ways.filter_map(|moves| {
-            let known = std::mem::take(&mut self.plans);
-            self.add(run, false, &moves, moves.len() - 1, None);
-            let speed = self.last_speed().filter(|speed| *speed > 1.01 * run.speed);
-            self.plans = known;
-            Some((speed?, moves))
+            let speed = self.last_speed(&self.plans_of(run, false, &moves, moves.len() - 1, None))?;
+            (speed > 1.01 * run.speed).then_some((speed, moves))
         });
         timed.reduce(|best, next| if next.0 > best.0 { next } else { best }).map(|(_, moves)| moves)
     }
 
     fn add(&mut self, run: Run, is_backward: bool, moves: &[Move], take_off: usize, repeat: Option<usize>) {
+        for plan in self.plans_of(run, is_backward, moves, take_off, repeat) {
+            self.plans.extend((!self.plans.contains(&plan)).then_some(plan));
+        }
+    }
+
+    /// A plan for each likely place to take off.
+    fn plans_of(
+        &self,
+        run: Run,
+        is_backward: bool,
+        moves: &[Move],
+        take_off: usize,
+        repeat: Option<usize>,
+    ) -> Vec<Plan> {
         let pause = self.subject.player.ticks(PAUSE);
         let mut moves = [&[Move::new(Trigger::Nothing, pause, Aim::Still, run.hold)], moves].concat();
         moves[1].delay += pause;
@@ -148,16 +159,14 @@ impl Sower<'_> {
             Obstacle::Gap => &[0.0, -0.6 * against - 0.05 * run.speed],
             Obstacle::Ledge => &[against + 0.05, against + 0.25 * run.speed, against + 0.5 * run.speed],
         };
-        for &distance in distances {
-            let plan = Plan {
-                is_backward,
-                moves: moves.clone(),
-                take_off: take_off + 1,
-                distance,
-                repeat: repeat.map(|it| it + 1),
-            };
-            self.plans.extend((!self.plans.contains(&plan)).then_some(plan));
-        }
+        let plan = |&distance| Plan {
+            is_backward,
+            moves: moves.clone(),
+            take_off: take_off + 1,
+            distance,
+            repeat: repeat.map(|it| it + 1),
+        };
+        distances.iter().map(plan).collect()
     }
 
     /// Both ways round, since a flip may go backward.

@@ -113,7 +113,9 @@ pub(super) fn run(
         // A climb goes on for as long as it gets higher.
         let is_at_rest =
             view.grounded || (view.progress == 0.0 && view.flight.is_none() && view.velocity.y < 0.05);
-        resting = if is_at_rest { resting + 1 } else { 0 };
+        // So does a slow crossing toward a target, as on a beam.
+        let is_crossing = errand.target.is_some() && view.hold.is_some() && view.speed > 0.2;
+        resting = if is_at_rest && !is_crossing { resting + 1 } else { 0 };
         if now.ticks >= usual && resting >= 4 {
             break;
         }

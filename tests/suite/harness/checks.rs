@@ -49,7 +49,7 @@ pub struct Checks {
                 &'static CollisionLayers,
                 Option<(&'static ColliderOf, &'static ColliderTransform)>,
             ),
-            (Without<Sensor>, Without<ColliderDisabled>),
+            Without<ColliderDisabled>,
         >,
     >,
 }
@@ -150,6 +150,8 @@ impl Checks {
             Some(Isometry3d::new(world.get::<Position>(entity)?.0, world.get::<Rotation>(entity)?.0))
         };
         for (entity, collider, layers, attached) in solids.iter_manual(world) {
+            // A sensor counts only as what carries a character that holds it.
+            let is_sensor = world.entity(entity).contains::<Sensor>();
             let body = attached.map_or(entity, |(of, _)| of.body);
             let offset = attached.filter(|_| body != entity).map_or(Isometry3d::IDENTITY, |(_, offset)| {
                 Isometry3d::new(offset.translation, offset.rotation.0)
@@ -167,7 +169,7 @@ impl Checks {
                 .filter(|before| before.translation.distance(pose.translation) < 3.0);
             let (shape, bounds) = (collider.shape_scaled(), collider.shape_scaled().compute_local_aabb());
             let is_character = world.entity(body).contains::<CharacterMotor>();
-            let is_one_way = world.entity(entity).contains::<OneWay>();
+            let is_one_way = is_sensor || world.entity(entity).contains::<OneWay>();
             let belt = world.get::<Conveyor>(entity).map_or(0.0, |belt| belt.0.length());
             let (inverse, origin) = (pose.rotation.inverse(), Vec3::from(pose.translation));
             let last_of = |frame: &Frame| self.history[frame.character].0.last();
@@ -178,8 +180,9 @@ impl Checks {
             let is_near = |frame: &&Frame| {
                 let feet = inverse * (frame.position - origin);
                 is_held(frame)
-                    || feet.distance(feet.clamp(bounds.mins, bounds.maxs))
-                        < size_of(frame) + frame.view.attempted_speed * dt + 4.0
+                    || !is_sensor
+                        && feet.distance(feet.clamp(bounds.mins, bounds.maxs))
+                            < size_of(frame) + frame.view.attempted_speed * dt + 4.0
             };
             for frame in
                 frames.iter().filter(is_near).filter(|frame| simulation.characters()[frame.character] != body)

@@ -54,9 +54,9 @@ struct Part {
 /// One rough build of a fixture. Every figure is up to its limit, and at it in a third of the builds.
 pub struct Rough {
     kinds: Vec<Roughness>,
-    rng: Rng,
+    pub(super) rng: Rng,
     /// Where the walls turn, and what becomes of all beyond.
-    bends: Vec<(f64, f64)>,
+    pub(super) bends: Vec<(f64, f64)>,
     lean: DAffine3,
     /// The z of the first wall's face.
     face: f64,
@@ -95,7 +95,7 @@ impl Rough {
         self.up_to(limit) * if self.rng.bool() { 1.0 } else { -1.0 }
     }
 
-    fn if_has(&mut self, kind: Roughness, limit: f64) -> f64 {
+    pub(super) fn if_has(&mut self, kind: Roughness, limit: f64) -> f64 {
         if self.has(kind) { self.either_way(limit) } else { 0.0 }
     }
 
@@ -111,6 +111,7 @@ impl Rough {
         for piece in &clean.pieces {
             match piece.solid() {
                 Some(solid) => parts.extend(self.cut(Part { solid, piece: piece.clone() })),
+                None if piece.points().is_some() => {}
                 None => pieces.push(piece.clone()),
             }
         }
@@ -135,6 +136,10 @@ impl Rough {
         pieces.extend(
             parts.into_iter().filter(|part| part.solid.is_solid()).map(|part| self.finish(part, lean)),
         );
+
+        for (piece, points) in clean.pieces.iter().filter_map(|piece| Some((piece, piece.points()?))) {
+            pieces.extend(self.path(piece, &points, along as f32));
+        }
 
         let mut scene = clean.clone();
         scene.pieces = pieces;
@@ -188,8 +193,11 @@ impl Rough {
                 DVec3::new(0.0, self.if_has(Roughness::Joints, 0.03), self.if_has(Roughness::Joints, 0.05));
             // A ladder moves whole. Of the rest, only the top and the face move, so that gaps stay small.
             let moved = |plane: &Plane| {
-                let is_moved =
-                    plane.normal.y > 0.5 || plane.normal.z > 0.5 || (is_ladder && plane.normal.z < -0.5);
+                let is_held = whole.piece.has_tag("bars") && plane.normal.y < -0.5;
+                let is_moved = is_held
+                    || plane.normal.y > 0.5
+                    || plane.normal.z > 0.5
+                    || (is_ladder && plane.normal.z < -0.5);
                 Plane {
                     offset: plane.offset + if is_moved { plane.normal.dot(shift) } else { 0.0 },
                     ..*plane

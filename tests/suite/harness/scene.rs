@@ -106,6 +106,11 @@ pub fn ramp(z: f32, degrees: f32, length: f32) -> Piece {
         .turned_about(Vec3::Z * z, Quat::from_rotation_x(degrees.to_radians()))
 }
 
+/// A line through points, with a marker.
+pub fn path(tag: &str, points: &[[f32; 3]]) -> Piece {
+    Piece::shape(json!({"Path": points}), Vec3::ZERO).tagged(tag).built(Role::Fitting)
+}
+
 impl Piece {
     pub fn shape(shape: Value, at: Vec3) -> Self {
         Self {
@@ -151,6 +156,17 @@ impl Piece {
             self.pose.translation.as_dvec3(),
         );
         Some(Polytope::cuboid(-half, half).mapped(pose))
+    }
+
+    /// The points of a path, or the place of a point.
+    pub(super) fn points(&self) -> Option<Vec<Vec3>> {
+        let shape = self.shape.as_ref().err()?;
+        let points = if shape == "Point" {
+            Some(vec![Vec3::ZERO])
+        } else {
+            serde_json::from_value(shape["Path"].clone()).ok()
+        };
+        Some(points?.into_iter().map(|point: Vec3| self.pose.transform_point(point).into()).collect())
     }
 
     pub fn moving(self, velocity: Vec3) -> Self {

@@ -66,7 +66,7 @@ fn save(simulation: &Simulation, character: Entity) -> SavedCharacter {
 
 /// Plays two apps alike. Now and then the second has all its characters replaced by saves from the first: on new
 /// entities, or each on another's. Returns the states and phases that were saved in.
-fn play_twice(
+pub fn play_twice(
     scene: Scene,
     collide: bool,
     ticks: usize,

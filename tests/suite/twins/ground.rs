@@ -172,6 +172,7 @@ fn every_built_in_module_is_on_a_course() {
         include_str!("ground.rs"),
         include_str!("climbing.rs"),
         include_str!("platforming.rs"),
+        include_str!("traversal.rs"),
         include_str!("walls.rs"),
         include_str!("water.rs"),
     ]

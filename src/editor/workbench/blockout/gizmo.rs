@@ -25,6 +25,9 @@ const LENGTH: f32 = 0.17;
 /// The pointer is on a handle within this many points.
 const GRIP: f32 = 9.0;
 
+/// Only so many of a path's points have handles and rows.
+pub(super) const MOST_POINTS: usize = 64;
+
 /// With snapping on, a turn goes by this many degrees.
 const TURN_STEP: f32 = 15.0;
 
@@ -40,6 +43,8 @@ enum Action {
         axis: usize,
         is_upper: bool,
     },
+    /// Moves one point of a path along the handle's axis.
+    Bend(usize),
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -77,12 +82,19 @@ fn handles(tool: Tool, item: &Item) -> Vec<Handle> {
             ..handle(axis, Action::Size { axis, is_upper })
         }
     };
+    let points = item.points();
+    let bend = |index: usize| (0..3).map(move |axis| handle(axis, Action::Bend(index)));
+    let at_point = |(index, point): (usize, &Vec3)| {
+        let at = pose * *point;
+        bend(index).map(move |handle| Handle { at, ..handle })
+    };
     match tool {
         Tool::Move => (0..3).map(|axis| handle(axis, Action::Slide)).collect(),
         Tool::Turn => (0..3)
             .filter(|axis| *axis == 1 || item.piece().is_some())
             .map(|axis| handle(axis, Action::Turn))
             .collect(),
+        _ if !points.is_empty() => points.iter().enumerate().take(MOST_POINTS).flat_map(at_point).collect(),
         _ => (0..3)
             .filter(|_| item.has_size())
             .flat_map(|axis| [face(axis, false), face(axis, true)])
@@ -102,6 +114,7 @@ impl Handle {
         match self.action {
             Action::Turn => (0..=48).map(round).collect(),
             Action::Size { .. } => vec![self.at, self.at + self.axis * length * 0.2],
+            Action::Bend(_) => vec![self.at, self.at + self.axis * length * 0.4],
             Action::Slide | Action::Carry => vec![self.at, self.at + self.axis * length],
         }
     }
@@ -121,7 +134,7 @@ impl Handle {
         let Some([from, tip]) = lens.segment(line[0], line[1]) else { return };
         let (way, edge) = ((tip - from).normalized(), egui::Stroke::new(1.0, Color32::from_black_alpha(140)));
         match self.action {
-            Action::Slide => {
+            Action::Slide | Action::Bend(_) => {
                 let corners = vec![
                     tip + way * 7.0,
                     tip - way * 7.0 + way.rot90() * 6.0,
@@ -146,7 +159,7 @@ impl Handle {
     fn point(&self, ray: Ray3d) -> Option<Vec3> {
         /// The sine of about 1°.
         const EDGE_ON: f32 = 0.02;
-        let is_line = matches!(self.action, Action::Slide | Action::Size { .. });
+        let is_line = matches!(self.action, Action::Slide | Action::Size { .. } | Action::Bend(_));
         let normal = if is_line {
             (self.at - ray.origin).reject_from_normalized(self.axis).try_normalize()?
         } else {
@@ -189,6 +202,14 @@ impl Drag {
                     }),
                     format!("{degrees:.1}°"),
                 )
+            }
+            Action::Bend(index) => {
+                let item = &self.before[self.before.len() - 1];
+                let (mut points, way) =
+                    (item.points(), (point - self.grip).map(|length| snapped(length, step)));
+                points[index] += item.pose().rotation.inverse() * way;
+                let keys = if way == Vec3::ZERO { item.keys.clone() } else { item.through(&points) };
+                (vec![(item.clone(), keys)], format!("{:.2} m", way.length()))
             }
             Action::Size { axis: own, is_upper } => {
                 let item = &self.before[self.before.len() - 1];

@@ -22,7 +22,10 @@ use crate::{
         workbench::{free_camera, stage::Stage},
     },
     file::{self, Format, Problems, Value},
-    level::draft::{Item, Keys, Kind},
+    level::{
+        Shape,
+        draft::{Item, Keys, Kind},
+    },
     module::ModuleRegistry,
 };
 
@@ -83,6 +86,15 @@ pub(super) fn put_down(world: &mut World, lens: &Lens, ray: Ray3d, step: f32, is
     };
     let base = Vec3::from(item.bounds().min) + size * Vec3::new(0.5, 0.0, 0.5);
     pose.translation = Vec3::select(is_free, on_grid, middle).with_y(bottom) - pose.rotation * base;
+    let is_path = item.piece().is_some_and(|piece| matches!(piece.shape, Shape::Path { .. }));
+    // A path's points are on the grid if its origin is.
+    if is_path && wall.is_none() {
+        pose.translation = pose.translation.map(|value| snapped(value, step));
+    }
+    // One that is written as hanging over the ground is put down so.
+    if is_path || item.piece().is_some_and(|piece| piece.pose.translation.y > 0.0) {
+        pose.translation.y = floor.map_or(point.y, |floor| floor.point.y) + item.pose().translation.y;
+    }
     let result = item.rewritten(item.placed(pose), world.resource::<ModuleRegistry>().markers());
     result.iter().for_each(|placed| guides::outline(lens, guides::corners(placed), style::ACCENT));
     if is_clicked {
@@ -120,6 +132,11 @@ fn buttons(ui: &mut egui::Ui, world: &mut World) {
     let registry = world.resource::<ModuleRegistry>().clone();
     for (marker, piece) in registry.markers().iter().filter_map(|marker| Some((marker, marker.piece?))) {
         if button(ui, icon::TAG, &marker.name.to_title_case()) {
+            begin(world, Kind::Piece, parsed(piece));
+        }
+    }
+    for (title, piece) in registry.iter().flat_map(|module| module.pieces()) {
+        if button(ui, icon::CUBE, title) {
             begin(world, Kind::Piece, parsed(piece));
         }
     }

@@ -6,6 +6,7 @@ use bevy_egui::egui;
 use super::{
     edits::{delete, duplicate, rewrite},
     fields::{names, number_key, optional_key, row, text_key, vector, vector_key},
+    gizmo::MOST_POINTS,
     markers,
 };
 use crate::{
@@ -54,6 +55,9 @@ pub(in crate::editor::workbench) fn show(ui: &mut egui::Ui, world: &mut World) -
         section(ui, &item.noun(), |ui| place(ui, &item, &mut keys));
         match item.kind() {
             Kind::Piece => {
+                if !item.points().is_empty() {
+                    section(ui, "Points", |ui| points(ui, &item, &mut keys));
+                }
                 section(ui, "Body", |ui| body(ui, &mut keys));
                 section(ui, "Markers", |ui| markers::show(ui, world, &item, &mut keys));
             }
@@ -112,6 +116,35 @@ fn place(ui: &mut egui::Ui, item: &Item, keys: &mut Keys) {
     }
     if kind == Kind::Station {
         text_key(ui, "Hint", "Is shown in the viewport near it.", keys, "hint", false);
+    }
+}
+
+fn points(ui: &mut egui::Ui, item: &Item, keys: &mut Keys) {
+    /// A new point is this far past the last, in metres.
+    const ONWARD: f32 = 2.0;
+    let mut points = item.points();
+    for (index, point) in points.iter_mut().enumerate().take(MOST_POINTS) {
+        vector(
+            ui,
+            &format!("Point {}", index + 1),
+            "In metres, from its Position. The Size tool drags it.",
+            point,
+            0.02,
+        );
+    }
+    ui.horizontal_wrapped(|ui| {
+        ui.add_space(8.0);
+        if let [.., before, last] = points[..]
+            && ui.button("Add a point").clicked()
+        {
+            points.push(last + (last - before).normalize_or(Vec3::X) * ONWARD);
+        }
+        if ui.add_enabled(points.len() > 2, egui::Button::new("Remove the last")).clicked() {
+            points.pop();
+        }
+    });
+    if points != item.points() {
+        *keys = item.through(&points);
     }
 }
 

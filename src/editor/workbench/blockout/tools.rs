@@ -56,7 +56,7 @@ pub(in crate::editor::workbench) fn hint(world: &World) -> Option<String> {
         _ if !has_selection => "Click a piece. Shift adds to the selection.",
         Tool::Move => "Drag it, or an arrow. Ctrl turns snapping off.",
         Tool::Turn => "Drag a ring. Ctrl turns snapping off.",
-        Tool::Size => "Drag a face's handle. Ctrl turns snapping off.",
+        Tool::Size => "Drag a face's handle, or a path's point. Ctrl turns snapping off.",
     };
     Some(text.to_owned())
 }
