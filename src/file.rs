@@ -3,6 +3,7 @@
 #[cfg(feature = "gltf")]
 pub(crate) mod gltf;
 mod hash;
+mod limits;
 mod node;
 mod packing;
 #[cfg(any(feature = "cli", test))]
@@ -14,6 +15,7 @@ mod text;
 mod value;
 
 pub(crate) use hash::{hash_bytes, hash_floats};
+pub(crate) use limits::{MOST_TRIANGLES, MOST_VALUES, check_count};
 #[cfg(any(feature = "cli", test))]
 pub(crate) use node::VERSION;
 pub(crate) use node::{Node, find_spelling, is_same_name, near_miss, suggestion};

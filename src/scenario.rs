@@ -15,6 +15,7 @@
 //! ```
 
 mod names;
+mod presets;
 mod script;
 mod simulation;
 #[cfg(feature = "cli")]

@@ -5,7 +5,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use super::output::{Failure, report, write_proof};
+use super::output::{Failure, escape_markdown, report, write_proof};
 use crate::{
     file::{Findings, Severity},
     preset::Resolved,
@@ -72,7 +72,7 @@ fn rows(all: &[Measurements]) -> Vec<Vec<String>> {
     let row = |label: &str, cell: &dyn Fn(&Measurements) -> String| {
         [label.to_owned()].into_iter().chain(all.iter().map(cell)).collect::<Vec<_>>()
     };
-    let mut rows = vec![row("", &|measured| super::reference::cell(&measured.name))];
+    let mut rows = vec![row("", &|measured| escape_markdown(&measured.name))];
     for (index, (label, _)) in all[0].rows().into_iter().enumerate() {
         rows.push(row(label, &|measured| measured.rows().swap_remove(index).1));
     }

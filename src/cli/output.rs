@@ -32,8 +32,29 @@ pub(super) fn say(line: impl std::fmt::Display) {
 
 pub(super) fn report(problems: &Problems) {
     for problem in problems.iter() {
-        say(format_args!("{}: {problem}", if problem.is_warning() { "warning" } else { "error" }));
+        let kind = if problem.is_warning() { "warning" } else { "error" };
+        say(format_args!("{kind}: {}", printable(&problem.to_string())));
     }
+}
+
+/// A user's text on one line, with nothing that a terminal obeys or that XML cannot hold.
+pub(super) fn printable(text: &str) -> String {
+    let reorders = |it: char| matches!(it, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    text.replace(|it: char| it.is_control() || reorders(it) || matches!(it, '\u{fffe}' | '\u{ffff}'), " ")
+}
+
+/// A user's text for a cell of a Markdown table, where it shows as it was typed.
+pub(super) fn escape_markdown(text: &str) -> String {
+    let text = Vec::from_iter(printable(text).chars());
+    let is_letter = |index: usize| text.get(index).is_some_and(|it| it.is_alphanumeric());
+    let escape = |(index, &it): (usize, &char)| match it {
+        '<' => "&lt;".to_owned(),
+        // Inside a word it means nothing, and file names are full of it.
+        '_' if is_letter(index.wrapping_sub(1)) && is_letter(index + 1) => it.to_string(),
+        '\\' | '|' | '`' | '*' | '_' | '~' | '[' | ']' | '&' | '$' => format!("\\{it}"),
+        _ => it.to_string(),
+    };
+    text.iter().enumerate().map(escape).collect()
 }
 
 pub(super) fn write_file(path: &Path, text: &str) -> Result<(), Failure> {

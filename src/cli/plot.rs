@@ -8,6 +8,7 @@ use svg::{
     node::element::{Circle, Polygon, Polyline, Rectangle, SVG, Text},
 };
 
+use super::output::printable;
 use crate::{
     module::ModuleRegistry,
     palette::state_color,
@@ -162,11 +163,8 @@ fn outline(corners: [Vec2; 8]) -> Vec<Vec2> {
     std::iter::successors(first, next).take(8).collect()
 }
 
-/// XML has no way to write some characters.
 pub(super) fn label(text: &str, x: f32, y: f32) -> Text {
-    Text::new(text.replace(|it: char| it.is_control() || matches!(it, '\u{fffe}' | '\u{ffff}'), " "))
-        .set("x", x)
-        .set("y", y)
+    Text::new(printable(text)).set("x", x).set("y", y)
 }
 
 fn color(state: Option<&str>, registry: &ModuleRegistry) -> String {

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use heck::{ToKebabCase, ToSnakeCase, ToTitleCase};
 
-use super::output::{Failure, write_file};
+use super::output::{Failure, escape_markdown, write_file};
 use crate::{
     field::{FieldInfo, IntentButton, Schema, Setting},
     file::Findings,
@@ -43,7 +43,8 @@ fn file_name(module: &str) -> String {
     format!("{}.md", module.to_kebab_case())
 }
 
-pub(super) fn cell(text: &str) -> String {
+/// For a doc comment, which is Markdown already.
+fn cell(text: &str) -> String {
     text.replace('|', "\\|").replace('<', "&lt;").replace('\n', " ")
 }
 
@@ -92,8 +93,10 @@ fn page(module: &RegisteredModule, registry: &ModuleRegistry, presets: &[Preset]
         .into_iter()
         .chain(traits.into_iter().filter(|(has, _)| *has).map(|(_, text)| text))
         .collect();
-    let users =
-        presets.iter().filter(|preset| preset.module(info.name).is_some()).map(|preset| cell(preset.name()));
+    let users = presets
+        .iter()
+        .filter(|preset| preset.module(info.name).is_some())
+        .map(|preset| escape_markdown(preset.name()));
     let provides = if info.provides.is_empty() {
         String::new()
     } else {

@@ -68,7 +68,8 @@ impl Source {
         let findings = Findings::default();
         let resolved =
             Resolved::open(if name.exists() { &name } else { written }, registry, &findings, files);
-        let (Resolved { preset, base, extends }, _) = findings.conclude(resolved, Severity::UnknownModule)?;
+        let (Resolved { preset, base, extends, .. }, _) =
+            findings.conclude(resolved, Severity::UnknownModule)?;
         let source = Self { name: Some(name.clone()), ..Self::unnamed(preset.clone(), registry) };
         if file.is_none() {
             return Ok(Self { extends: Some(name), base: preset, ..source });

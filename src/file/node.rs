@@ -183,17 +183,17 @@ impl<'a> Node<'a> {
     }
 
     pub fn list(&self, most: usize) -> Option<Vec<Self>> {
+        Some(self.items(most)?.collect())
+    }
+
+    /// As [`Self::list`], one at a time, for a list that may be long.
+    pub fn items(&self, most: usize) -> Option<impl Iterator<Item = Self>> {
+        let item = move |(index, value)| Self { value, path: format!("{}[{index}]", self.path), ..*self };
         match self.value {
             Value::List(items) if items.len() > most => {
                 self.fail(format!("has {} items, over the limit of {most}", items.len()))
             }
-            Value::List(items) => Some(
-                items
-                    .iter()
-                    .enumerate()
-                    .map(|(i, value)| Self { value, path: format!("{}[{i}]", self.path), ..*self })
-                    .collect(),
-            ),
+            Value::List(items) => Some(items.iter().enumerate().map(item)),
             _ => self.expected("a list in [ ]"),
         }
     }
@@ -261,8 +261,18 @@ impl<'a> Node<'a> {
     }
 
     pub fn whole(&self, range: RangeInclusive<f64>) -> Option<i64> {
-        let number = self.number(range)?;
-        if number.fract() == 0.0 { Some(number as i64) } else { self.expected("a whole number") }
+        // An `f32` does not tell large whole numbers apart.
+        let (min, max) = (range.start().ceil(), range.end().floor());
+        match self.number(f64::NEG_INFINITY..=f64::INFINITY)? {
+            number if number < min => {
+                self.fail(format!("{number} is out of range: it must be {min} or more"))
+            }
+            number if number > max => {
+                self.fail(format!("{number} is out of range: it must be {max} or less"))
+            }
+            number if number.fract() != 0.0 => self.expected("a whole number"),
+            number => Some(number as i64),
+        }
     }
 
     pub fn numbers<const N: usize>(&self, range: RangeInclusive<f64>) -> Option<[f32; N]> {

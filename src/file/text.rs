@@ -1,13 +1,14 @@
 //! From a path to bytes, to text, to a value.
 
-use std::path::Path;
+use std::{borrow::Cow, path::Path};
 
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
+use serde::Deserialize;
 
-use super::{Problem, Value};
-
-/// The largest file that is read, in MiB.
-const LARGEST_FILE: u64 = 256;
+use super::{
+    Problem, Value,
+    limits::{LARGEST_FILE, check_count},
+};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Format {
@@ -48,7 +49,7 @@ pub(crate) fn read_value(path: &Path) -> Result<Value, Problem> {
 }
 
 /// Reads UTF-8 or UTF-16, with or without a byte-order mark.
-pub(crate) fn decode(file: &str, bytes: &[u8]) -> Result<String, Problem> {
+pub(crate) fn decode<'a>(file: &str, bytes: &'a [u8]) -> Result<Cow<'a, str>, Problem> {
     // A byte-order mark overrides this. Without one, UTF-16 has a zero byte in its first character.
     let assumed = match bytes {
         [1..=255, 0, ..] => UTF_16LE,
@@ -63,17 +64,24 @@ pub(crate) fn decode(file: &str, bytes: &[u8]) -> Result<String, Problem> {
         let line = bytes[..Encoding::utf8_valid_up_to(bytes)].split(|&byte| byte == b'\n').count();
         return Err(Problem::error(format!("{file}:{line}"), "is not UTF-8 text; save it as UTF-8"));
     }
-    Ok(text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n"))
+    if !text.contains('\r') && !text.starts_with('\u{feff}') {
+        return Ok(text);
+    }
+    Ok(text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n").into())
 }
 
 pub(crate) fn parse(file: &str, text: &str, format: Format) -> Result<Value, Problem> {
     if text.trim().is_empty() {
         return Err(Problem::error(format!("{file}:1:1"), "the file is empty"));
     }
+    check_count(text.as_bytes()).map_err(|cause| Problem::error(file, cause))?;
+    // A `Value` limits its own depth, alike for both.
     let parsed = match format {
-        Format::Ron => ron::from_str(text)
+        Format::Ron => ron::Options::default()
+            .without_recursion_limit()
+            .from_str(text)
             .map_err(|cause| (cause.span.end.line, cause.span.end.col, cause.code.to_string())),
-        Format::Json => serde_json::from_str(text).map(Value::of_json).map_err(|cause| {
+        Format::Json => parse_json(text).map_err(|cause| {
             let message = cause.to_string();
             (cause.line(), cause.column(), message.split(" at line ").next().unwrap_or_default().to_owned())
         }),
@@ -86,6 +94,13 @@ pub(crate) fn parse(file: &str, text: &str, format: Format) -> Result<Value, Pro
         }
         Problem::error(format!("{file}:{line}:{}", column.max(1)), message)
     })
+}
+
+fn parse_json(text: &str) -> serde_json::Result<Value> {
+    let mut parser = serde_json::Deserializer::from_str(text);
+    parser.disable_recursion_limit();
+    let value = Value::deserialize(&mut parser)?;
+    parser.end().map(|()| value.of_json())
 }
 
 /// A slip of the pen on a line that did not parse.

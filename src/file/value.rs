@@ -5,8 +5,10 @@ use std::fmt;
 use bevy::prelude::*;
 use serde::{
     Deserialize, Deserializer, Serialize, Serializer,
-    de::{MapAccess, SeqAccess, Visitor},
+    de::{DeserializeSeed, Error, MapAccess, SeqAccess, Visitor},
 };
+
+use super::limits::DEEPEST;
 
 /// Any RON or JSON value. A map keeps its order, and a key that is given twice.
 #[derive(Clone, Debug, PartialEq)]
@@ -48,6 +50,19 @@ impl Value {
 
     pub fn is_number(&self) -> bool {
         matches!(self, Self::Number(_))
+    }
+
+    /// How many values it is made of. A long text counts as the values that would fit in its place.
+    pub fn size(&self) -> usize {
+        let of_text = |text: &str| 1 + text.len() / size_of::<Self>();
+        match self {
+            Self::Text(text) => of_text(text),
+            Self::List(items) => 1 + items.iter().map(Self::size).sum::<usize>(),
+            Self::Map(entries) => {
+                1 + entries.iter().map(|(key, value)| of_text(key) + value.size()).sum::<usize>()
+            }
+            _ => 1,
+        }
     }
 
     /// How a message speaks of it.
@@ -100,11 +115,32 @@ impl Serialize for Value {
 
 impl<'de> Deserialize<'de> for Value {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_any(AnyValue)
+        AnyValue { depth: 0 }.deserialize(deserializer)
     }
 }
 
-struct AnyValue;
+#[derive(Clone, Copy)]
+struct AnyValue {
+    depth: usize,
+}
+
+impl AnyValue {
+    /// For what is in a list or a group.
+    fn inner<E: Error>(self) -> Result<Self, E> {
+        match self.depth {
+            DEEPEST => Err(E::custom(format!("is nested deeper than the recursion limit of {DEEPEST}"))),
+            depth => Ok(Self { depth: depth + 1 }),
+        }
+    }
+}
+
+impl<'de> DeserializeSeed<'de> for AnyValue {
+    type Value = Value;
+
+    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<Value, D::Error> {
+        deserializer.deserialize_any(self)
+    }
+}
 
 impl<'de> Visitor<'de> for AnyValue {
     type Value = Value;
@@ -142,21 +178,28 @@ impl<'de> Visitor<'de> for AnyValue {
     }
 
     fn visit_some<D: Deserializer<'de>>(self, deserializer: D) -> Result<Value, D::Error> {
-        Value::deserialize(deserializer)
+        self.inner()?.deserialize(deserializer)
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut access: A) -> Result<Value, A::Error> {
-        std::iter::from_fn(|| access.next_element().transpose()).collect::<Result<_, _>>().map(Value::List)
+        // Room for four, shrunk to one, would leave gaps that the allocator cannot use.
+        let (inner, mut items) = (self.inner()?, Vec::with_capacity(1));
+        while let Some(item) = access.next_element_seed(inner)? {
+            items.push(item);
+        }
+        items.shrink_to_fit();
+        Ok(Value::List(items))
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut access: A) -> Result<Value, A::Error> {
-        let mut entries = Vec::new();
-        while let Some(key) = access.next_key()? {
+        let (inner, mut entries) = (self.inner()?, Vec::with_capacity(1));
+        while let Some(key) = access.next_key_seed(inner)? {
             let Value::Text(key) = key else {
-                return Err(serde::de::Error::custom("a name between { and } goes in double quotes"));
+                return Err(Error::custom("a name between { and } goes in double quotes"));
             };
-            entries.push((key, access.next_value()?));
+            entries.push((key, access.next_value_seed(inner)?));
         }
+        entries.shrink_to_fit();
         Ok(Value::Map(entries))
     }
 }

@@ -10,7 +10,7 @@ use super::{
     station::Station,
 };
 use crate::{
-    file::{self, Findings, Format, Node, Problem, Value, find_spelling},
+    file::{self, Findings, Format, MOST_TRIANGLES, Node, Problem, Value, find_spelling},
     module::Marker,
     scenery::Motion,
 };
@@ -85,6 +85,19 @@ pub(super) fn read_piece(
         shape: shape?,
     };
     piece.with_paths(node, &called, markers)
+}
+
+fn read_pieces(nodes: &[Node], folder: &Path, markers: &[Marker]) -> Option<Vec<Piece>> {
+    let (mut pieces, mut size) = (Vec::new(), 0);
+    for node in nodes {
+        let Some(piece) = read_piece(node, None, folder, markers) else { continue };
+        size += piece.shape.size();
+        if size > MOST_TRIANGLES {
+            return node.fail(format!("takes the level over the limit of {MOST_TRIANGLES} triangles"));
+        }
+        pieces.push(piece);
+    }
+    Some(pieces)
 }
 
 fn read_motion(node: &Node) -> Option<Motion> {
@@ -162,11 +175,7 @@ impl Level {
             name: fields.text("name").unwrap_or_default(),
             spawn: fields.vector("spawn"),
             facing: fields.direction("facing"),
-            pieces: fields
-                .list("pieces", MOST_PIECES)
-                .iter()
-                .filter_map(|piece| read_piece(piece, None, folder, markers))
-                .collect(),
+            pieces: read_pieces(&fields.list("pieces", MOST_PIECES), folder, markers)?,
             stations: fields.list("stations", 1000).iter().filter_map(Station::read).collect(),
             goals: fields.list("goals", 1000).iter().filter_map(Goal::read).collect(),
             source: None,

@@ -7,12 +7,11 @@ use bevy::prelude::*;
 
 use super::{hull::hull, piece::Shape};
 use crate::{
-    file::{Findings, Node, Value, find_spelling},
+    file::{Findings, MOST_VALUES, Node, Value, find_spelling},
     module::Marker,
 };
 
 const SIZE: std::ops::RangeInclusive<f64> = 1e-4..=1e6;
-const MOST_VERTICES: usize = 5_000_000;
 
 impl Shape {
     /// `called` names the piece in an error.
@@ -43,6 +42,19 @@ impl Shape {
             _ => return Self::read_file(node, folder, markers),
         };
         Some(Self::Solid(collider))
+    }
+
+    /// Its triangles, with twelve for each box of a flight of stairs. Other shapes take little memory.
+    pub(super) fn size(&self) -> usize {
+        match self {
+            Self::Solid(collider) | Self::Path { body: collider, .. } => {
+                let steps = collider.shape().as_compound().map_or(0, |stairs| stairs.shapes().len());
+                12 * steps + collider.shape().as_trimesh().map_or(0, |mesh| mesh.num_triangles())
+            }
+            Self::Point => 0,
+            // Each part is a piece too, which takes as much as a box does.
+            Self::Parts(import) => import.pieces().map(|piece| 12 + piece.shape.size()).sum(),
+        }
     }
 
     /// A path, or a path and a scale.
@@ -96,15 +108,15 @@ fn stairs(size: Vec3) -> Collider {
 }
 
 fn points(node: &Node) -> Option<Vec<Vec3>> {
-    let points: Vec<_> = node.list(MOST_VERTICES)?.iter().map(Node::vector).collect();
+    let points: Vec<_> = node.items(MOST_VALUES)?.map(|point| point.vector()).collect();
     points.into_iter().collect()
 }
 
 fn read_mesh(node: &Node) -> Option<Collider> {
     let fields = node.fields(&["vertices", "triangles"])?;
     let vertices = points(fields.require("vertices")?)?;
-    let triangles = fields.require("triangles")?.list(2 * MOST_VERTICES)?;
-    let triangle = |node: &Node| {
+    let triangles = fields.require("triangles")?.items(MOST_VALUES)?;
+    let triangle = |node: Node| {
         let corners = node.numbers::<3>(0.0..=vertices.len() as f64 - 1.0)?;
         let are_whole = corners.iter().all(|corner| corner.fract() == 0.0);
         if are_whole {
@@ -113,7 +125,7 @@ fn read_mesh(node: &Node) -> Option<Collider> {
             node.fail("expected three whole numbers")
         }
     };
-    let triangles: Vec<_> = triangles.iter().map(triangle).collect();
+    let triangles: Vec<_> = triangles.map(triangle).collect();
     let triangles = triangles.into_iter().collect::<Option<_>>()?;
     Collider::try_trimesh(vertices, triangles)
         .ok()

@@ -24,6 +24,8 @@ pub(crate) struct Resolved {
     pub base: Preset,
     /// What the first file extends, as written.
     pub extends: Option<String>,
+    /// How many values it and its files hold.
+    pub size: usize,
 }
 
 /// The files read so far, from the preset itself to its bases. Whoever can fetch files feeds it.
@@ -34,11 +36,13 @@ pub(super) struct Lineage<'a> {
     identities: Vec<String>,
     /// A file could not be read, so what it would have set is unknown.
     is_broken: bool,
+    /// The values in all of the files.
+    size: usize,
 }
 
 impl<'a> Lineage<'a> {
     pub fn new(registry: &'a ModuleRegistry, findings: &'a Findings) -> Self {
-        Self { registry, findings, layers: Vec::new(), identities: Vec::new(), is_broken: false }
+        Self { registry, findings, layers: Vec::new(), identities: Vec::new(), is_broken: false, size: 0 }
     }
 
     /// Adds the next file, under a name that is the same however it was reached. Returns the
@@ -62,6 +66,10 @@ impl<'a> Lineage<'a> {
             return self.fail(format!("is over the limit of {DEEPEST} bases"));
         }
         self.identities.push(identity);
+        self.size += node.value.size();
+        if self.size > file::MOST_VALUES {
+            return self.fail(format!("is over the limit of {} values, with its bases", file::MOST_VALUES));
+        }
         let layer = Layer::read(node, folder, is_built_in, self.registry);
         self.is_broken |= layer.is_none();
         self.layers.push(layer?);
@@ -138,7 +146,9 @@ impl<'a> Lineage<'a> {
                 fault.message,
             ));
         }
-        Some(Resolved { preset, base, extends: own.extends.clone() })
+        let settings = preset.modules.values().chain([&preset.motor]).map(|it| it.iter().count());
+        let size = self.size + settings.sum::<usize>();
+        Some(Resolved { preset, base, extends: own.extends.clone(), size })
     }
 
     /// A built-in preset may gain a module after a file was written that removes its need. That

@@ -182,7 +182,8 @@ enum Reading {
 async fn parse(path: &AssetPath<'_>, bytes: &[u8], context: &mut LoadContext<'_>) -> Result<Value, Problem> {
     let (name, format) = (path.to_string(), Format::of(path.path())?);
     let text = file::decode(&name, bytes)?;
-    let (reader, load) = (&mut VecReader::new(text.clone().into_bytes()), context.load_builder());
+    file::check_count(text.as_bytes()).map_err(|cause| Problem::error(&name, cause))?;
+    let (reader, load) = (&mut VecReader::new(text.as_bytes().to_vec()), context.load_builder());
     // Under its own path, the asset would depend on itself.
     let parsed = if format == Format::Ron {
         let loaded = load.load_value_from_reader::<RonPresetFile>("unchecked.preset.ron", reader).await;
@@ -191,8 +192,6 @@ async fn parse(path: &AssetPath<'_>, bytes: &[u8], context: &mut LoadContext<'_>
         let loaded = load.load_value_from_reader::<JsonPresetFile>("unchecked.preset.json", reader).await;
         loaded.map(|file| file.take().0.of_json())
     };
-    // The same parser, run directly, gives the place and the real name.
-    parsed.map_err(|cause| {
-        file::parse(&name, &text, format).err().unwrap_or_else(|| Problem::error(name, cause))
-    })
+    // The same parser, run directly, gives the place and the real name, and reads deeper.
+    parsed.or_else(|_| file::parse(&name, &text, format))
 }

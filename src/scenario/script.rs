@@ -4,19 +4,19 @@ use std::{path::Path, sync::Arc};
 
 use bevy::prelude::*;
 
-use super::names::Defined;
+use super::{names::Defined, presets::Presets};
 use crate::{
     character::{SwitchModifier, Teleport},
     field::IntentButton,
     file::{Node, Severity},
     level::Level,
     module::{Intent, ModuleRegistry},
-    preset::{self, Preset, Resolved},
+    preset::{self, Preset},
 };
 
 const MOST_TICKS: f64 = 100_000_000.0;
 const MOST_CHARACTERS: usize = 100_000;
-const MOST_ENTRIES: usize = 5_000_000;
+const MOST_ENTRIES: usize = 2_000_000;
 
 /// A level, characters, and their input over time. A [`Simulator`](super::Simulator) reads and runs it.
 #[derive(Clone, Debug)]
@@ -90,7 +90,7 @@ impl InputEntry {
         }
     }
 
-    fn read(node: &Node, folder: &Path, known: &[IntentButton], registry: &ModuleRegistry) -> Option<Self> {
+    fn read(node: &Node, known: &[IntentButton], presets: &mut Presets) -> Option<Self> {
         let fields = node.fields(&[
             "at",
             "move",
@@ -119,7 +119,7 @@ impl InputEntry {
             press: buttons("press"),
             teleport: fields.vector("teleport"),
             facing: fields.direction("facing"),
-            preset: fields.get("preset").and_then(|node| read_preset(node, folder, registry)),
+            preset: fields.get("preset").and_then(|node| presets.read(node)),
             modifiers_on: fields.get("modifiers_on").and_then(Node::names).unwrap_or_default(),
             modifiers_off: fields.get("modifiers_off").and_then(Node::names).unwrap_or_default(),
         })
@@ -140,10 +140,6 @@ fn read_button(node: &Node, known: &[IntentButton]) -> Option<IntentButton> {
     Some(button)
 }
 
-fn read_preset(node: &Node, folder: &Path, registry: &ModuleRegistry) -> Option<Arc<Preset>> {
-    Some(Arc::new(Resolved::read(node, folder, registry)?.preset))
-}
-
 impl Actor {
     pub(crate) fn at_rest(preset: Arc<Preset>, at: Vec3, facing: Dir3) -> Self {
         Self { preset, at, facing, up: Dir3::Y, input: Vec::new() }
@@ -154,17 +150,12 @@ impl Actor {
         std::iter::once(&self.preset).chain(self.input.iter().filter_map(|entry| entry.preset.as_ref()))
     }
 
-    fn read(
-        node: &Node,
-        spawn: Transform,
-        folder: &Path,
-        buttons: &[IntentButton],
-        registry: &ModuleRegistry,
-    ) -> Option<Self> {
+    fn read(node: &Node, spawn: Transform, buttons: &[IntentButton], presets: &mut Presets) -> Option<Self> {
+        let registry = presets.registry;
         let fields = node.fields(&["preset", "at", "facing", "up", "input"])?;
-        let preset = fields.require("preset").and_then(|node| read_preset(node, folder, registry));
+        let preset = fields.require("preset").and_then(|node| presets.read(node));
         let entries = fields.list("input", MOST_ENTRIES);
-        let read = |node| Some((node, InputEntry::read(node, folder, buttons, registry)?));
+        let read = |node| Some((node, InputEntry::read(node, buttons, presets)?));
         let (nodes, mut input): (Vec<_>, Vec<_>) = entries.iter().filter_map(read).unzip();
         let presets = || preset.iter().chain(input.iter().filter_map(|entry| entry.preset.as_ref()));
         let defined = std::cell::LazyCell::new(|| Defined::by(presets(), registry));
@@ -209,11 +200,9 @@ impl Scenario {
         let spawn = level.as_ref().map(Level::start).unwrap_or_default();
         let characters =
             fields.require("characters").and_then(|list| list.list(MOST_CHARACTERS)).unwrap_or_default();
-        let buttons = registry.buttons();
-        let actors: Vec<_> = characters
-            .iter()
-            .filter_map(|node| Actor::read(node, spawn, folder, &buttons, registry))
-            .collect();
+        let (buttons, presets) = (registry.buttons(), &mut Presets::new(folder, registry));
+        let actors: Vec<_> =
+            characters.iter().filter_map(|node| Actor::read(node, spawn, &buttons, presets)).collect();
         if let Some((node, level)) =
             fields.get("level").zip(level.as_ref()).filter(|_| actors.len() == characters.len())
         {

@@ -28,6 +28,8 @@ mod files {
     pub mod cli;
     #[cfg(feature = "gltf")]
     mod gltf;
+    #[cfg(all(feature = "cli", target_os = "linux"))]
+    mod limits;
     mod mutations;
 }
 mod gauntlet {

@@ -8,6 +8,10 @@ use gltf::json::{
 };
 
 use super::document::{Gltf, item};
+use crate::file::MOST_TRIANGLES;
+
+/// Enough for the most triangles, with no vertex shared.
+const MOST_NUMBERS: u64 = 9 * MOST_TRIANGLES as u64;
 
 const BROKEN: &str = "has an accessor that is of the wrong type, or outside its buffer";
 
@@ -64,6 +68,9 @@ impl Gltf {
         let most = self.buffers.iter().map(Vec::len).sum::<usize>() as u64;
         if shape.multiplicity() != N || !(1..=most).contains(&accessor.count.0) {
             return Err(BROKEN.to_owned());
+        }
+        if accessor.count.0 * N as u64 > MOST_NUMBERS {
+            return Err(format!("has an accessor that is over the limit of {MOST_NUMBERS} numbers"));
         }
         let (count, size) = (accessor.count.0 as usize, N * kind.size());
         let element = |bytes: &[u8]| {

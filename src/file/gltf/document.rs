@@ -6,7 +6,13 @@ use base64::Engine;
 use gltf::json::{self, Index};
 use serde::Deserialize;
 
-use crate::file::{Problem, text::read_bytes};
+use crate::file::{Problem, check_count, limits::LARGEST_FILE, text::read_bytes};
+
+/// The most groups in its JSON. Each takes hundreds of bytes, however little it says.
+const MOST_OBJECTS: usize = 2_000_000;
+
+/// The most that its buffers hold together, in MiB. They may all name one file.
+const LARGEST_BUFFERS: u64 = 2 * LARGEST_FILE;
 
 /// Extensions that compress geometry, each with its name for people.
 const COMPRESSIONS: [(&str, &str); 3] = [
@@ -89,6 +95,7 @@ impl Gltf {
         for Beside { buffer, name } in others {
             let read = read_bytes(&path.with_file_name("").join(name));
             gltf.buffers[buffer] = read.map_err(|problem| fail(format!("needs {problem}")))?;
+            gltf.check_buffers().map_err(fail)?;
         }
         Ok(gltf)
     }
@@ -133,8 +140,16 @@ impl Gltf {
         for Beside { buffer, name } in others {
             let read = read(&path.resolve_embed(&AssetPath::from_path(Path::new(&name)))).await;
             gltf.buffers[buffer] = read.map_err(|cause| fail(format!("needs {name}: {cause}")))?;
+            gltf.check_buffers().map_err(fail)?;
         }
         Ok(gltf)
+    }
+
+    fn check_buffers(&self) -> Result<(), String> {
+        if self.buffers.iter().map(Vec::len).sum::<usize>() as u64 > LARGEST_BUFFERS << 20 {
+            return Err(format!("is over the limit of {LARGEST_BUFFERS} MiB of buffers"));
+        }
+        Ok(())
     }
 
     fn parse(bytes: &[u8]) -> Result<(Self, Vec<Beside>), String> {
@@ -153,6 +168,10 @@ impl Gltf {
             }
             None => (bytes.into(), None),
         };
+        check_count(&text)?;
+        if text.iter().filter(|byte| **byte == b'{').count() > MOST_OBJECTS {
+            return Err(format!("is over the limit of {MOST_OBJECTS} objects"));
+        }
         let json: Json =
             serde_json::from_slice(&text).map_err(|cause| format!("is not valid glTF: {cause}"))?;
         json.asset.ok_or("is not valid glTF: it has no \"asset\"")?;

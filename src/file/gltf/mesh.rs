@@ -2,15 +2,16 @@
 
 use bevy::prelude::*;
 use gltf::json::{
-    Accessor, Index,
+    Accessor, Index, Mesh,
     mesh::{Mode, Primitive, Semantic},
     validation::Checked::Valid,
 };
 
 use super::{
     document::item,
-    scene::{Scene, SceneNode},
+    scene::{MOST_NODES, Scene, SceneNode},
 };
+use crate::file::MOST_TRIANGLES;
 
 const UNEVEN: &str = "its vertices and its indices do not fit together";
 
@@ -31,8 +32,25 @@ impl Scene<'_> {
         let Some(mesh) = node.json.mesh else { return Ok(Vec::new()) };
         let mesh = item(&self.gltf.json.meshes, mesh, "a mesh")?;
         let weights = node.json.weights.as_deref().or(mesh.weights.as_deref()).unwrap_or_default();
+        self.check_size(mesh)?;
         let read = mesh.primitives.iter().map(|primitive| self.primitive(primitive, weights, node));
         read.filter_map(Result::transpose).collect()
+    }
+
+    /// Primitives may share their accessors, so a small file can have a mesh of any size.
+    fn check_size(&self, mesh: &Mesh) -> Result<(), String> {
+        let count = |index: Option<&Index<Accessor>>| {
+            index.and_then(|index| self.gltf.json.accessors.get(index.value())).map_or(0, |it| it.count.0)
+        };
+        let sizes = mesh.primitives.iter().map(|primitive| {
+            let vertices = count(primitive.attributes.get(&Valid(Semantic::Positions)));
+            let corners = primitive.indices.map_or(vertices, |indices| count(Some(&indices)));
+            (vertices / 3).max(if primitive.mode == Valid(Mode::Triangles) { corners / 3 } else { corners })
+        });
+        if sizes.fold(0, u64::saturating_add) > MOST_TRIANGLES as u64 {
+            return Err(format!("its mesh is over the limit of {MOST_TRIANGLES} triangles"));
+        }
+        Ok(())
     }
 
     /// The edges of the primitives that are lines, or `None` if it has no lines and no points.
@@ -94,7 +112,10 @@ impl Scene<'_> {
             };
             node.matrix * transform.to_matrix()
         };
-        Ok((0..translations.len().max(rotations.len()).max(scales.len())).map(instance).collect())
+        match translations.len().max(rotations.len()).max(scales.len()) {
+            count @ ..=MOST_NODES => Ok((0..count).map(instance).collect()),
+            _ => Err(format!("is over the limit of {MOST_NODES} instances")),
+        }
     }
 
     fn primitive(

@@ -7,7 +7,7 @@ use super::document::{Gltf, item};
 use crate::file::Value;
 
 /// Bounds a file whose nodes are shared or go round in a cycle.
-const MOST_NODES: usize = 200_000;
+pub(super) const MOST_NODES: usize = 200_000;
 
 pub(crate) struct Scene<'a> {
     pub(super) gltf: &'a Gltf,

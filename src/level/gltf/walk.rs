@@ -11,7 +11,7 @@ use super::{
 };
 use crate::{
     file::{
-        Findings, Problem, Severity,
+        Findings, MOST_TRIANGLES, Problem, Severity,
         gltf::{Gltf, Scene, SceneNode, Triangles},
         is_same_name,
     },
@@ -22,7 +22,6 @@ use crate::{
     module::{Marker, MarkerLook, PlacedMarker},
 };
 
-const MOST_TRIANGLES: usize = 10_000_000;
 const MOST_PARTS: usize = 200_000;
 
 /// An edge of a line mesh is drawn as this many.
