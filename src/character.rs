@@ -1,6 +1,5 @@
 //! A character: its state, the step that advances it, and the systems around that step.
 
-mod changes;
 mod clock;
 mod commands;
 mod correction;
@@ -36,7 +35,6 @@ mod sync;
 mod tick;
 mod unsupported;
 
-pub(crate) use changes::{Column, any_changed};
 #[cfg(feature = "camera")]
 pub(crate) use commands::TeleportedFacing;
 pub use commands::{CharacterCommand, LetGo, Nudge, StartModule, Teleport, Tell};

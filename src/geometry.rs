@@ -6,11 +6,13 @@
 mod cast;
 mod facets;
 mod flatten;
+mod patch;
 mod shape;
 mod subspace;
 pub(crate) mod tolerance;
 
 pub(crate) use cast::{Piece, Planes, Strike};
 pub(crate) use flatten::{Flattener, contains, fills, is_hollow};
+pub(crate) use patch::Patches;
 pub(crate) use shape::{Bounds, Capsule, Nearest, Shape};
 pub(crate) use subspace::Subspace;

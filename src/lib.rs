@@ -46,8 +46,8 @@
 //!
 //! # Presets
 //!
-//! Five ship in [`presets`]. A game's own is a `*.preset.ron` asset, written by hand or saved from
-//! the editor (`cargo install bevy_character_modules --features editor`):
+//! Eight ship in [`presets`]. A game's own is a `*.preset.ron` asset, written by hand or saved from
+//! the editor (`cargo run --features editor`):
 //!
 //! ```ron
 //! (
@@ -68,7 +68,7 @@
 //! | move, throw or freeze it | [`Teleport`], [`Knock`], [`Suspended`], [`commands`] |
 //! | turn its gravity | [`CharacterUp`] |
 //! | mark the level | [`Climbable`], [`LadderSurface`], [`Water`], [`NoGrab`], [`Conveyor`] |
-//! | catch floating platforms | [`traversal`] |
+//! | vault, roll, swing, and ride ziplines and rails | [`traversal`] |
 //! | add stamina, power-ups, unlocks, ice and pickups | [`rules`] |
 //! | add wind and one-way platforms, or make it 2.5D | [`platforming`] |
 //! | ask why an ability did not fire | [`Verdicts`] |

@@ -100,6 +100,7 @@ impl Module for Dash {
             let legs = [Limb::new(-5.0, 2.0, 20.0), Limb::new(70.0, 2.0, 105.0)];
             Pose::new([Limb::new(-60.0, 12.0, 5.0); 2], legs).pitch(42.0).sink(0.15)
         });
+        declarations.event("dashed");
     }
 
     fn observe(&self, memory: &mut Memory, ctx: &mut Context) {

@@ -61,6 +61,7 @@ impl Module for GroundPound {
             })
             .phase(Self::RECOVER, Pose::get_up);
         declarations.clip(Self::DROP, &["ground_pound"]).clip(Self::FLIGHT, &[]);
+        declarations.event("pounded");
     }
 
     fn can_start(&self, (): &(), ctx: &Context) -> Result<(), Reason> {

@@ -80,6 +80,7 @@ impl Module for Knockback {
                 .sink(0.15)
                 .bend(20.0)
         });
+        declarations.event("knocked").event("launched");
     }
 
     fn remembers(&self, memory: &Memory, now: Moment) -> bool {

@@ -114,6 +114,7 @@ impl Module for Swim {
         declarations.phase(Self::SURFACE, stroke).phase(Self::UNDER, stroke).pose(stroke);
         declarations.stride_clip(Self::SURFACE, &["swim", Self::SURFACE]).stride_clip("", &["swim"]);
         declarations.stride_clip(Self::UNDER, &[Self::UNDER, "swim_under", "swim_underwater", "swim"]);
+        declarations.event("splashed");
     }
 
     fn remembers(&self, dwell: &Dwell, now: Moment) -> bool {

@@ -86,6 +86,7 @@ impl Module for Roll {
         declarations.other_names(&["dodge", "tumble", "break fall"]).scaled_by("mud", &[("speed", 0.5)]);
         declarations.piece("Low Beam", r#"(shape: {"Box": [4, 0.6, 1]}, at: [0, 1.25, 0])"#);
         declarations.phase(Self::ROLLING, pose).clip(Self::ROLLING, &["roll", "dodge_roll", "dodge"]);
+        declarations.event("rolled");
     }
 
     fn remembers(&self, memory: &Memory, now: Moment) -> bool {

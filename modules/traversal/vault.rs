@@ -106,6 +106,7 @@ impl Module for Vault {
             .piece("Hurdle", r#"(shape: {"Box": [4, 1, 0.3]})"#);
         declarations.flight(grip::DROP, Pose::fall).phase(Self::VAULTING, pose);
         declarations.clip(Self::VAULTING, &["vault", "speed_vault", "jump_over", "hurdle"]);
+        declarations.event("vaulted");
     }
 
     fn remembers(&self, memory: &Memory, now: Moment) -> bool {

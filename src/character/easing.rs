@@ -10,10 +10,9 @@ use bevy::{
     transform::helper::TransformHelper,
 };
 
-use super::changes::{Column, any_changed};
 use crate::{
     motor::Suspended,
-    scenery::{IsCharacter, Isometry},
+    scenery::{Column, IsCharacter, Isometry, any_changed},
 };
 
 /// A `Transform` that comes with a new parent is no teleport if it is this near to where the character
@@ -27,6 +26,8 @@ pub(super) struct Span {
     pub end: Isometry,
     /// What we last wrote, in the parent's frame. Whatever differs from it is the game's edit.
     drawn: Isometry,
+    /// Whether it has gained, changed or lost its parent since then.
+    is_reparented: bool,
 }
 
 impl Span {
@@ -71,8 +72,6 @@ fn write(pose: Isometry, transform: &mut Mut<Transform>) {
 pub(super) struct Easing {
     /// None until the end of its first tick.
     pub span: Option<Span>,
-    /// Whether it has gained, changed or lost its parent since the last tick.
-    is_reparented: bool,
 }
 
 impl Easing {
@@ -112,12 +111,12 @@ impl DrawnItem<'_, '_> {
         if translation.is_none() && rotation.is_none() {
             return;
         }
-        let Easing { span: Some(span), is_reparented } = &mut *self.easing else { return };
+        let Some(span) = &mut self.easing.span else { return };
         let parent = parent();
         let edited = *self.transform;
         let world = parent.map_or(edited, |parent| parent.mul_transform(edited).compute_transform());
         let tolerance = REPARENTED_IN_PLACE + 2.0 * span.start.position.distance(span.end.position);
-        let is_in_place = std::mem::take(is_reparented)
+        let is_in_place = std::mem::take(&mut span.is_reparented)
             && !self.is_suspended
             && world.translation.distance(span.end.position) < tolerance;
         if !edited.is_finite() {
@@ -147,7 +146,8 @@ impl DrawnItem<'_, '_> {
         let end = Isometry::new(self.position.0, self.rotation.0);
         let drawn = local(end, parent);
         write(drawn, &mut self.transform);
-        self.easing.span = Some(Span { start: end, end, drawn });
+        let is_reparented = self.easing.span.is_some_and(|span| span.is_reparented);
+        self.easing.span = Some(Span { start: end, end, drawn, is_reparented });
     }
 }
 
@@ -157,8 +157,10 @@ pub(super) fn parent_of(entity: &EntityWorldMut) -> Option<GlobalTransform> {
 }
 
 pub(super) fn note_parent<E: EntityEvent>(change: On<E, ChildOf>, mut characters: Query<&mut Easing>) {
-    if let Ok(mut easing) = characters.get_mut(change.event_target()) {
-        easing.is_reparented = true;
+    if let Some(span) =
+        characters.get_mut(change.event_target()).ok().and_then(|it| it.into_inner().span.as_mut())
+    {
+        span.is_reparented = true;
     }
 }
 
@@ -248,6 +250,6 @@ pub(super) fn end_tick(
         let drawn = Isometry::of(transform);
         let end = if has_parent { Isometry::new(position.0, rotation.0) } else { drawn };
         let start = easing.span.filter(|_| !is_suspended).map_or(end, |span| span.start);
-        *easing = Easing { span: Some(Span { start, end, drawn }), is_reparented: false };
+        easing.span = Some(Span { start, end, drawn, is_reparented: false });
     }
 }

@@ -7,8 +7,7 @@ use avian3d::{
 };
 use bevy::{ecs::query::QueryItem, prelude::*};
 
-use super::changes::{Column, any_changed};
-use crate::scenery::IsCharacter;
+use crate::scenery::{Column, IsCharacter, any_changed};
 
 /// The room that avian leaves round a box in its trees, in its units of length.
 const TREE_MARGIN: f32 = 0.05;

@@ -7,12 +7,13 @@ use super::{easing::Easing, publish::Published, rest::Rest, state::CharacterStat
 use crate::{
     module::{CharacterView, Intent},
     motor::{CharacterMotor, CharacterUp, Suspended},
-    scenery::{IsCharacter, Neighbours, PassThrough, PoseHistory, ShapeKey},
+    scenery::{Extent, IsCharacter, Neighbours, PassThrough, PoseHistory, ShapeKey},
 };
 
 pub(super) fn register(app: &mut App) {
     require::<Collider, PoseHistory>(app);
     require::<Collider, ShapeKey>(app);
+    require::<Collider, Extent>(app);
     require::<RigidBody, PoseHistory>(app);
     require::<CharacterMotor, IsCharacter>(app);
     require::<CharacterMotor, Intent>(app);

@@ -2,7 +2,12 @@
 
 use bevy::prelude::*;
 
-use crate::{module::Intent, scenery::Epoch};
+use crate::{
+    geometry::Bounds,
+    module::Intent,
+    motor::Body,
+    scenery::{Colliders, Epoch},
+};
 
 /// Longer than any timing window of a restful module, in seconds.
 const SETTLING_TIME: f32 = 0.5;
@@ -12,20 +17,29 @@ const SETTLING_TIME: f32 = 0.5;
 pub(super) struct Rest {
     /// The seconds for which nothing has happened.
     quiet_for: f32,
-    /// The scenery's epoch at the last whole step.
+    /// The scenery's epoch when it was last known to be unchanged.
     epoch: Epoch,
+    /// How far beyond the body the last whole step looked.
+    sight: f32,
     look: Vec3,
 }
 
 impl Rest {
-    /// Whether it has settled, and neither the input nor what is fixed in the scenery has changed since.
-    pub fn holds(&self, intent: &Intent, epoch: Epoch) -> bool {
-        self.quiet_for > SETTLING_TIME && self.epoch == epoch && intent.is_idle() && intent.look == self.look
+    /// Whether it has settled, and neither the input nor anything fixed that it has looked at has changed since.
+    pub fn holds(&mut self, intent: &Intent, body: &Body, colliders: &Colliders) -> bool {
+        self.quiet_for > SETTLING_TIME
+            && intent.is_idle()
+            && intent.look == self.look
+            && !colliders.have_changed(std::mem::replace(&mut self.epoch, colliders.survey.epoch), || {
+                body.bounds().grown(self.sight.into())
+            })
     }
 
-    /// Notes a whole step that was quiet.
-    pub fn settle(&mut self, intent: &Intent, epoch: Epoch, dt: f64) {
-        *self = Self { quiet_for: self.quiet_for + dt as f32, epoch, look: intent.look };
+    /// Notes a whole step that was quiet, and all that it has looked at.
+    pub fn settle(&mut self, intent: &Intent, body: &Body, seen: Bounds, epoch: Epoch, dt: f64) {
+        let own = body.bounds();
+        let sight = (seen.max - own.max).max(own.min - seen.min).max_element().max(0.0) as f32;
+        *self = Self { quiet_for: self.quiet_for + dt as f32, epoch, sight, look: intent.look };
     }
 
     pub fn wake(&mut self) {
@@ -43,7 +57,7 @@ mod tests {
         prelude::*,
         preset::built_in,
         scenario::{Simulation, Simulator},
-        scenery::Survey,
+        scenery::{Neighbours, Survey},
     };
 
     /// Long waits and short walks, and now and then something happens to the floor or the character.
@@ -92,7 +106,31 @@ mod tests {
         }
     }
 
-    /// A change of the scenery wakes every character and renews its neighbours, so the plain way has one in each tick.
+    #[test]
+    fn only_a_change_that_is_near_wakes_it() {
+        let simulator = Simulator::default();
+        let level = serde_json::json!({"pieces": [{"shape": {"Box": [9, 1, 9]}, "at": [0, -0.5, 0]}]});
+        let scenario = serde_json::json!({"seconds": 1, "level": level, "characters": [{"preset": "modern_platformer"}]});
+        let mut simulation = simulator.start(&simulator.parse_scenario(&scenario.to_string()).unwrap());
+        let character = simulation.characters()[0];
+        (0..64).for_each(|_| _ = simulation.step());
+        // Each whole step that is quiet adds to this.
+        let quiet_for =
+            |simulation: &Simulation| simulation.world().get::<Rest>(character).unwrap().quiet_for;
+        let mut wakes = |body: RigidBody, x: f32| {
+            let before = quiet_for(&simulation);
+            let bullet = (body, Collider::sphere(0.05), Transform::from_xyz(x, 1.0, 0.0));
+            let bullet = simulation.app().world_mut().spawn(bullet).id();
+            simulation.step();
+            simulation.app().world_mut().despawn(bullet);
+            simulation.step();
+            quiet_for(&simulation) != before
+        };
+        assert!(!wakes(RigidBody::Dynamic, 900.0) && !wakes(RigidBody::Static, 900.0));
+        assert!(wakes(RigidBody::Static, 0.5));
+    }
+
+    /// A change of the whole scenery wakes every character, so the plain way has one in each tick.
     #[test]
     fn rest_and_kept_neighbours_give_the_path_of_the_plain_way() {
         let simulator = Simulator::default();
@@ -104,7 +142,9 @@ mod tests {
         let [mut quick, mut plain] = [(); 2].map(|()| simulator.start(&scenario));
         let mut rested = 0;
         for tick in 0..1200 {
-            plain.app().world_mut().resource_mut::<Survey>().epoch += 1;
+            let world = plain.app().world_mut();
+            world.resource_mut::<Survey>().note(Bounds::ALL);
+            world.query::<&mut Neighbours>().iter_mut(world).for_each(|mut it| *it = default());
             let [found, expected] = [&mut quick, &mut plain].map(|simulation| {
                 meddle(simulation, tick, &mut Rng::with_seed(tick));
                 simulation.step()

@@ -4,14 +4,11 @@ use std::sync::Arc;
 
 use bevy::{ecs::entity_disabling::Disabled, platform::collections::HashSet, prelude::*};
 
-use super::{
-    changes::{Column, any_changed},
-    recent::Recent,
-    state::CharacterState,
-};
+use super::{recent::Recent, state::CharacterState};
 use crate::{
     module::ModuleRegistry,
     rulebook::{Book, Rulebook},
+    scenery::{Column, any_changed},
 };
 
 /// Takes up a rulebook that is new or has changed.

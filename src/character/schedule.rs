@@ -65,6 +65,8 @@ pub(crate) fn build(app: &mut App, schedule: InternedScheduleLabel) {
         .init_resource::<Tweened>()
         .init_resource::<Passes>()
         .init_resource::<Mobs>()
+        .init_resource::<scenery::PairSearch>()
+        .init_resource::<sync::Adopters>()
         .init_resource::<effects::Workspaces>()
         .init_resource::<effects::HasEmissions>()
         .init_resource::<easing::LastFollowed>()
@@ -84,14 +86,13 @@ pub(crate) fn build(app: &mut App, schedule: InternedScheduleLabel) {
         .register_type::<rulebook::PickupState>()
         .add_observer(rulebooks::retire)
         .add_observer(sync::notice_motor::<Rulebook>)
-        .add_systems(sync::AdoptModules, (sync::warn_of_strays, unsupported::warn_of_teleports))
-        .edit_schedule(sync::AdoptModules, |schedule| {
-            _ = schedule.set_executor(SingleThreadedExecutor::new())
-        })
         .add_observer(networked::load_on_insert)
         .add_observer(pooling::note_enabled)
         .add_observer(easing::note_parent::<Insert>)
         .add_observer(easing::note_parent::<Remove>)
+        .add_observer(scenery::note_change::<Add, Sensor>)
+        .add_observer(scenery::note_change::<Remove, (Sensor, Collider, ColliderOf)>)
+        .add_observer(scenery::note_listener)
         .add_observer(scenery::note_reparenting::<Insert>)
         .add_observer(scenery::note_reparenting::<Remove>);
     parts::register(app);
@@ -143,8 +144,8 @@ fn add_tick(app: &mut App, schedule: InternedScheduleLabel) {
         easing::follow_transform_edits,
         publish::record_poses,
         scenery::track_solids,
-        scenery::survey_scenery,
         scenery::watch_components.run_if(|watchlist: Res<Watchlist>| watchlist.has_work()),
+        scenery::survey_scenery,
         tick::simulate,
     );
     let effects = (
@@ -163,7 +164,14 @@ fn add_tick(app: &mut App, schedule: InternedScheduleLabel) {
         schedule,
         (
             before_step.chain_ignore_deferred().in_set(PhysicsSystems::First).ambiguous_with_all(),
-            (sync::adopt_modules, sync::adopt_motor, rulebooks::adopt, sync::resolve_plans)
+            (
+                sync::adopt_modules,
+                sync::warn_of_strays,
+                unsupported::warn_of_teleports,
+                sync::adopt_motor,
+                rulebooks::adopt,
+                sync::resolve_plans,
+            )
                 .chain()
                 .in_set(Sync),
             simulate.chain().in_set(Simulate),
@@ -231,6 +239,9 @@ pub(crate) fn finish(app: &mut App, schedule: InternedScheduleLabel) {
         .chain()
         .after(ColliderTreeSystems::UpdateAabbs)
         .before(BroadPhaseSystems::CollectCollisions);
+    let after_pairs = scenery::drop_unused_pairs
+        .after(PhysicsStepSystems::BroadPhase)
+        .before(PhysicsStepSystems::NarrowPhase);
     let before_solver = scenery::open_contacts
         .run_if(|passes: Res<Passes>| !passes.is_empty())
         .after(PhysicsStepSystems::NarrowPhase)
@@ -246,7 +257,7 @@ pub(crate) fn finish(app: &mut App, schedule: InternedScheduleLabel) {
     )
     .add_systems(
         PhysicsSchedule,
-        (before_step, before_pairs, before_solver, around_observers.in_set(AroundObservers))
+        (before_step, before_pairs, after_pairs, before_solver, around_observers.in_set(AroundObservers))
             .ambiguous_with_all(),
     );
 }

@@ -3,39 +3,87 @@
 use std::{any::Any, sync::Arc};
 
 use bevy::{
-    ecs::{component::Mutable, entity_disabling::Disabled, schedule::ScheduleLabel},
+    ecs::{component::Mutable, entity_disabling::Disabled, system::BoxedSystem},
     prelude::*,
 };
 
-use super::{
-    changes::{Column, any_changed},
-    recent::Recent,
-    saved::take_up_waiting_states,
-    state::CharacterState,
-};
+use super::{recent::Recent, saved::take_up_waiting_states, state::CharacterState};
 use crate::{
     arbiter::{Entry, Roster, Tuned},
     field::Setting,
     module::{Module, ModuleRegistry, RegisteredModule},
     motor::CharacterMotor,
     rulebook::{Book, Rulebook},
-    scenery::warn_once_for,
+    scenery::{Column, ColumnState, any_changed, warn_once_for},
 };
 
-/// Holds one small system for each module, so that a module need not know the tick's schedule.
-#[derive(ScheduleLabel, Clone, Debug, PartialEq, Eq, Hash)]
-pub(super) struct AdoptModules;
+/// Takes up the changes to one module, if there are any.
+type Adopter = Box<dyn FnMut(&mut World) + Send + Sync>;
+
+/// A game uses few of the modules, so each gets its system and its observers only once an entity has it.
+#[derive(Resource, Default)]
+pub(super) struct Adopters {
+    running: Vec<Adopter>,
+    waiting: Vec<fn(&mut World) -> Adopter>,
+}
+
+impl Adopters {
+    pub fn add<M: Module>(world: &mut World, may_be_used: bool) {
+        let mut adopters = world.get_resource_or_init::<Self>();
+        if may_be_used {
+            adopters.waiting.push(adopter::<M>);
+        }
+        let mut is_used = may_be_used;
+        world.add_observer(
+            move |module: On<Add, M>,
+                  characters: Query<(), (With<CharacterState>, Allow<Disabled>)>,
+                  mut adopters: ResMut<Self>,
+                  mut commands: Commands| {
+                if !std::mem::replace(&mut is_used, true) {
+                    adopters.waiting.push(adopter::<M>);
+                }
+                if !characters.contains(module.entity) {
+                    commands.entity(module.entity).try_insert(Stray);
+                }
+            },
+        );
+    }
+}
+
+fn adopter<M: Module>(world: &mut World) -> Adopter {
+    world.add_observer(retire::<M>);
+    world.add_observer(notice_motor::<M>);
+    let mut system: BoxedSystem = Box::new(IntoSystem::into_system(adopt::<M>));
+    system.initialize(world);
+    let (mut column, mut is_new) = (ColumnState::<M>::new(world), true);
+    Box::new(move |world| {
+        if !std::mem::take(&mut is_new) {
+            if !any_changed::<M, ()>(&column.query(world)) {
+                return;
+            }
+            system.set_last_run(world.last_change_tick());
+        }
+        if let Err(error) = system.run((), world) {
+            error!("cannot take up {}: {error}", M::INFO.name);
+        }
+    })
+}
+
+pub(super) fn adopt_modules(world: &mut World) {
+    let adopters = &mut *world.resource_mut::<Adopters>();
+    let (mut running, waiting) =
+        (std::mem::take(&mut adopters.running), std::mem::take(&mut adopters.waiting));
+    running.extend(waiting.into_iter().map(|set_up| set_up(world)));
+    running.iter_mut().for_each(|adopt| adopt(world));
+    world.resource_mut::<Adopters>().running = running;
+}
 
 /// Takes up a module that is new or has changed.
-pub(super) fn adopt<M: Module>(
+fn adopt<M: Module>(
     registry: Res<ModuleRegistry>,
     mut characters: Query<(Entity, &M, &mut CharacterState), (Changed<M>, Allow<Disabled>)>,
-    column: Column<M>,
     mut recent: Local<Recent<Tuned<M>>>,
 ) {
-    if !any_changed(&column) {
-        return;
-    }
     for (character, component, state) in &mut characters {
         let Some(module) = registry.get(M::INFO.name).filter(|module| module.is::<M>()) else {
             let (replaced, name) = (std::any::type_name::<M>(), M::INFO.name);
@@ -91,10 +139,7 @@ pub(super) fn notice_motor<M: Component<Mutability = Mutable>>(
 }
 
 /// Notes that a module's component is gone.
-pub(super) fn retire<M: Module>(
-    removal: On<Remove, M>,
-    mut characters: Query<&mut CharacterState, Allow<Disabled>>,
-) {
+fn retire<M: Module>(removal: On<Remove, M>, mut characters: Query<&mut CharacterState, Allow<Disabled>>) {
     let Ok(state) = characters.get_mut(removal.entity) else { return };
     let CharacterState { plan, board, .. } = state.into_inner();
     let is_its_own = |entry: &&Entry| (&*entry.module as &dyn Any).is::<Tuned<M>>();
@@ -107,16 +152,6 @@ pub(super) fn retire<M: Module>(
 #[derive(Component)]
 pub(super) struct Stray;
 
-pub(super) fn mark_stray<M: Module>(
-    module: On<Add, M>,
-    characters: Query<(), (With<CharacterState>, Allow<Disabled>)>,
-    mut commands: Commands,
-) {
-    if !characters.contains(module.entity) {
-        commands.entity(module.entity).try_insert(Stray);
-    }
-}
-
 /// In the tick, so that a motor which comes a moment after its modules is no mistake.
 pub(super) fn warn_of_strays(strays: Query<Entity, (Added<Stray>, Without<CharacterState>)>) {
     for stray in &strays {
@@ -124,10 +159,6 @@ pub(super) fn warn_of_strays(strays: Query<Entity, (Added<Stray>, Without<Charac
             "{stray} has modules but no motor, so they do nothing: add a CharacterMotor or a CharacterPreset"
         );
     }
-}
-
-pub(super) fn adopt_modules(world: &mut World) {
-    world.run_schedule(AdoptModules);
 }
 
 pub(super) fn resolve_plans(

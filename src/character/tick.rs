@@ -1,5 +1,7 @@
 //! The system that steps every character, in parallel.
 
+use std::cell::Cell;
+
 use avian3d::prelude::*;
 use bevy::{
     ecs::{
@@ -21,12 +23,11 @@ use super::{
 };
 use crate::{
     arbiter::Verdicts,
-    geometry::tolerance::MAX_COORDINATE,
+    geometry::{Bounds, tolerance::MAX_COORDINATE},
     module::{CharacterView, Intent, Sketch},
     motor::{CharacterUp, Suspended},
     scenery::{
-        Colliders, Epoch, IsCharacter, IsLoading, Isometry, Neighbours, Scenery, Source, Surroundings,
-        Watchlist,
+        Colliders, IsCharacter, IsLoading, Isometry, Neighbours, Scenery, Source, Surroundings, Watchlist,
     },
 };
 
@@ -48,11 +49,6 @@ pub(super) struct LiveScenery<'w, 's> {
 impl LiveScenery<'_, '_> {
     pub fn source(&self) -> Source<'_> {
         Source::Live { colliders: &self.colliders, entities: &self.entities, watchlist: &self.watchlist }
-    }
-
-    /// Goes up whenever something changes that a resting character would not notice by itself.
-    fn epoch(&self) -> Epoch {
-        self.colliders.survey.epoch + self.watchlist.epoch
     }
 }
 
@@ -136,8 +132,8 @@ impl CharacterItem<'_, '_> {
     }
 
     /// Whether a whole step would change nothing but the clock.
-    fn rests(&self, scenery: &LiveScenery) -> bool {
-        self.rest.holds(&self.intent, scenery.epoch())
+    fn rests(&mut self, scenery: &LiveScenery) -> bool {
+        self.rest.bypass_change_detection().holds(&self.intent, &self.state.body, &scenery.colliders)
             && !self.is_disturbed()
             && !self.layers.is_changed()
             && !self.view.is_changed()
@@ -167,8 +163,9 @@ impl CharacterItem<'_, '_> {
         state.turn_up(*self.up);
         state.body.locked_axes =
             self.locks.map_or(0, |locks| locks.to_bits() & LockedAxes::TRANSLATION_LOCKED.to_bits());
+        let seen = Cell::new(Bounds::EMPTY);
         let surroundings = Surroundings::new(
-            Scenery::new(scenery.source()),
+            Scenery::new(scenery.source(), Some(&seen)),
             &mut workspace.nearby,
             &mut self.neighbours,
             self.entity,
@@ -190,8 +187,10 @@ impl CharacterItem<'_, '_> {
         if has_changed {
             *self.view = outcome.view;
         }
-        if outcome.is_quiet && !has_changed && !was_disturbed && self.intent.is_idle() {
-            self.rest.settle(&self.intent, scenery.epoch(), dt);
+        let is_quiet = outcome.is_quiet && !has_changed && !was_disturbed && self.intent.is_idle();
+        // What moves may be gone by the next tick, and the survey does not tell of that.
+        if is_quiet && !self.is_near_movers(scenery) {
+            self.rest.settle(&self.intent, &self.state.body, seen.get(), scenery.colliders.survey.epoch, dt);
         } else {
             self.rest.wake();
         }

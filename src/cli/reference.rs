@@ -1,6 +1,6 @@
 //! `modules --docs`: a reference page for each module, from its metadata and doc comments.
 
-use std::path::Path;
+use std::{collections::BTreeMap, path::Path};
 
 use heck::{ToKebabCase, ToSnakeCase, ToTitleCase};
 
@@ -8,12 +8,31 @@ use super::output::{Failure, escape_markdown, write_file};
 use crate::{
     field::{FieldInfo, IntentButton, Schema, Setting},
     file::Findings,
-    module::{ModuleRegistry, RegisteredModule},
+    module::{Flight, ModuleRegistry, RegisteredModule},
     preset::{Preset, Resolved, built_in},
 };
 
 const NOTICE: &str =
     "<!-- Written by `character-modules modules --docs` from the source. Edit that, not this. -->";
+
+/// No module's page can have this name.
+const NAMES: &str = "phases_and_events.md";
+
+/// The events that belong to no module, and when each comes.
+const EVENTS: [(&str, &str); 12] = [
+    ("state_changed", "another module runs in a slot, or a passive one has started or ended"),
+    ("jumped", "it has jumped, from the ground, a wall, a hold or the air"),
+    ("landed", "it has come down on the ground"),
+    ("stepped", "it has been moved up or down a step"),
+    ("hit", "it has run into a wall, a ceiling or a body"),
+    ("crushed", "it is caught between solids with no way out"),
+    ("teleported", "it has been put somewhere else"),
+    ("start_refused", "a module that the game asked for has not started"),
+    ("meter_emptied", "a meter has run out"),
+    ("modifier_started", "a modifier has come on"),
+    ("modifier_ended", "a modifier has gone off"),
+    ("picked_up", "it has taken a pickup"),
+];
 
 pub(super) fn write_pages(registry: &ModuleRegistry, folder: &Path) -> Result<(), Failure> {
     let open = |name: &str| Resolved::open(Path::new(name), registry, &Findings::default(), &mut Vec::new());
@@ -23,7 +42,11 @@ pub(super) fn write_pages(registry: &ModuleRegistry, folder: &Path) -> Result<()
         registry.iter().map(|module| (file_name(module.info().name), page(module, registry, &presets)));
     let motor = format!("# Character Motor\n\n{}\n\n{}", registry.motor().doc(), fields(registry.motor()));
     let pages: Vec<_> = modules
-        .chain([("README.md".to_owned(), index(registry)), ("character-motor.md".to_owned(), motor)])
+        .chain([
+            ("README.md".to_owned(), index(registry)),
+            ("character-motor.md".to_owned(), motor),
+            (NAMES.to_owned(), names(registry)),
+        ])
         .collect();
 
     let is_foreign =
@@ -77,8 +100,35 @@ fn index(registry: &ModuleRegistry) -> String {
     };
     let rows: String = registry.by_rank().into_iter().map(row).collect();
     format!(
-        "# Modules\n\nEvery character has a [Character Motor](character-motor.md). Its modules are asked in this order.\n\n\
+        "# Modules\n\nEvery character has a [Character Motor](character-motor.md). Its modules are asked in this order.\n\
+         [Phases, flights and events]({NAMES}) lists the names that they give a game.\n\n\
          | Module | Kind | Priority | Needs | What it does |\n|---|---|---|---|---|\n{rows}"
+    )
+}
+
+fn names(registry: &ModuleRegistry) -> String {
+    let rows = |of: fn(&RegisteredModule) -> Vec<&'static str>| {
+        let mut users = BTreeMap::<_, Vec<_>>::new();
+        for module in registry.by_rank() {
+            of(module).into_iter().for_each(|name| users.entry(name).or_default().push(module.info().name));
+        }
+        String::from_iter(
+            users.iter().map(|(name, users)| format!("| `{}` | {} |\n", cell(name), links(users, registry))),
+        )
+    };
+    let common = String::from_iter(EVENTS.map(|(name, when)| format!("| `{name}` | {when} |\n")));
+    format!(
+        "# Phases, flights and events\n\n\
+         ## Phases\n\nA phase is a part of a state. It is in `CharacterView::phase`.\n\n| Phase | Of |\n|---|---|\n{}\n\
+         ## Flights\n\nA flight is one arc through the air. It is in `CharacterView::flight`, and is `{}` after walking off an edge.\n\n\
+         | Flight | Started by |\n|---|---|\n{}\n\
+         ## Events\n\nThese are their names in a trace. A game reads the last four as a `RuleEvent`, and the others as a `CharacterEvent`.\n\n\
+         | Event | Comes when |\n|---|---|\n{common}\n\
+         A module's own is a `CharacterEvent::Custom`.\n\n| Event | Sent by |\n|---|---|\n{}",
+        rows(|module| module.phases().collect()),
+        Flight::FALL.name,
+        rows(|module| module.flights().collect()),
+        rows(|module| module.events().collect()),
     )
 }
 
@@ -110,6 +160,7 @@ fn page(module: &RegisteredModule, registry: &ModuleRegistry, presets: &[Preset]
         ("Markers", code(module.markers().iter().map(|marker| marker.name))),
         ("Phases", code(module.phases())),
         ("Flights", code(module.flights())),
+        ("Events", code(module.events())),
     ];
     let declared: String = declared
         .iter()

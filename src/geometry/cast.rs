@@ -16,6 +16,9 @@ const STRIKE_ITERATIONS: usize = 24;
 const TOUCH_PRECISION: f64 = 1e-6;
 const TOUCH_ITERATIONS: usize = 8;
 
+/// Covers the rounding in a test that spares an exact one, in metres.
+const CULLING_SLACK: f64 = 1e-7;
+
 /// One convex part of a collider.
 #[derive(Clone)]
 pub(crate) struct Piece {
@@ -49,12 +52,23 @@ impl Piece {
         }
     }
 
-    /// Whether a triangle's plane alone shows that the capsule stays `margin` clear all the way.
+    /// Whether a quick test shows that the capsule stays `margin` clear all the way. It may say no when it does.
+    #[inline]
     pub fn stays_clear(&self, capsule: &Capsule, motion: DVec3, margin: f64) -> bool {
+        let reach = capsule.radius + self.rounding + margin;
+        let axis = Capsule { radius: 0.0, ..*capsule }.bounds().swept(motion);
+        let core = self.bounds.grown(-self.rounding);
+        let apart = (axis.min - core.max).max(core.min - axis.max).max(DVec3::ZERO);
+        let beyond = reach.max(0.0) + CULLING_SLACK;
+        if apart.length_squared() > beyond * beyond {
+            return true;
+        }
         let Shape::Triangle { corners, normal } = &self.shape else { return false };
         let (a, b) = ((capsule.a - corners[0]).dot(*normal), (capsule.b - corners[0]).dot(*normal));
-        let (rise, reach) = (motion.dot(*normal), capsule.radius + self.rounding + margin);
-        a.min(b) + rise.min(0.0) > reach || a.max(b) + rise.max(0.0) < -reach
+        let rise = motion.dot(*normal);
+        a.min(b) + rise.min(0.0) > reach
+            || a.max(b) + rise.max(0.0) < -reach
+            || is_beyond_an_edge(corners, *normal, capsule, motion, beyond)
     }
 
     /// The gap is convex along a straight sweep, so Newton's method closes on its zero from
@@ -97,6 +111,31 @@ impl Piece {
     }
 }
 
+/// Whether a plane through an edge has the triangle behind it, and all of the capsule's axis further than `reach`
+/// in front. That tells of the neighbours of a floor, whose own planes the body touches too.
+fn is_beyond_an_edge(
+    corners: &[DVec3; 3],
+    face: DVec3,
+    capsule: &Capsule,
+    motion: DVec3,
+    reach: f64,
+) -> bool {
+    let middle = capsule.a + motion / 2.0;
+    let over = face * (middle - corners[0]).dot(face);
+    (0..3).any(|edge| {
+        let from = corners[edge];
+        let outward = (corners[(edge + 1) % 3] - from).cross(face);
+        let outside = (middle - from).dot(outward);
+        if outside <= 0.0 {
+            return false;
+        }
+        let away = over * outward.length_squared() + outward * outside;
+        let least =
+            (capsule.a - from).dot(away).min((capsule.b - from).dot(away)) + motion.dot(away).min(0.0);
+        least > 0.0 && least * least > reach * reach * away.length_squared()
+    })
+}
+
 /// The normals of the surfaces that a slide has met.
 #[derive(Default)]
 pub(crate) struct Planes(SmallVec<[DVec3; MAX_SLIDES]>);
@@ -131,5 +170,35 @@ impl Planes {
             .map(|crease| wanted.project_onto(crease));
         let candidates = along_faces.chain(along_creases).filter(allowed);
         candidates.max_by(|a, b| a.length_squared().total_cmp(&b.length_squared())).unwrap_or(DVec3::ZERO)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn what_is_culled_is_clear_all_the_way() {
+        let rng = &mut fastrand::Rng::with_seed(1);
+        let mut point = |size: f64| (DVec3::new(rng.f64(), rng.f64(), rng.f64()) - 0.5) * size;
+        let mut culled = 0;
+        for case in 0..20_000 {
+            let corners @ [p, q, r] = [point(2.0), point(2.0), point(2.0)];
+            let (shape, r) = match case % 4 {
+                0 => (Shape::Segment { a: p, b: q }, q),
+                _ => (Shape::Triangle { corners, normal: (q - p).cross(r - p).normalize() }, r),
+            };
+            let (rounding, margin) = (point(0.4).x.max(0.0), point(0.2).x);
+            let bounds = Bounds { min: p.min(q).min(r), max: p.max(q).max(r) }.grown(rounding);
+            let piece = Piece { shape, rounding, bounds, solid: 0 };
+            let (a, motion) = (point(2.0), point(0.5));
+            let capsule = Capsule { a, b: a + point(1.5), radius: 0.3 };
+            if piece.stays_clear(&capsule, motion, margin) {
+                culled += 1;
+                let gap = |step: u8| piece.gap(&capsule.moved(motion * f64::from(step) / 10.0)).distance;
+                assert!((0..=10).all(|step| gap(step) > margin), "case {case}");
+            }
+        }
+        assert!(culled > 2000, "{culled}");
     }
 }

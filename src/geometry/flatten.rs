@@ -12,6 +12,7 @@ use bevy::{
 use super::{
     cast::Piece,
     facets::{each_facet, has_true_faces, is_behind_faces},
+    patch::Patches,
     shape::{Bounds, Shape},
 };
 
@@ -26,6 +27,7 @@ pub(crate) struct Flattener<'a> {
     pub bounds: Bounds,
     pub solid: usize,
     pub pieces: &'a mut Vec<Piece>,
+    pub patches: Option<&'a mut Patches>,
 }
 
 /// A shape's place in the world.
@@ -74,8 +76,18 @@ impl Flattener<'_> {
                 self.hull(basis, &round.inner_shape, round.border_radius)
             }
             TypedShape::TriMesh(mesh) => {
-                for index in mesh.bvh().intersect_aabb(&local()) {
-                    self.triangle(basis, &mesh.triangle(index), 0.0);
+                let (local, mut patches) = (local(), self.patches.take());
+                match patches.as_mut().and_then(|patches| patches.near(shape, mesh, &local)) {
+                    Some(near) => {
+                        for triangle in near.iter().filter(|it| meets(it, &local)) {
+                            self.triangle(basis, triangle, 0.0);
+                        }
+                    }
+                    None => {
+                        for index in mesh.bvh().intersect_aabb(&local) {
+                            self.triangle(basis, &mesh.triangle(index), 0.0);
+                        }
+                    }
                 }
             }
             TypedShape::HeightField(field) => {
@@ -149,6 +161,13 @@ impl Flattener<'_> {
     fn hull(&mut self, basis: Basis, hull: &ConvexPolyhedron, rounding: f32) {
         each_facet(hull, |[a, b, c]| self.triangle(basis, &Triangle::new(a, b, c), rounding));
     }
+}
+
+/// Whether a triangle's box meets another. parry's own test is not vectorised.
+#[inline]
+fn meets(triangle: &Triangle, aabb: &Aabb) -> bool {
+    let [a, b, c] = [triangle.a, triangle.b, triangle.c].map(Vec3A::from);
+    (a.min(b).min(c).cmple(aabb.maxs.into()) & a.max(b).max(c).cmpge(aabb.mins.into())).all()
 }
 
 /// Whether a shape is only a surface.

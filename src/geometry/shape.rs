@@ -47,6 +47,8 @@ pub(crate) struct Bounds {
 impl Bounds {
     pub const EMPTY: Self = Self { min: DVec3::INFINITY, max: DVec3::NEG_INFINITY };
 
+    pub const ALL: Self = Self { min: DVec3::NEG_INFINITY, max: DVec3::INFINITY };
+
     pub fn around(center: DVec3, half: DVec3) -> Self {
         Self { min: center - half, max: center + half }
     }

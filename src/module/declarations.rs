@@ -62,6 +62,7 @@ pub struct Declarations {
     pub(super) pose: Option<Poser>,
     pub(super) phases: Vec<(&'static str, Poser)>,
     pub(super) flights: Vec<(&'static str, Poser)>,
+    pub(super) events: Vec<&'static str>,
     pub(super) clips: Vec<ClipUse>,
     pub(super) other_names: &'static [&'static str],
     pub(super) color: Option<[u8; 3]>,
@@ -145,6 +146,12 @@ impl Declarations {
     pub fn flight(&mut self, name: &'static str, pose: fn(&CharacterView, Gait) -> Pose) -> &mut Self {
         self.flights.retain(|(known, _)| *known != name);
         self.flights.push((name, pose));
+        self
+    }
+
+    /// It [announces](crate::authoring::Context::announce) an event of this name. Its reference page then lists that.
+    pub fn event(&mut self, name: &'static str) -> &mut Self {
+        self.events.extend((!self.events.contains(&name)).then_some(name));
         self
     }
 

@@ -70,6 +70,11 @@ impl RegisteredModule {
         self.declarations.flights.iter().map(|(name, _)| *name)
     }
 
+    /// The names of the events that it declares.
+    pub fn events(&self) -> impl Iterator<Item = &'static str> {
+        self.declarations.events.iter().copied()
+    }
+
     /// Other words for it.
     pub fn other_names(&self) -> &'static [&'static str] {
         self.declarations.other_names

@@ -1,6 +1,6 @@
 //! Moving on foot: along the floor, up steps, and down onto the floor again.
 
-use bevy::math::DVec3;
+use bevy::{ecs::entity::Entity, math::DVec3};
 
 use super::{
     body::{Body, Footing},
@@ -11,6 +11,9 @@ use crate::{
     geometry::{Planes, tolerance::*},
     scenery::Contact,
 };
+
+/// A drop onto the steepest floor from `NO_DISTANCE` off it is no longer, in metres.
+const IN_PLACE: f64 = 16.0 * NO_DISTANCE;
 
 /// What a move along the floor came to.
 pub(super) struct Crossing {
@@ -42,10 +45,49 @@ impl Mover<'_> {
         }
     }
 
+    /// A stride that stays in the plane of its floor ends exactly where it was aimed, by either way. Which
+    /// way is taken depends on what has been gathered, and must make no difference.
     fn stride(&mut self, motion: DVec3, footing: Footing) {
-        if !self.stay_on_face(motion, &footing) {
-            self.swept_stride(motion, footing);
+        let is_on_face =
+            footing.plane.abs_diff_eq(footing.surface, SAME_PLANE) && self.is_floor(footing.plane);
+        if !is_on_face {
+            return self.swept_stride(motion, footing);
         }
+        let along = self.along(footing.surface, motion) * self.part_on_slope(motion, &footing);
+        let aim = self.body.feet + along;
+        let collider = self.sole_floor(along, &footing).or_else(|| self.swept_floor(motion, footing, aim));
+        if let Some(collider) = collider {
+            self.body.feet = aim;
+            self.body.footing = Some(Footing { collider, offset: self.offset_on(footing.plane), ..footing });
+        }
+    }
+
+    /// From the feet to where the body touches a plane.
+    fn offset_on(&self, normal: DVec3) -> DVec3 {
+        (self.up - normal) * self.girth()
+    }
+
+    /// The short cut for most strides: the floor, if it goes on as it is and nothing else is near.
+    fn sole_floor(&self, along: DVec3, footing: &Footing) -> Option<Entity> {
+        let floor = self.space.sole_face(self.capsule(), along)?;
+        let is_on_it =
+            floor.distance.abs() < NO_DISTANCE && floor.normal.abs_diff_eq(footing.plane, SAME_PLANE);
+        is_on_it.then_some(floor.solid.collider)
+    }
+
+    /// Takes a swept stride. Returns its floor if it has ended at `aim`, in the plane that it began in.
+    fn swept_floor(&mut self, motion: DVec3, footing: Footing, aim: DVec3) -> Option<Entity> {
+        let (stepped, displaced) = (self.report.stepped, self.report.displaced);
+        self.swept_stride(motion, footing);
+        let is_same = |normal: DVec3| normal.abs_diff_eq(footing.plane, 2.0 * SAME_PLANE);
+        let found = self.body.footing.filter(|found| is_same(found.plane) && is_same(found.surface))?;
+        let is_in_place = self.body.feet.abs_diff_eq(aim, IN_PLACE)
+            && found.offset.abs_diff_eq(self.offset_on(footing.plane), TOUCH);
+        is_in_place.then(|| {
+            self.report.stepped = stepped;
+            self.report.displaced = displaced;
+            found.collider
+        })
     }
 
     /// The part of a horizontal motion that covers the same distance on the slope.
@@ -91,21 +133,6 @@ impl Mover<'_> {
         let longest = motion.length() + GRAZE;
         let sloped = rise.clamp(before.min(after), before.max(after)).clamp(-longest, longest);
         self.report.stepped += (rise - sloped) as f32;
-    }
-
-    /// The short cut for most strides: on along the same face, with nothing else near. Returns
-    /// whether it was taken.
-    fn stay_on_face(&mut self, motion: DVec3, footing: &Footing) -> bool {
-        let motion = self.along(footing.surface, motion) * self.part_on_slope(motion, footing);
-        let is_on_it = |floor: &Contact| {
-            floor.distance.abs() < NO_DISTANCE && floor.normal.abs_diff_eq(footing.plane, SAME_PLANE)
-        };
-        let floor = (footing.plane.abs_diff_eq(footing.surface, SAME_PLANE) && self.is_floor(footing.plane))
-            .then(|| self.space.sole_face(self.capsule(), motion));
-        let Some(floor) = floor.flatten().filter(is_on_it) else { return false };
-        self.body.feet += motion;
-        self.body.footing = Some(self.footing_on(self.body.feet, &floor));
-        true
     }
 
     /// Follows floors, rises over steps and slides along walls. A very steep floor stretches the way to
@@ -171,6 +198,16 @@ mod tests {
 
     use crate::{module::Intent, scenario::Simulator};
 
+    fn hills(rng: &mut Rng) -> serde_json::Value {
+        const SIDE: u16 = 60;
+        let corner =
+            |index: u16| [f32::from(index % SIDE) - 30.3, 0.2 * rng.f32(), f32::from(index / SIDE) - 30.6];
+        let cells = (0..SIDE * (SIDE - 1)).filter(|index| index % SIDE < SIDE - 1);
+        let triangles =
+            Vec::from_iter(cells.flat_map(|i| [[i, i + SIDE, i + 1], [i + 1, i + SIDE, i + SIDE + 1]]));
+        json!({"shape": {"Mesh": {"vertices": Vec::from_iter((0..SIDE * SIDE).map(corner)), "triangles": triangles}}})
+    }
+
     /// A face with a twin in the same place is never the only one near, so every stride on it is swept.
     #[test]
     fn a_stride_along_one_face_ends_where_a_swept_one_does() {
@@ -179,6 +216,7 @@ mod tests {
             let mut rng = Rng::with_seed(seed);
             let turn = [rng.f32() * 28.0, rng.f32() * 360.0, rng.f32() * 28.0];
             let slope = json!({"shape": {"Box": [200, 1, 200]}, "turn": turn});
+            let slope = if seed % 2 == 0 { slope } else { hills(&mut rng) };
             let [mut quick, mut swept] = [1, 2].map(|count| {
                 let character = json!({"preset": "modern_platformer", "at": [0, 1, 0]});
                 let level = json!({"pieces": vec![&slope; count]});
@@ -195,7 +233,8 @@ mod tests {
                     simulation.app().world_mut().entity_mut(character).insert(Intent::moving(stick));
                     simulation.step().remove(0)
                 });
-                assert!(found.position.distance(expected.position) < 1e-4, "{found:?}\n{expected:?}");
+                assert_eq!((found.position, found.velocity), (expected.position, expected.velocity));
+                assert_eq!(found.view.stepped, expected.view.stepped);
                 assert!(found.events == expected.events && (found.grounded || tick < 30));
             }
         }

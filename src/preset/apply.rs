@@ -11,11 +11,12 @@ use bevy::{
 use super::Preset;
 use crate::{
     appearance::CameraSettings,
-    character::{CharacterState, Column, PresetStatus, any_changed},
+    character::{CharacterState, PresetStatus},
     field::Schema,
     module::ModuleRegistry,
     motor::CharacterMotor,
     rulebook::Rulebook,
+    scenery::{Column, any_changed},
 };
 
 /// Names that no module can have.

@@ -13,7 +13,7 @@ use super::{
     neighbours::Neighbours,
     passes::Passes,
     solid::{IsCharacter, ShapeKey, Solid, SolidKind},
-    survey::Survey,
+    survey::{Epoch, Survey},
     tweened::Tweened,
 };
 use crate::geometry::Bounds;
@@ -67,7 +67,7 @@ impl Colliders<'_, '_> {
                 true
             };
             if kind == ColliderTreeType::Static {
-                neighbours.visit(tree, self.survey.epoch, search_box(bounds, kind), found);
+                neighbours.visit(tree, &self.survey, search_box(bounds, kind), found);
             } else if kind == ColliderTreeType::Kinematic && is_in_mob {
                 let near = search_box(bounds, kind).into();
                 for id in self.mobs.platforms.iter().map(|key| key.id()) {
@@ -89,8 +89,12 @@ impl Colliders<'_, '_> {
             .filter(|&kind| self.may_hold(kind, layers))
             .any(|kind| {
                 let tree = self.trees.tree_for_type(kind);
-                let mut is_found = false;
-                tree.aabb_traverse(search_box(bounds, kind).into(), |id| {
+                let (near, mut is_found) = (search_box(bounds, kind).into(), false);
+                // Setting up a search costs more than this, and a resting crowd asks in each tick.
+                if tree.bvh.nodes.first().is_none_or(|root| !root.aabb().intersect_aabb(&near)) {
+                    return false;
+                }
+                tree.aabb_traverse(near, |id| {
                     is_found |= tree.get_proxy(id).is_some_and(|proxy| {
                         proxy.layers.memberships.0 & layers.0 != 0 && proxy.body != Some(character)
                     });
@@ -98,6 +102,11 @@ impl Colliders<'_, '_> {
                 });
                 is_found
             })
+    }
+
+    /// Whether anything fixed has changed since an epoch that a search of some bounds may find.
+    pub fn have_changed(&self, since: Epoch, within: impl FnOnce() -> Bounds) -> bool {
+        self.survey.has_changed(since, || within().grown(TREE_LAG))
     }
 
     /// Whether anything solid that is no character may be within `bounds`.

@@ -4,8 +4,9 @@ use avian3d::{collider_tree::ColliderTreeProxyKey, prelude::*};
 use bevy::{ecs::system::SystemChangeTick, prelude::*};
 
 use super::{
+    changes::{ChangeList, Column},
     solid::{IsCharacter, Isometry},
-    survey::{Survey, is_fixed},
+    survey::Surveyor,
     tweened::Tweened,
 };
 use crate::geometry::tolerance::MAX_COORDINATE;
@@ -75,41 +76,56 @@ pub(crate) fn note_poses_before_step(
     }
 }
 
-/// Records each collider's pose after the physics step. A character has recorded its own.
+type IsRoot = Or<(With<RigidBody>, Without<ColliderOf>)>;
+type Roots<'w, 's, C> = Column<'w, 's, C, (IsRoot, Without<IsCharacter>)>;
+type Parts<'w, 's, C> = Column<'w, 's, C, (With<ColliderOf>, Without<RigidBody>)>;
+
+/// Records the pose of each collider that has moved in this step or the last. A character has recorded its own.
 pub(crate) fn track_solids(
-    mut roots: Query<
-        (Entity, &mut PoseHistory, Ref<Position>, Ref<Rotation>, Has<IsCharacter>),
-        Or<(With<RigidBody>, Without<ColliderOf>)>,
-    >,
-    mut children: Query<(Entity, &mut PoseHistory, Ref<ColliderOf>, &ColliderTransform), Without<RigidBody>>,
-    keys: Query<&ColliderTreeProxyKey>,
-    mut survey: ResMut<Survey>,
-    (mut tweened, time): (ResMut<Tweened>, Res<Time>),
-    ticks: SystemChangeTick,
+    mut histories: ParamSet<(
+        (Roots<PoseHistory>, Parts<PoseHistory>),
+        (
+            Query<(&mut PoseHistory, &Position, &Rotation, Option<&RigidBodyColliders>), IsRoot>,
+            Query<(&mut PoseHistory, Ref<ColliderOf>, &ColliderTransform), Without<RigidBody>>,
+        ),
+    )>,
+    (positions, rotations): (Roots<Position>, Roots<Rotation>),
+    (owners, offsets, keys): (Parts<ColliderOf>, Parts<ColliderTransform>, Parts<ColliderTreeProxyKey>),
+    characters: Query<&RigidBodyColliders, (With<IsCharacter>, With<Children>)>,
+    (mut tweened, time, mut surveyor): (ResMut<Tweened>, Res<Time>, Surveyor),
+    (mut changed, ticks): (Local<[ChangeList; 2]>, SystemChangeTick),
 ) {
     tweened.advance(time.delta_secs_f64());
-    let mut note_move = |entity| survey.epoch += u32::from(keys.get(entity).is_ok_and(is_fixed));
-    for (entity, mut history, position, rotation, is_character) in &mut roots {
-        if is_character {
-            continue;
-        }
-        let moved_last_tick = history.last_changed() == ticks.last_run();
-        if !(moved_last_tick || position.is_changed() || rotation.is_changed() || history.is_changed()) {
-            continue;
-        }
+    let [changed_roots, changed_parts] = &mut *changed;
+    let (root_histories, part_histories) = histories.p0();
+    changed_roots.add(&root_histories, &ticks);
+    changed_roots.add(&positions, &ticks);
+    changed_roots.add(&rotations, &ticks);
+    changed_parts.add(&part_histories, &ticks);
+    changed_parts.add(&owners, &ticks);
+    changed_parts.add(&offsets, &ticks);
+    changed_parts.add(&keys, &ticks);
+    changed_parts.extend(tweened.entities());
+    changed_parts.extend(characters.iter().flat_map(|colliders| colliders.iter()));
+
+    let (mut roots, mut parts) = histories.p1();
+    for entity in changed_roots.drain() {
+        let Ok((mut history, position, rotation, colliders)) = roots.get_mut(entity) else { continue };
         let pose = Isometry::new(position.0, rotation.0);
         let pose = tweened.pose(entity, pose).unwrap_or(pose);
         let last = history.current;
         if last != Some(pose) || history.previous != last {
             history.record(entity, pose);
-            note_move(entity);
+            surveyor.note_collider(entity);
         }
+        changed_parts.extend(colliders.iter().flat_map(|all| all.iter()).filter(|part| *part != entity));
     }
     // A child's own `Position` trails its body by a step. Its past is its body's too, so that
     // rolling the body back is enough.
-    for (entity, mut known, of, offset) in &mut children {
+    for entity in changed_parts.drain() {
+        let Ok((mut known, of, offset)) = parts.get_mut(entity) else { continue };
+        let Ok((body, position, rotation, _)) = roots.get(of.body) else { continue };
         let mut history = *known;
-        let Ok((_, body, position, rotation, _)) = roots.get(of.body) else { continue };
         let offset = Isometry::new(offset.translation, offset.rotation.0);
         let last = history.current;
         let last_offset = history.offset.replace(offset).filter(|_| !of.is_changed());
@@ -120,9 +136,8 @@ pub(crate) fn track_solids(
             (None, Some(body)) => history.advance(entity, previous, body.place(offset)),
             (None, None) => history.current = None,
         }
-        known.set_if_neq(history);
-        if history.current != last {
-            note_move(entity);
+        if known.set_if_neq(history) {
+            surveyor.note_collider(entity);
         }
     }
 }

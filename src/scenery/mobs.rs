@@ -4,7 +4,7 @@
 //! of their number. So they meet none, and spread out until there are few enough.
 
 use avian3d::{
-    collider_tree::{ColliderTreeProxyKey, ColliderTreeType, ColliderTrees, MovedProxies},
+    collider_tree::{ColliderTreeProxyKey, ColliderTreeType},
     prelude::*,
 };
 use bevy::{platform::collections::HashMap, prelude::*};
@@ -24,6 +24,10 @@ pub(crate) struct Mobs {
 }
 
 impl Mobs {
+    pub(super) fn is_empty(&self) -> bool {
+        self.cells.is_empty()
+    }
+
     /// Whether there is a mob where these feet are.
     #[inline]
     pub(super) fn has(&self, feet: Vec3) -> bool {
@@ -71,32 +75,5 @@ pub(crate) fn find_mobs(
                 && !characters.contains(of.body)
         };
         platforms.extend(colliders.iter().filter(|(key, of)| is_platform(key, of)).map(|(key, _)| *key));
-    }
-}
-
-/// avian searches its trees for each collider that has moved. This spares it those whose filters let
-/// them pair with nothing, as a cheap crowd's do, and puts off those in a mob until they are out of it.
-pub(crate) fn skip_pair_search(
-    (trees, mobs): (Res<ColliderTrees>, Res<Mobs>),
-    characters: Query<&Position, With<IsCharacter>>,
-    keys: Query<&ColliderTreeProxyKey>,
-    mut moved: ResMut<MovedProxies>,
-    (mut kept, mut put_off): (Local<Vec<ColliderTreeProxyKey>>, Local<Vec<Entity>>),
-) {
-    for key in keys.iter_many(put_off.drain(..)).filter(|key| **key != ColliderTreeProxyKey::PLACEHOLDER) {
-        moved.insert(*key);
-    }
-    let may_pair = |key: &&ColliderTreeProxyKey| {
-        let Some(proxy) = trees.get_proxy(**key) else { return true };
-        let feet = || characters.get(proxy.body?).ok();
-        let is_in_mob = !mobs.cells.is_empty() && feet().is_some_and(|feet| mobs.has(feet.0));
-        put_off.extend(is_in_mob.then_some(proxy.collider));
-        proxy.layers.filters != LayerMask::NONE && !is_in_mob
-    };
-    kept.clear();
-    kept.extend(moved.proxies().iter().filter(may_pair));
-    if kept.len() < moved.proxies().len() {
-        moved.clear();
-        kept.iter().for_each(|&key| _ = moved.insert(key));
     }
 }

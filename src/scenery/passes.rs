@@ -37,7 +37,7 @@ impl Passes {
 /// A character with an `S` sits in its parent, and passes its ancestors.
 pub(crate) fn list_passes<S: Component>(
     lists: Query<(Entity, Ref<PassThrough>), Allow<Disabled>>,
-    characters: Query<(), With<IsCharacter>>,
+    mut characters: Query<&mut IsCharacter>,
     (children, parents): (Query<Entity, (With<RigidBody>, With<ChildOf>)>, Query<&ChildOf>),
     (seated, branches): (Query<Entity, (With<S>, With<ChildOf>)>, Query<&Children>),
     (joints, graph): (Query<Entity, With<JointCollisionDisabled>>, Option<Res<JointGraph>>),
@@ -72,7 +72,11 @@ pub(crate) fn list_passes<S: Component>(
     let pairs = listed.chain(carried).chain(vehicles).chain(jointed.iter().copied());
     let pairs = pairs.flat_map(|[one, other]| [(one, other), (other, one)]).collect();
     survey.is_reparented = false;
-    survey.epoch += u32::from(passes.0 != pairs);
+    let changed = passes.0.symmetric_difference(&pairs).map(|&(own, _)| own);
+    let mut changed = characters.iter_many_mut(changed);
+    while let Some(mut character) = changed.fetch_next() {
+        character.set_changed();
+    }
     passes.0 = pairs;
 }
 

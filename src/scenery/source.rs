@@ -1,6 +1,9 @@
 //! The scenery as a step reads it, whether live or copied, now or ahead.
 
-use std::any::{TypeId, type_name};
+use std::{
+    any::{TypeId, type_name},
+    cell::Cell,
+};
 
 use avian3d::{collider_tree::ColliderTreeProxy, parry::shape::SharedShape, prelude::*};
 use bevy::{math::DVec3, prelude::*};
@@ -73,12 +76,14 @@ pub(crate) struct Scenery<'a> {
     other_tick: Option<OtherTick<'a>>,
     /// Whether it is seen from inside a mob, which hides all characters.
     pub is_in_mob: bool,
+    /// Grows to hold all that has been looked at.
+    seen: Option<&'a Cell<Bounds>>,
 }
 
 impl<'a> Scenery<'a> {
-    /// As it is.
-    pub fn new(source: Source<'a>) -> Self {
-        Self { source, other_tick: None, is_in_mob: false }
+    /// As it is. `seen` grows to hold all that is looked at.
+    pub fn new(source: Source<'a>, seen: Option<&'a Cell<Bounds>>) -> Self {
+        Self { source, other_tick: None, is_in_mob: false, seen }
     }
 
     /// As it is in the tick that ends `lead` seconds after the source's last.
@@ -86,7 +91,11 @@ impl<'a> Scenery<'a> {
         /// Two clocks that differ by less than this part of a tick tell the same time.
         const SAME_TICK: f64 = 1e-3;
         let other_tick = OtherTick { forecast, ends_at: forecast.time + lead, dt };
-        Self { source, other_tick: (lead.abs() > SAME_TICK * dt).then_some(other_tick), is_in_mob: false }
+        Self { other_tick: (lead.abs() > SAME_TICK * dt).then_some(other_tick), ..Self::new(source, None) }
+    }
+
+    fn see(&self, bounds: Bounds) {
+        self.seen.inspect(|seen| seen.set(seen.get().union(bounds)));
     }
 
     /// Visits the colliders that may be within `bounds` and pass `wanted`, in no set order. Only
@@ -99,6 +108,7 @@ impl<'a> Scenery<'a> {
         wanted: impl Fn(&ColliderTreeProxy) -> bool,
         mut visit: impl FnMut(Solid),
     ) {
+        self.see(bounds.grown(self.source.tweened().lead));
         let Some(tick) = self.other_tick else {
             return self.source.visit(bounds, layers, self.is_in_mob, neighbours, wanted, visit);
         };
@@ -118,6 +128,7 @@ impl<'a> Scenery<'a> {
         collider: Entity,
         wanted: impl Fn(&ColliderTreeProxy) -> bool,
     ) -> Option<Solid> {
+        self.see(Bounds::ALL);
         let solid = match self.source {
             Source::Live { colliders, .. } => colliders.find(collider, wanted),
             Source::Copied(copy) => copy.find(collider, wanted),
@@ -213,6 +224,7 @@ impl<'a> Scenery<'a> {
 
     /// The entities with a marker that are within `range` of a point, the nearest first.
     pub fn marked<S: Surface>(&self, center: Vec3, range: f32, dt: f64) -> SmallVec<[Marked<'a, S>; 16]> {
+        self.see(Bounds::around(center.as_dvec3(), DVec3::splat(range.into())));
         let indexes = match self.source {
             Source::Live { watchlist, .. } => &watchlist.indexes,
             Source::Copied(copy) => &copy.indexes,

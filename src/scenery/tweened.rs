@@ -135,6 +135,10 @@ impl Tweened {
         self.followed(entity).is_some()
     }
 
+    pub(super) fn entities(&self) -> impl Iterator<Item = Entity> {
+        self.tracks.keys().copied()
+    }
+
     fn followed(&self, entity: Entity) -> Option<&Track> {
         self.tracks.get(&entity).filter(|track| track.is_followed)
     }

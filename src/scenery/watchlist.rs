@@ -26,9 +26,9 @@ use super::{
     motion::Motion,
     path::TraversalPath,
     solid::{IsCharacter, Isometry},
-    survey::{Epoch, Survey},
+    survey::{Epoch, Survey, Surveyor},
 };
-use crate::geometry::is_hollow;
+use crate::geometry::{Bounds, is_hollow};
 
 /// Read access to the components of any entity, whichever of them the reader has had to leave out.
 pub(crate) trait Entities: Sync {
@@ -50,8 +50,8 @@ struct Watch;
 
 #[derive(Resource, Default)]
 pub(crate) struct Watchlist {
-    /// Goes up in each tick in which a marker is added, changed or removed, or an indexed one moves.
-    pub epoch: Epoch,
+    /// Goes up in each tick in which a marker is added, changed or removed.
+    epoch: Epoch,
     /// The entities that have each marker. Most have none, and this says so sooner than the ECS.
     markers: Vec<(TypeId, EntityHashSet)>,
     /// The place among `markers` of the last one with each `slot`, which spares most searches.
@@ -216,20 +216,28 @@ fn add_system<M>(world: &mut World, system: impl IntoScheduleConfigs<ScheduleSys
 /// Counting finds removals even after frames without a tick, by which time their messages are gone.
 fn note_changes<S: Component>(
     marked: Query<(Entity, Ref<S>), Allow<Disabled>>,
-    mut count: Local<usize>,
     mut watchlist: ResMut<Watchlist>,
+    mut surveyor: Surveyor,
 ) {
-    let is_recounted = std::mem::replace(&mut *count, marked.count()) != *count;
-    if !is_recounted && !marked.iter().any(|(_, marker)| marker.is_changed()) {
+    let Watchlist { markers, epoch, .. } = &mut *watchlist;
+    let Some((_, bearers)) = markers.iter_mut().find(|(marker, _)| *marker == TypeId::of::<S>()) else {
         return;
+    };
+    let was_unused = bearers.is_empty();
+    let mut note = |entity| {
+        surveyor.note_branch(entity);
+        *epoch += 1;
+    };
+    for (entity, _) in marked.iter().filter(|(_, marker)| marker.is_changed()) {
+        bearers.insert(entity);
+        note(entity);
     }
-    watchlist.epoch += 1;
-    if (is_recounted || marked.iter().any(|(_, marker)| marker.is_added()))
-        && let Some((_, bearers)) =
-            watchlist.markers.iter_mut().find(|(marker, _)| *marker == TypeId::of::<S>())
-    {
-        bearers.clear();
-        bearers.extend(marked.iter().map(|(entity, _)| entity));
+    if bearers.len() != marked.count() {
+        bearers.extract_if(|entity| !marked.contains(*entity)).for_each(note);
+    }
+    // Any module may have asked whether the level has one.
+    if was_unused != bearers.is_empty() {
+        surveyor.survey.note(Bounds::ALL);
     }
 }
 
@@ -281,7 +289,7 @@ fn update_index<S: Component>(
     solids: Query<(Ref<PoseHistory>, &GlobalTransform, Has<Motion>, Has<IsCharacter>)>,
     parents: Query<&ChildOf>,
     mut count: Local<usize>,
-    mut watchlist: ResMut<Watchlist>,
+    (mut watchlist, mut survey): (ResMut<Watchlist>, ResMut<Survey>),
 ) {
     let Some((_, index)) = watchlist.indexes.iter_mut().find(|(indexed, _)| *indexed == TypeId::of::<S>())
     else {
@@ -293,13 +301,19 @@ fn update_index<S: Component>(
             .find_map(|entity| Some((entity, solids.get(entity).ok()?)))
     };
     let has_changed = |(entity, marker, transform): (Entity, Ref<S>, Ref<GlobalTransform>)| {
-        marker.is_added()
+        marker.is_changed()
             || transform.is_changed()
             || carrier_of(entity).is_some_and(|(_, (history, ..))| history.is_changed())
     };
     if std::mem::replace(&mut *count, marked.count()) == *count && !marked.iter().any(has_changed) {
         return;
     }
+    let mut note_changed = |index: &MarkerIndex| {
+        for entry in index.entries.iter().filter(|it| marked.get(it.entity).ok().is_none_or(has_changed)) {
+            survey.note(Bounds::around(entry.pose.position(), default()));
+        }
+    };
+    note_changed(index);
     index.rebuild(marked.iter().map(|(entity, _, transform)| {
         let pose = Isometry::of(&transform.compute_transform());
         let unmoved = Entry { entity, pose, travel: Vec3::ZERO, platform: None };
@@ -320,7 +334,7 @@ fn update_index<S: Component>(
         let travel = before.map_or(Vec3::ZERO, |before| pose.position - was_at(before));
         Entry { entity, pose, travel, platform: (moves && !is_character).then_some(carrier) }
     }));
-    watchlist.epoch += 1;
+    note_changed(index);
 }
 
 /// Looks for changes in all that is watched.

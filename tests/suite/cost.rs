@@ -117,3 +117,26 @@ fn pieces_that_travel_together_have_contacts_with_a_crate_and_none_with_each_oth
     assert!(contacts.contains(one, loose) && !contacts.contains(one, other));
     assert_eq!(log::take(bevy::log::Level::WARN), [""; 0]);
 }
+
+#[test]
+fn avian_makes_pairs_for_a_character_only_where_something_listens_or_is_loose() {
+    let zone = block([-1.0, 0.0, -1.0], [1.0, 1.0, 1.0]).tagged("sensor");
+    let loose = block([0.33, 0.0, -0.2], [0.7, 0.4, 0.2]).with("mass", json!(10));
+    let post = block([-0.6, 0.0, -0.2], [-0.33, 2.0, 0.2]);
+    let mut run = Scene::floor().and_all([zone, loose, post]).another_at(Vec3::Z * 0.65).start();
+    run.seconds(1.0);
+    let ([floor, zone, loose, post], [own, other]) =
+        (run.simulation.pieces().try_into().unwrap(), run.simulation.characters().try_into().unwrap());
+    let pairs = |run: &mut Run| {
+        [floor, zone, loose, post, other].map(|it| run.world().resource::<ContactGraph>().contains(own, it))
+    };
+    assert_eq!(pairs(&mut run), [false, true, true, false, false]);
+
+    // Each may start to listen while the character is at rest.
+    run.world().entity_mut(post).insert(CollisionEventsEnabled);
+    run.seconds(0.05);
+    assert_eq!(pairs(&mut run), [false, true, true, true, false]);
+    run.character().insert(CollidingEntities::default());
+    run.seconds(0.05);
+    assert_eq!(pairs(&mut run), [true; 5]);
+}

@@ -194,12 +194,17 @@ fn a_phase_has_the_pose_that_is_declared_for_it() {
 }
 
 #[test]
-fn in_play_the_built_ins_use_only_phases_and_flights_that_they_declare() {
+fn in_play_the_built_ins_use_only_phases_flights_and_events_that_they_declare() {
+    let listed = std::fs::read_to_string("docs/modules/phases_and_events.md").unwrap();
     let registry = simulator().modules();
     let stations = include_str!("../files/released/stations.scenario.json");
     for preset in PRESETS {
         let scenario = simulator().parse_scenario(&stations.replace("PRESET", preset)).unwrap();
         for frame in simulator().start(&scenario).flatten() {
+            frame
+                .events
+                .iter()
+                .for_each(|event| assert!(listed.contains(&format!("| `{event}` |")), "{event}"));
             let CharacterView { phase, flight, .. } = frame.view;
             let mut phases = registry.iter().flat_map(|module| module.phases());
             assert!(phase.is_empty() || phases.any(|known| known == phase), "{phase}");

@@ -69,7 +69,8 @@ fn meddle(run: &mut Run, rng: &mut Rng) {
 
 #[test]
 fn each_tick_among_platforms_is_the_live_steppers_step_and_the_detached_ones() {
-    each_seed(if is_soak() { 60 } else { 10 }, |seed| {
+    // In seed 18, the probes for the verdicts gather a triangle that rules out a stride's short cut.
+    each_seed_and(if is_soak() { 60 } else { 10 }, &[18], |seed| {
         let rng = &mut Rng::with_seed(seed as u64);
         follow_each_tick(&mut start_in_clutter(seed, rng), rng);
     });

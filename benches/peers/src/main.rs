@@ -24,6 +24,9 @@ struct Arguments {
     /// Leaves the peers out, for a profiler.
     #[arg(long)]
     ours: bool,
+    /// How many rounds of 32 ticks each is timed for.
+    #[arg(long, default_value_t = 9, value_parser = clap::value_parser!(u32).range(1..))]
+    rounds: u32,
     /// A process has one compute pool, so the rows for two threads are timed by a second one.
     #[arg(long, hide = true, default_value_t = 1)]
     threads: usize,
@@ -47,12 +50,14 @@ fn main() -> Result<(), Box<dyn Error>> {
     eprintln!("timing {} scenes on {} thread(s)", here.len(), arguments.threads);
     let mut times: Map<_, _> = here
         .iter()
-        .zip(speed::time(&here)?)
+        .zip(speed::time(&here, arguments.rounds)?)
         .map(|(scene, times)| (scene.name.to_owned(), json!(times)))
         .collect();
     if !elsewhere.is_empty() {
         let mut second = Command::new(std::env::current_exe()?);
-        second.args(["--json", "--threads", "2"]).args(elsewhere.iter().map(|scene| scene.name));
+        second
+            .args(["--json", "--threads", "2", "--rounds", &arguments.rounds.to_string()])
+            .args(elsewhere.iter().map(|scene| scene.name));
         times.extend(serde_json::from_slice::<Map<_, _>>(
             &second.stderr(std::process::Stdio::inherit()).output()?.stdout,
         )?);
@@ -97,6 +102,11 @@ fn print_tables(times: &Map<String, Value>, cases: &Map<String, Value>) {
         println!(
             "| {name:32} | {ours:>6} | {part:>11} | {stepper:>7} | {tnua:>6} | {ahoy:>6} | {over_tnua:>11} | {over_ahoy:>11} |"
         );
+    }
+    for (name, row) in times {
+        if let Some((one, two)) = row["on_one_thread"].as_f64().zip(row["our_systems"].as_f64()) {
+            println!("\n{name}: our systems are {:.2} times as fast as on one thread", one / two);
+        }
     }
     if cases.is_empty() {
         return;

@@ -1,21 +1,25 @@
 //! Timing the whole fixed tick.
 
-use std::time::{Duration, Instant};
+use std::{
+    collections::VecDeque,
+    sync::{Arc, Barrier},
+    time::{Duration, Instant},
+};
 
 use avian3d::prelude::*;
-use bevy::{ecs::system::RunSystemOnce, prelude::*};
+use bevy::{ecs::system::RunSystemOnce, prelude::*, tasks::ComputeTaskPool};
 use bevy_character_modules::{CharacterSystems, Intent, stepping::Stepper};
 use serde::{Deserialize, Serialize};
 
 use crate::{
     controller::{Contacts, Controller, Game, SPEED, TICK},
     level,
-    scenes::{Activity, Kit, Scene},
+    scenes::{Activity, Scene},
 };
 
 const WARM_UP_TICKS: u32 = 64;
-const ROUNDS: u32 = 9;
 const ROUND_TICKS: u32 = 32;
+const BULLET_TICKS: usize = 32;
 
 /// Milliseconds a tick: the median of the rounds' means.
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -29,6 +33,9 @@ pub struct Times {
     pub our_systems: f64,
     /// A step of a snapshot of each of our characters.
     pub stepper: f64,
+    /// With two threads: `our_systems` in the rounds in between, in which only one works.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub on_one_thread: Option<f64>,
 }
 
 const WHOLE: bool = true;
@@ -94,31 +101,49 @@ struct Walker {
     entity: Entity,
     feet: Vec3,
     travelled: f32,
+    /// For how many ticks it has stood on a box that only a climb reaches.
+    ticks_on_ledge: u32,
 }
 
 struct Contestant {
     scene: Scene,
     game: Game,
     walkers: Vec<Walker>,
+    bullets: VecDeque<Entity>,
     tick: u32,
     whole: Vec<f64>,
     part: Vec<f64>,
     stepper: Vec<f64>,
+    alone: Vec<f64>,
 }
 
 impl Contestant {
     fn new(scene: Scene, controller: Controller) -> Self {
         let mut game = Game::new(controller, &Game::preset_text(scene.kit, scene.contacts), add_clocks);
         scene.level.spawn(game.app.world_mut());
-        if scene.kit == Kit::WithTraversal {
+        if scene.has_paths {
             level::spawn_far_paths(game.app.world_mut());
         }
         let starts = (0..scene.count).map(|index| scene.level.start(index, scene.count));
         let walkers = starts
-            .map(|feet| Walker { entity: game.spawn(feet, scene.contacts), feet, travelled: 0.0 })
+            .map(|feet| Walker {
+                entity: game.spawn(feet, scene.contacts),
+                feet,
+                travelled: 0.0,
+                ticks_on_ledge: 0,
+            })
             .collect();
-        let mut contestant =
-            Self { scene, game, walkers, tick: 0, whole: Vec::new(), part: Vec::new(), stepper: Vec::new() };
+        let mut contestant = Self {
+            scene,
+            game,
+            walkers,
+            bullets: default(),
+            tick: 0,
+            whole: Vec::new(),
+            part: Vec::new(),
+            stepper: Vec::new(),
+            alone: Vec::new(),
+        };
         contestant.play(WARM_UP_TICKS);
         (contestant.whole, contestant.part) = default();
         contestant
@@ -127,21 +152,50 @@ impl Contestant {
     fn play(&mut self, ticks: u32) {
         for tick in self.tick..self.tick + ticks {
             for (index, walker) in (0..).zip(&self.walkers) {
-                let stick =
-                    if self.scene.activity == Activity::Idle { Vec3::ZERO } else { heading(index, tick) };
+                let stick = if self.scene.activity == Activity::Idle {
+                    Vec3::ZERO
+                } else {
+                    heading(index, tick * self.scene.level.tightness())
+                };
                 let jump = self.scene.activity == Activity::Jumping && (tick + 7 * index) % 64 < 24;
                 self.game.steer(walker.entity, stick, jump);
+            }
+            if self.scene.has_bullets {
+                self.shoot();
             }
             self.game.app.update();
             for walker in &mut self.walkers {
                 let feet = self.game.feet(walker.entity);
                 walker.travelled += feet.xz().distance(walker.feet.xz());
+                let is_on_ledge =
+                    (feet.y - level::LEDGE).abs() < 0.1 && (feet.y - walker.feet.y).abs() < 1e-3;
+                walker.ticks_on_ledge += u32::from(is_on_ledge);
                 walker.feet = feet;
             }
         }
         self.tick += ticks;
         self.whole.push(Clock::<WHOLE>::read(&mut self.game.app));
         self.part.push(Clock::<PART>::read(&mut self.game.app));
+    }
+
+    /// Plays a round while the pool's threads are held up, so that the main thread does all the work.
+    fn play_alone(&mut self) {
+        let pool = ComputeTaskPool::get();
+        let gate = Arc::new(Barrier::new(pool.thread_num() + 1));
+        for gate in vec![gate.clone(); pool.thread_num()] {
+            pool.spawn(async move { (gate.wait(), gate.wait()) }).detach();
+        }
+        gate.wait();
+        self.play(ROUND_TICKS);
+        gate.wait();
+        self.whole.pop();
+        self.alone.extend(self.part.pop());
+    }
+
+    fn shoot(&mut self) {
+        let world = self.game.app.world_mut();
+        self.bullets.push_front(world.spawn(level::bullet()).id());
+        self.bullets.drain(BULLET_TICKS.min(self.bullets.len())..).for_each(|old| _ = world.despawn(old));
     }
 
     /// A time means nothing unless everyone did what was asked.
@@ -153,6 +207,12 @@ impl Contestant {
         };
         if let Some(walker) = self.walkers.iter().find(has_fallen) {
             return fail(format!("a character fell through, to {}", walker.feet));
+        }
+        if self.scene.activity == Activity::Jumping {
+            let climbers = self.walkers.iter().filter(|walker| walker.ticks_on_ledge >= 4).count();
+            if self.game.controller == Controller::Ours && climbers * 20 < self.walkers.len() {
+                return fail(format!("only {climbers} climbed onto a ledge"));
+            }
         }
         let shares = self.walkers.iter().map(|walker| walker.travelled / (SPEED * TICK * self.tick as f32));
         let (mean, least) =
@@ -177,13 +237,18 @@ pub fn median(mut values: Vec<f64>) -> f64 {
 }
 
 /// Plays every scene and controller in turn, round after round, so that all meet the same machine.
-pub fn time(scenes: &[Scene]) -> Result<Vec<Times>, String> {
+pub fn time(scenes: &[Scene], rounds: u32) -> Result<Vec<Times>, String> {
     let entrants = scenes.iter().map(|scene| {
         scene.controllers.iter().map(|&controller| Contestant::new(*scene, controller)).collect()
     });
     let mut fields: Vec<Vec<_>> = entrants.collect();
-    for _ in 0..ROUNDS {
-        fields.iter_mut().flatten().for_each(|contestant| contestant.play(ROUND_TICKS));
+    for _ in 0..rounds {
+        for contestant in fields.iter_mut().flatten() {
+            contestant.play(ROUND_TICKS);
+            if contestant.scene.threads > 1 {
+                contestant.play_alone();
+            }
+        }
     }
     fields.iter().flatten().try_for_each(Contestant::verify)?;
     for Contestant { game, stepper, .. } in fields.iter_mut().flatten() {
@@ -193,13 +258,14 @@ pub fn time(scenes: &[Scene]) -> Result<Vec<Times>, String> {
     }
     let times = fields.into_iter().map(|field| {
         let mut times = Times::default();
-        for Contestant { game, whole, part, stepper, .. } in field {
+        for Contestant { game, whole, part, stepper, alone, .. } in field {
             match game.controller {
                 Controller::Ours => {
                     times = Times {
                         ours: median(whole),
                         our_systems: median(part),
                         stepper: median(stepper),
+                        on_one_thread: (!alone.is_empty()).then(|| median(alone)),
                         ..times
                     }
                 }

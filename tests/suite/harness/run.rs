@@ -2,6 +2,7 @@
 
 use std::sync::LazyLock;
 
+use bevy::transform::systems::StaticTransformOptimizations;
 use bevy::{ecs::component::Mutable, prelude::*};
 use bevy_character_modules::{
     Verdict, Verdicts,
@@ -52,6 +53,14 @@ impl Run {
         };
         run.checks.trusts_displacement = !std::ptr::eq(simulator, super::simulator());
         run.character().insert(Verdicts::default());
+        // Looking for changed hierarchies takes a quarter of a tick, and most scenes have none.
+        let world = run.world();
+        if world.query::<&ChildOf>().iter(world).next().is_none() {
+            world.insert_resource(StaticTransformOptimizations::Disabled);
+            world.add_observer(|_: On<Add, ChildOf>, mut wanted: ResMut<StaticTransformOptimizations>| {
+                *wanted = StaticTransformOptimizations::Enabled;
+            });
+        }
         run
     }
 
