@@ -160,8 +160,11 @@ impl Route {
                     Vec3::new(x, (top + CLEARANCE + lift).max(start.y), z)
                 };
                 let out = ctx.girth() + CLEARANCE + lift;
-                let clear_of_wall = start + Vec3::Z * lift * f32::from(start.z < out + ctx.girth());
-                let [near, far] = [at(out.min(clear_of_wall.z)), at(-depth - ctx.girth())];
+                // From close by it backs out upward, since a rough floor may rise behind the feet, and then rises plumb.
+                let backs_out = lift > 0.0 && start.z < out + ctx.girth();
+                let clear_of_wall = start + Vec3::new(0.0, lift, lift) * f32::from(backs_out);
+                let near = at(if backs_out { clear_of_wall.z } else { out.min(start.z) });
+                let far = at(-depth - ctx.girth());
                 [start, clear_of_wall, near, near, near, far]
             };
             let mut ways = SIDESTEPS.iter().flat_map(|side| LIFTS.map(|lift| over(side * ctx.girth(), lift)));

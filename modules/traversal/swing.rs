@@ -161,9 +161,9 @@ impl Module for Swing {
             self.hook(memory, next, memory.pendulum.velocity + memory.tether.velocity, ctx);
             return self.tick(memory, ctx);
         }
-        let (rise, hop) = (ctx.upward_speed(), ctx.gravity().speed_to_rise(self.leap_height));
-        let leap =
-            ctx.horizontal_velocity() + ctx.up() * if rise > -hop { ops::hypot(rise, hop) } else { rise };
+        let (rise, hop) =
+            (memory.pendulum.velocity.dot(ctx.up()), ctx.gravity().speed_to_rise(self.leap_height));
+        let leap = ctx.velocity() + ctx.up() * if rise > -hop { ops::hypot(rise, hop) - rise } else { 0.0 };
         if dismount::on_press(ctx, leap) {
             return Status::Done;
         }

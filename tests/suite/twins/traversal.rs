@@ -50,7 +50,9 @@ fn a_beam_is_walked_to_its_end() {
         let mut ahead = 0.0;
         for _ in 0..(9.0 / run.dt()) as u32 {
             let way = (rough.place(vec3(ahead, 2.0, 0.0)) - run.feet()).with_y(0.0);
-            ahead += if way.length() < 0.25 { 0.1 } else { 0.0 };
+            // The line through a mesh cuts a sharp corner, so its tip may be out of reach.
+            let is_stopped = way.length() < 0.5 && run.now().view.speed < 0.1;
+            ahead += if way.length() < 0.25 || is_stopped { 0.1 } else { 0.0 };
             if run.stick(way.normalize()).tick().state != Some("Balance") {
                 break;
             }
@@ -91,7 +93,7 @@ fn a_rope_and_an_anchor_each_swing_it_across() {
     for (piece, button) in [(rope, JUMP), (anchor, ATTACK)] {
         let scene =
             Scene::floor().and(piece).and(block([-6.0, 0.0, -1.5], [-2.0, 3.0, 1.5])).modules(&["Swing"]);
-        scene.at(-4.0, 3.04, 0.0).course().play(|run, _| {
+        scene.at(-4.0, 3.04, 0.0).course().hard(&[94]).play(|run, _| {
             run.stick(Vec3::X).look(Vec3::X).until(1.0, |frame| frame.position.x > -2.2);
             run.press(JUMP).seconds(0.3);
             run.tap(button).until(1.0, is_in("Swing"));
@@ -107,7 +109,7 @@ fn a_rope_and_an_anchor_each_swing_it_across() {
 fn a_fence_is_vaulted_at_a_sprint_and_from_rest() {
     let fence = block([-6.0, -1.0, -1.4], [16.0, 1.0, -1.0]).built(Role::Wall);
     let scene = Scene::floor().and(fence).modules(&["Vault", "Sprint"]).at(0.0, 0.04, 3.0);
-    let course = scene.course().also(&[Lean, Bevel, Trim]);
+    let course = scene.course().also(&[Lean, Bevel, Trim]).hard(&[85, 112]);
     course.play(|run, _| {
         let frames =
             run.stick(AHEAD).hold(&[SPRINT]).until(2.0, |frame| frame.position.z < -7.0 && frame.grounded);
