@@ -18,7 +18,7 @@ pub(crate) use hash::{hash_bytes, hash_floats};
 pub(crate) use limits::{MOST_TRIANGLES, MOST_VALUES, check_count};
 #[cfg(any(feature = "cli", test))]
 pub(crate) use node::VERSION;
-pub(crate) use node::{Node, find_spelling, is_same_name, near_miss, suggestion};
+pub(crate) use node::{FURTHEST, Node, find_spelling, is_same_name, near_miss, suggestion};
 pub(crate) use packing::{pack, unpack};
 pub(crate) use problem::{Findings, Severity};
 pub use problem::{Problem, Problems};

@@ -9,6 +9,7 @@ mod demo;
 mod exchange;
 mod flight;
 mod info;
+mod input;
 mod intent;
 mod marker;
 mod messages;

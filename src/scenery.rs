@@ -5,6 +5,7 @@
 mod changes;
 mod colliders;
 mod copy;
+mod first_use;
 mod forecast;
 mod history;
 mod identity;
@@ -26,6 +27,7 @@ mod watchlist;
 pub(crate) use changes::{Column, ColumnState, any_changed};
 pub(crate) use colliders::{Colliders, IsLoading};
 pub(crate) use copy::SceneryCopy;
+pub(crate) use first_use::on_first_use;
 pub(crate) use forecast::{Forecast, MovingColliders};
 pub use history::PoseHistory;
 pub(crate) use history::{note_poses_before_step, track_solids};

@@ -2,6 +2,8 @@ use bevy::prelude::*;
 use bevy_character_modules::{authoring::*, declaring::*, parts::*};
 
 /// Slides slowly down a wall that the character falls along while pushing into it.
+///
+/// It brakes a faster fall to its Speed. It ends on the ground, where the wall does, or when the stick lets go.
 #[derive(Component, Reflect, Clone, Debug, PartialEq)]
 #[reflect(Component, Default)]
 pub struct WallSlide {

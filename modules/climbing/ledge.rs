@@ -19,7 +19,7 @@ const HAND_SPREAD: f32 = 0.12;
 const BEVEL: f32 = 30.0;
 
 /// The top behind a held edge, if there is still one under either hand. It may be on another collider.
-pub fn top_at(ctx: &Context, hold: &Hold) -> Option<Hit> {
+pub(super) fn top_at(ctx: &Context, hold: &Hold) -> Option<Hit> {
     let outward = ctx.horizontal(hold.normal).normalize_or_zero();
     let side = ctx.up().cross(outward) * HAND_SPREAD;
     let top = |offset: Vec3| {

@@ -201,11 +201,19 @@ impl Module for LedgeGrab {
             }
         }
         match &mut memory.climb {
-            Some(climb) => match self.climb(climb, &hold, ctx) {
-                Leg::Arrived => return Status::Done,
-                Leg::Blocked | Leg::Abandoned => memory.climb = None,
-                Leg::Moved => {}
-            },
+            Some(climb) => {
+                // Near the ground it tries again at once, so a press during a try that fails must count.
+                let wants_off = ctx.pressed_within(ctx.since(climb.started), IntentButton::CROUCH);
+                match self.climb(climb, &hold, ctx) {
+                    Leg::Arrived => return Status::Done,
+                    Leg::Abandoned if wants_off => {
+                        ctx.consume(IntentButton::CROUCH);
+                        return self.let_go(memory, self.let_go_speed, ctx);
+                    }
+                    Leg::Blocked | Leg::Abandoned if !wants_off => memory.climb = None,
+                    _ => {}
+                }
+            }
             None => {
                 let outward = ctx.horizontal(hold.normal).normalize_or_zero();
                 grip::settle(ctx, outward, self.hang_spot(&hold, ctx), memory.ease_speed, Vec3::ZERO);

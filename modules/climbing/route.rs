@@ -206,23 +206,24 @@ impl Route {
         self.go_through(ctx, hold, stops)
     }
 
-    /// Goes on for one tick at a level `speed`, or more slowly where it would rise faster than `rise_speed`. Its
-    /// last tick runs on past the end, and leaves the body with that speed.
+    /// Goes on for one tick at a level `speed`, or more slowly where it would rise faster than `rise_speed`. It takes
+    /// two ticks at least, ends on the tick that is nearest to its end, and leaves the body with that speed.
     pub fn run(&mut self, ctx: &mut Context, hold: &Hold, speed: f32, rise_speed: f32) -> Leg {
         let frame = Frame::new(ctx, hold);
-        if self.progress >= 1.0 {
-            let way = frame.axes * (self.points[5] - self.points[4]);
-            ctx.set_velocity(way.normalize_or_zero() * speed.min(ctx.horizontal_velocity().length()));
-            return Leg::Arrived;
-        }
-        if self.is_blocked {
-            return Leg::Abandoned;
-        }
         let times: [_; 5] = std::array::from_fn(|leg| {
             let line = self.points[leg + 1] - self.points[leg];
             (line.xz().length() / speed).max(line.y.abs() / rise_speed)
         });
         let total = times.iter().sum::<f32>().max(1e-3);
+        let is_at_end = (1.0 - self.progress) * total <= (ctx.dt() / 2.0).min(ctx.girth() / speed);
+        if is_at_end && !ctx.just_started() {
+            let way = frame.axes * (self.points[5] - self.points[4]);
+            ctx.set_velocity(way.normalize_or_zero() * speed.min(ctx.horizontal_velocity().length()));
+            return Leg::Arrived;
+        }
+        if self.is_blocked {
+            return if ctx.just_started() { Leg::Blocked } else { Leg::Abandoned };
+        }
         let from = self.progress * total;
         self.progress += ctx.dt() / total;
         let mut ends = 0.0;
@@ -232,7 +233,7 @@ impl Route {
             let part = (from + ctx.dt() - begins) / times[leg];
             let stop =
                 self.points[leg].lerp(self.points[leg + 1], if leg == 4 { part } else { part.min(1.0) });
-            (ends > from && times[leg] > 0.0 && part > 0.0).then(|| frame.place(stop))
+            ((ends > from || leg == 4) && times[leg] > 0.0 && part > 0.0).then(|| frame.place(stop))
         });
         self.go_through(ctx, hold, stops)
     }

@@ -2,6 +2,9 @@ use bevy::prelude::*;
 use bevy_character_modules::{authoring::*, declaring::*, parts::*};
 
 /// Leaps far and low out of a crouch slide.
+///
+/// Press jump while the slide is faster than Min Speed. The leap multiplies that speed by Speed Scale, up to
+/// Max Speed, and falls under a gravity of its own.
 #[derive(Component, Reflect, Clone, Debug, PartialEq)]
 #[reflect(Component, Default)]
 pub struct LongJump {

@@ -3,8 +3,8 @@ use bevy_character_modules::{authoring::*, declaring::*, parts::*};
 
 /// Is blown along by a `Wind` that it is in.
 ///
-/// The wind's velocity is added to the character's own, so steering and jumps are as in still air. It
-/// ends where the zone does, but for a rise, which carries on. A character that holds on feels none.
+/// The wind's velocity is added to the character's own, so steering and jumps are as in still air. On
+/// leaving the zone, only the upward part is kept. A character that holds on feels none.
 #[derive(Component, Reflect, Clone, Debug, PartialEq)]
 #[reflect(Component, Default)]
 #[non_exhaustive]

@@ -7,7 +7,7 @@ use super::switch::ButtonMode;
 /// Makes the body shorter and slower.
 ///
 /// The real collider shrinks, with the feet planted. It stands again only where the whole body
-/// fits, and remembers the wish until then. With Auto, it ducks by itself before a gap that is
+/// fits, and stays low until then. With Auto, it ducks by itself before a gap that is
 /// lower than standing and higher than crouching, and rises after it.
 ///
 /// It tells cameras how tight the space is.
@@ -24,7 +24,7 @@ pub struct Crouch {
     /// Multiplies the walking speed.
     #[reflect(@Field::PLAIN)]
     pub speed_scale: f32,
-    /// Whether the button is held, or each press flips the wish.
+    /// Whether the button is held, or each press turns it on or off.
     pub mode: ButtonMode,
     /// Ducks before a low gap with no button.
     #[reflect(@Field::PLAIN.group("Ducking by itself"))]

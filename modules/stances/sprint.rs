@@ -17,7 +17,7 @@ pub struct Sprint {
     /// Multiplies the walking speed.
     #[reflect(@Field::PLAIN)]
     pub speed_scale: f32,
-    /// Whether the button is held, or each press flips the wish.
+    /// Whether the button is held, or each press turns it on or off.
     pub mode: ButtonMode,
 }
 

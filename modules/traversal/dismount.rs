@@ -26,6 +26,7 @@ pub fn may_catch(ctx: &Context, delay: f32, left_at: Moment) -> Result<(), Reaso
     require(ctx.has_passed(delay.max(LEAST_DELAY), left_at), "within Regrab Delay")?;
     let wants_to_fall = !ctx.is_grounded() && ctx.held(IntentButton::CROUCH) && !ctx.is_requested();
     require(!wants_to_fall, "crouch is held")?;
+    require(!ctx.is_grounded() || ctx.state_time() > 0.0 || ctx.is_requested(), "has only just got off")?;
     has_settled(ctx)
 }
 
@@ -66,7 +67,7 @@ pub fn let_go(ctx: &mut Context) {
 }
 
 /// Goes on past the end, on ground that is within `reach` or else in the air, as if it had walked off an edge.
-pub fn run_off(ctx: &mut Context, reach: f32) {
+pub(super) fn run_off(ctx: &mut Context, reach: f32) {
     if ctx.upward_speed() > ctx.gravity().speed_to_rise(reach) || !step_off(ctx, reach) {
         keeping_carry(ctx, |ctx| ctx.launch(Flight::FALL, ctx.velocity()));
         ctx.start_coyote_time();

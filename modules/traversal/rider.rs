@@ -20,6 +20,9 @@ const RUN_OFF_DELAY: f32 = 0.07;
 /// A path is caught only if it goes on for this many metres, and for two ticks.
 const LEAST_RIDE: f32 = 0.2;
 
+/// A joint that leads up by more, in metres, takes the speed that the rest of its height costs.
+const FREE_STEP: f32 = 0.1;
+
 /// Ground that is within this of the feet, in metres, bears a rider that gets off.
 const UNDERFOOT: f32 = 0.1;
 
@@ -123,7 +126,7 @@ impl Rider {
         let track = solid.and_then(|solid| Track::at(solid, self.place, ctx));
         if self.has_run_off && track.is_some() {
             dismount::run_off(ctx, UNDERFOOT);
-        } else if self.is_torn_off || track.is_none() {
+        } else if (self.is_torn_off && !ctx.just_started()) || track.is_none() {
             dismount::let_go(ctx);
         }
         track.filter(|_| ctx.hold().is_some())
@@ -176,12 +179,13 @@ impl Rider {
         let moved = track.moved(distance, ctx);
         // The speed comes from the height, so that no corner adds energy.
         let travel = moved.track.point() + moved.track.way() * moved.beyond - moved.gaps - track.point();
-        let squared = self.speed * self.speed - 2.0 * gravity * travel.dot(ctx.up());
-        if squared < 0.0 && moved.track.way() != track.way() {
+        let step = (moved.gaps.dot(ctx.up()) - FREE_STEP).max(0.0);
+        let squared = self.speed * self.speed - 2.0 * gravity * (travel.dot(ctx.up()) + step);
+        let is_straight = moved.track.way() == track.way() && step == 0.0;
+        if squared < 0.0 && !is_straight {
             self.speed = 0.0;
             return self.ride(ctx, track, seat);
         }
-        let is_straight = moved.track.way() == track.way();
         self.speed = if is_straight { self.speed + gain } else { squared.sqrt().copysign(self.speed + gain) };
         self.go(ctx, track, distance, &moved, seat);
     }

@@ -11,7 +11,7 @@ use super::{
 ///
 /// A rope is a path with a `RopePath`, and an anchor is any entity with a `SwingAnchor`. The line keeps its
 /// length, and the swing gains speed only while the stick pumps it. With sprint held, forward climbs and back
-/// lets out, as does a move with a part along up. Over ground the feet drag, and the line is taken in.
+/// lets out. An upward or downward `Intent::movement` does the same. Over ground the feet drag, and the line is taken in.
 /// It lets go if something holds the body back from an anchor that moves.
 ///
 /// Jump leaps off, and crouch lets go. Attack goes on to the next anchor, or else lets go. Each keeps the speed.
@@ -153,11 +153,11 @@ impl Module for Swing {
     fn tick(&self, memory: &mut Memory, ctx: &mut Context) -> Status {
         let Some(hold) = ctx.hold() else { return Status::Done };
         let Some(entity) = memory.tether.follow(hold.collider, ctx) else {
-            return self.drop_off(memory, ctx);
+            return drop_off(ctx);
         };
         if ctx.take_press(IntentButton::ATTACK) {
             ctx.set_hold(Hold::new(Self::HOLD, entity, hold.point, hold.normal));
-            let Ok(next) = self.anchor(ctx) else { return self.drop_off(memory, ctx) };
+            let Ok(next) = self.anchor(ctx) else { return drop_off(ctx) };
             self.hook(memory, next, memory.pendulum.velocity + memory.tether.velocity, ctx);
             return self.tick(memory, ctx);
         }
@@ -167,6 +167,7 @@ impl Module for Swing {
         if dismount::on_press(ctx, leap) {
             return Status::Done;
         }
+        // The last tick's swing could not follow the pivot.
         let is_held_back = memory.pendulum.is_stretched();
         memory.pendulum.offset += self.pushed(&hold, ctx);
         let (climb, drags_feet) = (self.climb(memory, ctx), dismount::drags_feet(ctx));
@@ -175,9 +176,9 @@ impl Module for Swing {
             return Status::Done;
         }
         memory.has_left_ground |= !drags_feet;
-        let is_torn_off = (memory.pendulum.offset.length() - memory.pendulum.length).abs() > ctx.girth();
-        if is_held_back || is_torn_off || memory.pendulum.is_slack(ctx) {
-            return self.drop_off(memory, ctx);
+        let is_pushed_off = (memory.pendulum.offset.length() - memory.pendulum.length).abs() > ctx.girth();
+        if is_held_back || is_pushed_off || memory.pendulum.is_slack(ctx) {
+            return drop_off(ctx);
         }
         self.swing(memory, climb, drags_feet, ctx);
         // What a carrier adds, and what letting go does, is the velocity of the held solid at the body.
@@ -246,11 +247,6 @@ impl Swing {
         apart + carrier.map_or(Vec3::ZERO, |it| (ctx.velocity_at(&it, hold.point) - carried) * ctx.dt())
     }
 
-    fn drop_off(&self, memory: &mut Memory, ctx: &mut Context) -> Status {
-        self.on_let_go(memory, ctx);
-        Status::Done
-    }
-
     /// How hard it is asked to climb, from -1 to 1.
     fn climb(&self, memory: &mut Memory, ctx: &Context) -> f32 {
         memory.came_sprinting &= ctx.held(IntentButton::SPRINT);
@@ -286,4 +282,9 @@ impl Swing {
             pendulum.length = pendulum.offset.length().clamp(0.01, tether.longest.max(0.01));
         }
     }
+}
+
+fn drop_off(ctx: &mut Context) -> Status {
+    dismount::let_go(ctx);
+    Status::Done
 }

@@ -104,9 +104,7 @@ impl Tether {
 
     /// Finds where the end is now, and returns its entity. `None` if it has gone, or teleported.
     pub fn follow(&mut self, held: Entity, ctx: &Context) -> Option<Entity> {
-        /// In metres a second.
-        const TELEPORT: f32 = 100.0;
-        let furthest = MOUNT + TELEPORT * ctx.dt();
+        let furthest = MOUNT + Solid::TELEPORT_SPEED * ctx.dt();
         let (entity, pivot, velocity) = match self.on_rope {
             Some(local) => {
                 let rope = ctx.solid(held).filter(|rope| ctx.surface::<RopePath>(rope).is_some())?;

@@ -67,6 +67,7 @@ pub struct Memory {
     route: Route,
     speed: f32,
     gave_up_at: Moment,
+    ended_at: Moment,
 }
 
 /// A vault that was given up is not tried again for this long, in seconds.
@@ -110,7 +111,7 @@ impl Module for Vault {
     }
 
     fn remembers(&self, memory: &Memory, now: Moment) -> bool {
-        memory.gave_up_at.is_recent(RETRY_DELAY, now)
+        memory.gave_up_at.is_recent(RETRY_DELAY, now) || memory.ended_at.is_recent(0.0, now)
     }
 
     fn can_start(&self, memory: &Memory, ctx: &Context) -> Result<Self::Found, Reason> {
@@ -121,6 +122,7 @@ impl Module for Vault {
         let direction = ctx.stick_direction().ok_or("not pushing at anything")?;
         require(ctx.flight().allows(Flight::HANG), "this flight allows no hang")?;
         require(ctx.has_passed(RETRY_DELAY, memory.gave_up_at), "has just given up")?;
+        require(ctx.since(memory.ended_at) > 1.5 * ctx.dt(), "has only just ended")?;
         has_settled(ctx).or_else(|reason| require(jumps, reason))?;
         let stopped = ctx.wall_hit().filter(|hit| ctx.within(MOMENTUM_TIME, hit.at));
         let speed = ctx.velocity().dot(direction).max(stopped.map_or(0.0, |hit| hit.velocity.dot(direction)));
@@ -173,6 +175,10 @@ impl Module for Vault {
     fn on_let_go(&self, memory: &mut Memory, ctx: &mut Context) {
         memory.gave_up_at = ctx.now();
         grip::let_go(ctx, 0.0);
+    }
+
+    fn exit(&self, memory: &mut Memory, ctx: &mut Context) {
+        memory.ended_at = ctx.now();
     }
 
     fn draw(&self, memory: &Memory, ctx: &Context) {

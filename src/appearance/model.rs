@@ -39,7 +39,7 @@ pub struct Model {
 
 impl Model {
     /// The keys of [`Self::bones`].
-    pub const BONES: &[&str] = &[
+    pub(crate) const BONES: &[&str] = &[
         "hips",
         "spine",
         "head",

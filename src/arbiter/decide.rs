@@ -139,7 +139,9 @@ impl<'a> Arbiter<'a> {
             let mut winner = None;
             let (entries, has_spent) = (&self.roster.entries[candidates.clone()], !spent.is_empty());
             for (index, entry) in candidates.clone().zip(entries) {
-                let is_asked = entry.info.prompts.meet(prompts) || incumbent == Some(index);
+                let is_prompted =
+                    entry.info.prompts.zip(prompts).is_none_or(|(needed, had)| needed.meet(had));
+                let is_asked = is_prompted || incumbent == Some(index);
                 if !is_asked || !entry.works() || (has_spent && spent.contains(&index)) {
                     continue;
                 }
@@ -167,18 +169,18 @@ impl<'a> Arbiter<'a> {
         }
     }
 
-    /// What there is to start a state. A tool that watches has every module asked, for its reason.
+    /// What there is to start a state. `None` has every module asked: off its feet, or for a tool that wants each reason.
     #[inline]
-    fn prompts(&self, slot: Slot, ctx: &Context) -> Prompts {
+    fn prompts(&self, slot: Slot, ctx: &Context) -> Option<Prompts> {
         let is_watched = !self.rulings.is_empty() || self.watched.is_some();
         if slot != Slot::Movement || is_watched || !ctx.is_grounded() || ctx.board.hold.is_some() {
-            return Prompts::ALL;
+            return None;
         }
         let has_button = !ctx.intent.held().is_empty()
             || !ctx.board.presses.is_empty()
             || self.running(Slot::Stance).is_some();
         let has_sensor = self.roster.awaits_sensor && ctx.is_near(Prompt::REACH, |solid| solid.is_sensor);
-        Prompts::ON_FOOT.with(Prompt::Button, has_button).with(Prompt::Sensor, has_sensor)
+        Some(Prompts::NONE.with(Prompt::Button, has_button).with(Prompt::Sensor, has_sensor))
     }
 
     /// Gives a hold that was offered in the last tick to the highest state that takes it over.
@@ -186,8 +188,9 @@ impl<'a> Arbiter<'a> {
         if !ctx.board.is_hold_offered {
             return;
         }
-        let (roster, incumbent) = (self.roster, self.running(Slot::Movement));
-        for index in roster.in_slot(Slot::Movement).filter(|&index| Some(index) != incumbent) {
+        // One that has had a single tick would hand the hold straight back.
+        let (roster, incumbent, is_new) = (self.roster, self.running(Slot::Movement), ctx.just_started());
+        for index in roster.in_slot(Slot::Movement).filter(|&index| Some(index) != incumbent && !is_new) {
             let entry = &roster.entries[index];
             if entry.info.takes_holds && entry.works() && ctx.hold().is_some() && self.try_start(index, ctx) {
                 break;

@@ -175,7 +175,8 @@ impl Roster {
         };
         self.observers = working(|module| module.observes());
         self.locks = working(|module| module.plane_normal().is_some());
-        self.awaits_sensor = entries.iter().any(|entry| entry.info.prompts.has(Prompt::Sensor));
+        self.awaits_sensor =
+            entries.iter().filter_map(|entry| entry.info.prompts).any(|it| it.has(Prompt::Sensor));
         self.is_restful = entries.iter().all(|entry| entry.info.is_restful || !entry.works());
     }
 

@@ -27,7 +27,7 @@ const SCRAPE_TIME: f64 = 0.26;
 const GLANCE_TIME: f64 = 0.07;
 const SAME_SIDE: f32 = 0.5;
 
-/// A body on foot that stays within this many metres, as in a nook, is told of two hits and then of one in
+/// A body on foot or afloat that stays within this many metres, as in a nook, is told of two hits and then of one in
 /// this many seconds.
 const NOOK: f32 = 0.5;
 const BUMP_TIME: f64 = 0.4;
@@ -62,7 +62,7 @@ pub(super) fn note(ctx: &mut Context, ran: [Option<Running>; 3], is_landing_soft
     }
     if board.bumps.until > board.now {
         board.bumps.strayed += ctx.mover.body.own_velocity() * ctx.mover.dt as f32;
-        if !is_grounded || board.bumps.strayed.length() > NOOK {
+        if !(is_grounded || board.afloat_in.is_some()) || board.bumps.strayed.length() > NOOK {
             board.bumps = default();
         }
     }

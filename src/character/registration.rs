@@ -16,11 +16,10 @@ pub trait AddModule {
 
 impl AddModule for App {
     fn add_module<M: Module>(&mut self) -> &mut Self {
-        let may_be_used = self.world().component_id::<M>().is_some();
         let addition = self.world_mut().get_resource_or_init::<ModuleRegistry>().add::<M>();
         let Addition::New(declarations) = addition else { return self };
         declarations.set_up(self.world_mut());
-        sync::Adopters::add::<M>(self.world_mut(), may_be_used);
+        sync::watch_module::<M>(self.world_mut());
         self.register_type::<M>()
             .register_type_data::<M, ReflectComponent>()
             .register_type_data::<M, ReflectDefault>()

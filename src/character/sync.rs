@@ -14,40 +14,23 @@ use crate::{
     module::{Module, ModuleRegistry, RegisteredModule},
     motor::CharacterMotor,
     rulebook::{Book, Rulebook},
-    scenery::{Column, ColumnState, any_changed, warn_once_for},
+    scenery::{Column, ColumnState, any_changed, on_first_use, warn_once_for},
 };
 
 /// Takes up the changes to one module, if there are any.
 type Adopter = Box<dyn FnMut(&mut World) + Send + Sync>;
 
-/// A game uses few of the modules, so each gets its system and its observers only once an entity has it.
+/// One for each module that is in use.
 #[derive(Resource, Default)]
-pub(super) struct Adopters {
-    running: Vec<Adopter>,
-    waiting: Vec<fn(&mut World) -> Adopter>,
-}
+pub(super) struct Adopters(Vec<Adopter>);
 
-impl Adopters {
-    pub fn add<M: Module>(world: &mut World, may_be_used: bool) {
-        let mut adopters = world.get_resource_or_init::<Self>();
-        if may_be_used {
-            adopters.waiting.push(adopter::<M>);
-        }
-        let mut is_used = may_be_used;
-        world.add_observer(
-            move |module: On<Add, M>,
-                  characters: Query<(), (With<CharacterState>, Allow<Disabled>)>,
-                  mut adopters: ResMut<Self>,
-                  mut commands: Commands| {
-                if !std::mem::replace(&mut is_used, true) {
-                    adopters.waiting.push(adopter::<M>);
-                }
-                if !characters.contains(module.entity) {
-                    commands.entity(module.entity).try_insert(Stray);
-                }
-            },
-        );
-    }
+/// Has a module's component taken up by the characters that get it.
+pub(super) fn watch_module<M: Module>(world: &mut World) {
+    world.add_observer(note_stray::<M>);
+    on_first_use::<M>(world, |world| {
+        let adopter = adopter::<M>(world);
+        world.get_resource_or_init::<Adopters>().0.push(adopter);
+    });
 }
 
 fn adopter<M: Module>(world: &mut World) -> Adopter {
@@ -70,12 +53,9 @@ fn adopter<M: Module>(world: &mut World) -> Adopter {
 }
 
 pub(super) fn adopt_modules(world: &mut World) {
-    let adopters = &mut *world.resource_mut::<Adopters>();
-    let (mut running, waiting) =
-        (std::mem::take(&mut adopters.running), std::mem::take(&mut adopters.waiting));
-    running.extend(waiting.into_iter().map(|set_up| set_up(world)));
-    running.iter_mut().for_each(|adopt| adopt(world));
-    world.resource_mut::<Adopters>().running = running;
+    let mut adopters = std::mem::take(&mut world.resource_mut::<Adopters>().0);
+    adopters.iter_mut().for_each(|adopt| adopt(world));
+    world.resource_mut::<Adopters>().0 = adopters;
 }
 
 /// Takes up a module that is new or has changed.
@@ -151,6 +131,16 @@ fn retire<M: Module>(removal: On<Remove, M>, mut characters: Query<&mut Characte
 /// Is on an entity that got a module while it had no motor.
 #[derive(Component)]
 pub(super) struct Stray;
+
+fn note_stray<M: Module>(
+    module: On<Add, M>,
+    characters: Query<(), (With<CharacterState>, Allow<Disabled>)>,
+    mut commands: Commands,
+) {
+    if !characters.contains(module.entity) {
+        commands.entity(module.entity).try_insert(Stray);
+    }
+}
 
 /// In the tick, so that a motor which comes a moment after its modules is no mistake.
 pub(super) fn warn_of_strays(strays: Query<Entity, (Added<Stray>, Without<CharacterState>)>) {

@@ -1,6 +1,6 @@
 //! The system that steps every character, in parallel.
 
-use std::cell::Cell;
+use std::sync::{Mutex, PoisonError};
 
 use avian3d::prelude::*;
 use bevy::{
@@ -80,8 +80,8 @@ pub(super) fn simulate(
     loading: Query<(), With<IsLoading>>,
 ) {
     let is_level_loading = !loading.is_empty();
-    // Several batches a thread, so that one slow core, or a run of resting characters, holds nobody up.
-    let batches = BatchingStrategy::new().batches_per_thread(8).min_batch_size(16);
+    // Small batches, so that one slow core, or a run of resting characters, holds nobody up.
+    let batches = BatchingStrategy::new().batches_per_thread(8).min_batch_size(16).max_batch_size(128);
     characters.par_iter_mut().batching_strategy(batches).for_each_init(
         || workspaces.borrow_local_mut(),
         |workspace, mut character| {
@@ -163,9 +163,9 @@ impl CharacterItem<'_, '_> {
         state.turn_up(*self.up);
         state.body.locked_axes =
             self.locks.map_or(0, |locks| locks.to_bits() & LockedAxes::TRANSLATION_LOCKED.to_bits());
-        let seen = Cell::new(Bounds::EMPTY);
+        let (seen, may_rest) = (Mutex::new(Bounds::EMPTY), !was_disturbed && self.intent.is_idle());
         let surroundings = Surroundings::new(
-            Scenery::new(scenery.source(), Some(&seen)),
+            Scenery::new(scenery.source(), may_rest.then_some(&seen)),
             &mut workspace.nearby,
             &mut self.neighbours,
             self.entity,
@@ -187,10 +187,11 @@ impl CharacterItem<'_, '_> {
         if has_changed {
             *self.view = outcome.view;
         }
-        let is_quiet = outcome.is_quiet && !has_changed && !was_disturbed && self.intent.is_idle();
+        let is_quiet = outcome.is_quiet && !has_changed && may_rest;
         // What moves may be gone by the next tick, and the survey does not tell of that.
         if is_quiet && !self.is_near_movers(scenery) {
-            self.rest.settle(&self.intent, &self.state.body, seen.get(), scenery.colliders.survey.epoch, dt);
+            let seen = seen.into_inner().unwrap_or_else(PoisonError::into_inner);
+            self.rest.settle(&self.intent, &self.state.body, seen, scenery.colliders.survey.epoch, dt);
         } else {
             self.rest.wake();
         }

@@ -97,7 +97,9 @@ fn write_table(rows: &[Vec<String>], out: &mut dyn Write) -> io::Result<()> {
         .collect();
     let rule = widths.iter().map(|width| "-".repeat(*width)).collect();
     [&rows[0], &rule].into_iter().chain(&rows[1..]).try_for_each(|row| {
-        let cells: Vec<_> = row.iter().zip(&widths).map(|(cell, width)| format!("{cell:width$}")).collect();
+        // `format!` panics at a width over 65,535.
+        let pad = |(cell, width): (&String, &usize)| cell.clone() + &" ".repeat(width - cell.chars().count());
+        let cells: Vec<_> = row.iter().zip(&widths).map(pad).collect();
         writeln!(out, "| {} |", cells.join(" | "))
     })
 }

@@ -25,15 +25,15 @@ pub(super) enum Failure {
     Reported,
 }
 
-/// Unlike `eprintln!`, this does not panic when standard error is closed.
+/// Writes one line, which may hold a user's text. Unlike `eprintln!`, this does not panic when standard error is closed.
 pub(super) fn say(line: impl std::fmt::Display) {
-    let _ = writeln!(io::stderr(), "{line}");
+    let _ = writeln!(io::stderr(), "{}", printable(&line.to_string()));
 }
 
 pub(super) fn report(problems: &Problems) {
     for problem in problems.iter() {
         let kind = if problem.is_warning() { "warning" } else { "error" };
-        say(format_args!("{kind}: {}", printable(&problem.to_string())));
+        say(format_args!("{kind}: {problem}"));
     }
 }
 

@@ -190,7 +190,7 @@ fn fields(schema: &Schema) -> String {
             Setting::Double(number) => (format!("{number} {}", field.unit), field.range()),
             Setting::Unset if field.is_number() => ("`None`".to_owned(), field.range()),
             Setting::Layers(0) => ("0 (none)".to_owned(), "a bit mask".to_owned()),
-            Setting::Layers(u32::MAX) => ("all".to_owned(), "a bit mask".to_owned()),
+            Setting::Layers(u32::MAX) => (format!("{} (all)", u32::MAX), "a bit mask".to_owned()),
             ref other => (
                 format!("`{other}`"),
                 field

@@ -8,7 +8,7 @@ use std::{
 use indicatif::{ProgressBar, ProgressFinish};
 
 use super::{
-    output::{Failure, report, require_svg, write_file},
+    output::{Failure, report, require_folder, require_svg, write_file},
     plot::Plot,
 };
 use crate::{
@@ -28,6 +28,7 @@ pub(super) fn run(
         simulator.read_scenario(&file::read_value(path).map_err(Problems::from)?, path)?;
     report(&warnings);
     require_svg(plot_path)?;
+    plot_path.into_iter().try_for_each(require_folder)?;
     let mut simulation = simulator.start(&scenario);
     if verdicts {
         for character in simulation.characters().to_vec() {

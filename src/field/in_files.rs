@@ -10,7 +10,7 @@ impl Schema {
     /// Reads the values that a group of fields sets.
     pub(crate) fn read_file(&self, node: &Node) -> Option<Settings> {
         let names = self.fields().iter().map(|field| field.name);
-        let names: Vec<_> = names.chain(self.left_out.iter().map(|field| field.name())).collect();
+        let names: Vec<_> = names.chain(self.left_out.iter().map(|field| field.name)).collect();
         let fields = node.fields(&names)?;
         let read = fields.iter().filter_map(|(name, node)| {
             match self.fields().iter().find(|field| field.name == *name) {

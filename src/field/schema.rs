@@ -33,7 +33,7 @@ pub struct FieldInfo {
     /// If it is an `Option`, the value that it gets when it is switched on.
     pub when_set: Option<Setting>,
     /// Whether a modifier's `size` scales it.
-    pub is_body_length: bool,
+    pub(crate) is_body_length: bool,
     #[cfg_attr(not(feature = "editor"), expect(dead_code, reason = "only the inspector greys fields"))]
     pub(crate) unused_while: Option<Condition>,
 }
@@ -151,7 +151,14 @@ impl FieldInfo {
 pub struct Schema {
     doc: &'static str,
     fields: Vec<FieldInfo>,
-    pub(crate) left_out: Vec<&'static NamedField>,
+    pub(crate) left_out: Vec<LeftOut>,
+}
+
+/// A field that presets cannot hold. Bevy's own `NamedField` would keep a schema from being `UnwindSafe`.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct LeftOut {
+    pub name: &'static str,
+    pub type_name: &'static str,
 }
 
 impl Schema {
@@ -166,7 +173,8 @@ impl Schema {
             .zip(defaults.iter_fields())
         {
             let Some(field) = FieldInfo::new(declared.name(), default, declared.get_attribute()) else {
-                schema.left_out.push(declared);
+                let type_name = declared.type_path_table().short_path();
+                schema.left_out.push(LeftOut { name: declared.name(), type_name });
                 continue;
             };
             group = field.group.or(group);

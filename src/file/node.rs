@@ -10,7 +10,7 @@ use super::{Findings, Problem, Severity, Value};
 pub(crate) const VERSION: u32 = 1;
 
 /// The furthest that anything in a level is from its origin, in metres.
-const FURTHEST: f32 = 1e6;
+pub(crate) const FURTHEST: f32 = 1e6;
 
 /// The letters of a name, without case, spaces, `_` and `-`.
 fn letters(name: &str) -> impl Iterator<Item = char> {
@@ -122,7 +122,9 @@ impl<'a> Node<'a> {
 
     /// Another value, at a key under this place.
     pub fn child(&self, key: &str, value: &'a Value) -> Self {
-        let path = if self.path.is_empty() { key.to_owned() } else { format!("{}.{key}", self.path) };
+        // Each item under it copies the path.
+        let key = super::problem::shortened(key, 100);
+        let path = if self.path.is_empty() { key.into_owned() } else { format!("{}.{key}", self.path) };
         Self { value, path, ..*self }
     }
 
@@ -242,12 +244,8 @@ impl<'a> Node<'a> {
             Value::Number(number) if !number.is_finite() => {
                 self.fail(format!("is {number}, but must be a finite number"))
             }
-            Value::Number(number) if (number as f32) < min => {
-                self.fail(format!("{number} is out of range: it must be {min} or more"))
-            }
-            Value::Number(number) if (number as f32) > max => {
-                self.fail(format!("{number} is out of range: it must be {max} or less"))
-            }
+            Value::Number(number) if (number as f32) < min => self.out_of_range(number, min, "more"),
+            Value::Number(number) if (number as f32) > max => self.out_of_range(number, max, "less"),
             Value::Number(number) => Some(number),
             Value::Text(ref text) if text.replace(',', ".").trim().parse::<f64>().is_ok() => {
                 let comma = if text.contains(',') { " and no decimal comma" } else { "" };
@@ -264,15 +262,16 @@ impl<'a> Node<'a> {
         // An `f32` does not tell large whole numbers apart.
         let (min, max) = (range.start().ceil(), range.end().floor());
         match self.number(f64::NEG_INFINITY..=f64::INFINITY)? {
-            number if number < min => {
-                self.fail(format!("{number} is out of range: it must be {min} or more"))
-            }
-            number if number > max => {
-                self.fail(format!("{number} is out of range: it must be {max} or less"))
-            }
+            number if number < min => self.out_of_range(number, min, "more"),
+            number if number > max => self.out_of_range(number, max, "less"),
             number if number.fract() != 0.0 => self.expected("a whole number"),
             number => Some(number as i64),
         }
+    }
+
+    fn out_of_range<T>(&self, number: f64, bound: impl std::fmt::Display, side: &str) -> Option<T> {
+        let number = if number.abs() < 1e16 { number.to_string() } else { format!("{number:e}") };
+        self.fail(format!("{number} is out of range: it must be {bound} or {side}"))
     }
 
     pub fn numbers<const N: usize>(&self, range: RangeInclusive<f64>) -> Option<[f32; N]> {

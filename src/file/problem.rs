@@ -1,6 +1,14 @@
 //! What is wrong with a file: where, and how to fix it.
 
-use std::{cell::RefCell, fmt};
+use std::{borrow::Cow, cell::RefCell, fmt};
+
+/// The most letters of a problem's place, and of its message. Either may quote a text of any length.
+const LONGEST: usize = 4000;
+
+/// At most so many letters of a text.
+pub(super) fn shortened(text: &str, most: usize) -> Cow<'_, str> {
+    text.char_indices().nth(most).map_or(text.into(), |(end, _)| format!("{}...", &text[..end]).into())
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Severity {
@@ -21,7 +29,11 @@ pub struct Problem {
 
 impl Problem {
     pub(crate) fn new(severity: Severity, place: impl fmt::Display, message: impl fmt::Display) -> Self {
-        Self { severity, place: place.to_string(), message: message.to_string() }
+        Self {
+            severity,
+            place: shortened(&place.to_string(), LONGEST).into(),
+            message: shortened(&message.to_string(), LONGEST).into(),
+        }
     }
 
     pub(crate) fn error(place: impl fmt::Display, message: impl fmt::Display) -> Self {
@@ -78,6 +90,9 @@ impl Findings {
         let alike = problems.iter().filter(|known| known.severity == problem.severity).count();
         if alike < Self::MOST && !problems.contains(&problem) {
             problems.push(problem);
+        } else if alike == Self::MOST && !problems.contains(&problem) {
+            let message = format!("has a problem too, but only the first {} are listed", Self::MOST);
+            problems.push(Problem { message, ..problem });
         }
     }
 

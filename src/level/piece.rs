@@ -88,6 +88,19 @@ impl Import {
         }
     }
 
+    /// How far any part reaches from the origin, along an axis.
+    pub(super) fn extent(&self) -> f32 {
+        let reach = |piece: &Piece| match &piece.shape {
+            Shape::Solid(collider) | Shape::Path { body: collider, .. } => {
+                let bounds = collider.aabb(piece.pose.translation, piece.pose.rotation);
+                bounds.max.max(-bounds.min)
+            }
+            _ => piece.pose.translation.abs(),
+        };
+        let spawn = self.spawn.map(|spawn| spawn.translation.abs());
+        self.pieces().map(reach).chain(spawn).fold(Vec3::ZERO, Vec3::max).max_element()
+    }
+
     pub fn pieces(&self) -> impl Iterator<Item = &Piece> + Clone {
         self.parts.iter().map(|part| &part.piece)
     }

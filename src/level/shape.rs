@@ -7,7 +7,7 @@ use bevy::prelude::*;
 
 use super::{hull::hull, piece::Shape};
 use crate::{
-    file::{Findings, MOST_VALUES, Node, Value, find_spelling},
+    file::{FURTHEST, Findings, MOST_VALUES, Node, Value, find_spelling},
     module::Marker,
 };
 
@@ -68,6 +68,9 @@ impl Shape {
         let (mut shape, scale) = (open(fields.require("path")?)?, fields.number("scale", 1e-4..=1e4));
         if let (Self::Parts(import), Some(scale)) = (&mut shape, scale) {
             Arc::get_mut(import)?.scale_by(scale as f32);
+            if import.extent() > FURTHEST {
+                return node.fail(format!("at a scale of {scale}, it reaches over 1,000 km from the origin"));
+            }
         }
         Some(shape)
     }

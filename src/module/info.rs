@@ -51,20 +51,14 @@ impl Prompt {
 }
 
 /// A set of prompts.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug)]
 pub(crate) struct Prompts(u8);
 
 impl Prompts {
-    /// Each of these is in a set only to make others meet it: that of a character that is off its feet, and
-    /// that of a module that needs no prompt.
-    const OFF_FOOT: Self = Self(1);
-    const NONE_NEEDED: Self = Self(2);
-
-    pub const ON_FOOT: Self = Self::NONE_NEEDED;
-    pub const ALL: Self = Self(u8::MAX);
+    pub const NONE: Self = Self(0);
 
     pub const fn with(self, prompt: Prompt, is_so: bool) -> Self {
-        Self(self.0 | (is_so as u8) << (2 + prompt as u8))
+        Self(self.0 | (is_so as u8) << prompt as u8)
     }
 
     pub fn meet(self, other: Self) -> bool {
@@ -72,7 +66,7 @@ impl Prompts {
     }
 
     pub fn has(self, prompt: Prompt) -> bool {
-        self.meet(Self::default().with(prompt, true))
+        self.meet(Self::NONE.with(prompt, true))
     }
 }
 
@@ -98,7 +92,7 @@ pub struct ModuleInfo {
     /// Whether it hangs on a [`Hold`](super::Hold).
     pub is_holding: bool,
     /// Whether it is asked to start when another state offers its hold.
-    pub takes_holds: bool,
+    pub(crate) takes_holds: bool,
     /// Whether it may take the slot from a committed state.
     pub is_interrupt: bool,
     /// Whether no stance runs beside it.
@@ -106,14 +100,15 @@ pub struct ModuleInfo {
     /// Whether it may go unasked while the character rests.
     pub is_restful: bool,
     /// Whether it may start on the ground.
-    pub starts_on_ground: bool,
+    pub(crate) starts_on_ground: bool,
     /// Whether it may start off the ground.
-    pub starts_in_air: bool,
+    pub(crate) starts_in_air: bool,
     /// Whether it needs nothing else to start there.
-    pub is_always_eligible: bool,
+    pub(crate) is_always_eligible: bool,
     /// Whether another module of the same name takes its place.
     pub is_replaceable: bool,
-    pub(crate) prompts: Prompts,
+    /// What it needs one of to start on foot, if it needs any.
+    pub(crate) prompts: Option<Prompts>,
 }
 
 impl ModuleInfo {
@@ -136,7 +131,7 @@ impl ModuleInfo {
             starts_in_air: true,
             is_always_eligible: false,
             is_replaceable: false,
-            prompts: Prompts::NONE_NEEDED,
+            prompts: None,
         }
     }
 
@@ -209,11 +204,11 @@ impl ModuleInfo {
     /// Says that this state starts on the ground, with no hold, only by one of these prompts. A walker then
     /// does not ask it without one, which saves time.
     pub const fn on_foot_only_by(self, mut prompts: &[Prompt]) -> Self {
-        let mut set = Prompts::OFF_FOOT;
+        let mut set = Prompts::NONE;
         while let [first, rest @ ..] = prompts {
             (set, prompts) = (set.with(*first, true), rest);
         }
-        Self { prompts: set, ..self }
+        Self { prompts: Some(set), ..self }
     }
 
     /// Says that it starts only on the ground. With the next two, this lets `check` and the

@@ -45,19 +45,21 @@ pub struct Marker {
     /// The colour of a piece that has it, in the editor: red, green, blue and opacity.
     pub color: Option<[f32; 4]>,
     /// How the editor draws such a piece.
-    pub look: MarkerLook,
+    #[cfg_attr(not(feature = "gltf"), expect(dead_code, reason = "nothing else draws or fits a piece"))]
+    pub(crate) look: MarkerLook,
     /// Whether such a piece is a sensor that a character can be inside.
-    pub is_volume: bool,
+    pub(crate) is_volume: bool,
     /// Whether any word of a glTF node's name places it.
     pub is_named_by_word: bool,
     /// Whether another marker of the same name takes its place.
     pub is_replaceable: bool,
     /// A piece that has it, in RON, which the editor's Build panel offers.
-    pub piece: Option<&'static str>,
+    #[cfg_attr(not(feature = "editor"), expect(dead_code, reason = "only the editor offers pieces"))]
+    pub(crate) piece: Option<&'static str>,
     is_zone: bool,
     /// Where on a long thin shape its path runs, if it is for a path.
     pub(crate) course: Option<Course>,
-    info: &'static TypeInfo,
+    info: fn() -> &'static TypeInfo,
     default: fn() -> Box<dyn Reflect>,
     insert: fn(&mut EntityWorldMut, &dyn Reflect),
     set_up: fn(&mut World, &Self),
@@ -92,7 +94,7 @@ impl Marker {
             piece: None,
             is_zone: false,
             course: None,
-            info: C::type_info(),
+            info: C::type_info,
             reader: None,
             default: || Box::new(C::default()),
             insert: |entity, value| {
@@ -178,17 +180,17 @@ impl Marker {
     }
 
     pub(super) fn component(&self) -> TypeId {
-        self.info.type_id()
+        (self.info)().type_id()
     }
 
     /// Whether its name alone places it.
     pub(crate) fn is_tag(&self) -> bool {
-        self.info.as_tuple_struct().is_err() && self.reader.is_none()
+        (self.info)().as_tuple_struct().is_err() && self.reader.is_none()
     }
 
     /// Whether it has values that a file can give.
     pub(crate) fn is_key(&self) -> bool {
-        match self.info {
+        match (self.info)() {
             TypeInfo::Struct(info) => info.field_len() > 0,
             _ => true,
         }
@@ -197,7 +199,7 @@ impl Marker {
     /// Whether files give its values as a group of fields.
     #[cfg(feature = "editor")]
     pub(crate) fn has_fields(&self) -> bool {
-        self.info.as_struct().is_ok()
+        (self.info)().as_struct().is_ok()
     }
 
     /// Those of its values that files cannot hold, if there are any.
@@ -206,7 +208,7 @@ impl Marker {
         let is_held = |field| FieldInfo::new(self.name, field, None).is_some();
         match value.reflect_ref() {
             ReflectRef::Struct(fields) => {
-                Schema::of(fields).left_out.first().map(|field| format!("the field {}", field.name()))
+                Schema::of(fields).left_out.first().map(|field| format!("the field {}", field.name))
             }
             ReflectRef::TupleStruct(wrapper) if wrapper.field_len() == 1 && is_held(wrapper.field(0)?) => {
                 None
@@ -231,7 +233,7 @@ impl Marker {
                 Some(info) => info.read_file_into(node, field),
                 None => node.fail("is of a type that files cannot hold; place it in code"),
             };
-        match (value.reflect_mut(), self.info) {
+        match (value.reflect_mut(), (self.info)()) {
             (ReflectMut::Struct(fields), _) => {
                 let settings = Schema::of(fields).read_file(node)?;
                 Schema::write(fields, &settings);
@@ -262,7 +264,7 @@ impl PlacedMarker {
         };
         // An `Arc` is reflected too, as opaque.
         let own = &*self.value;
-        match (default.reflect_ref(), own.reflect_ref(), info) {
+        match (default.reflect_ref(), own.reflect_ref(), info()) {
             _ if reader.is_some() => Vec::new(),
             (ReflectRef::Struct(default), ReflectRef::Struct(value), _) => {
                 let schema = Schema::of(default);

@@ -85,7 +85,10 @@ pub fn in_air(ctx: &Context) -> Result<(), Reason> {
 /// Refuses for two ticks after a landing. A state that leaves the ground unasked needs this, or
 /// `grounded` would flicker.
 pub fn has_settled(ctx: &Context) -> Result<(), Reason> {
-    require(!ctx.is_grounded() || ctx.since(ctx.landing().at) > 2.5 * ctx.dt(), "has only just landed")
+    // A state that sets the body down makes no landing, and hands over to one that has run for a tick by now.
+    let is_new =
+        || ctx.since(ctx.landing().at) <= 2.5 * ctx.dt() || (ctx.state_time() > 0.0 && ctx.just_started());
+    require(!ctx.is_grounded() || !is_new(), "has only just landed")
 }
 
 /// Consumes the press of jump, and jumps to a height.

@@ -70,7 +70,7 @@ impl<'a> Context<'a> {
     /// The first collider on a line, sensors included, that passes `among`.
     pub fn ray_among(&self, from: Vec3, along: Vec3, among: impl Fn(&Solid) -> bool) -> Option<Hit> {
         let ray = |space: &Surroundings| space.ray(from.as_dvec3(), Mover::validate_motion(along), &among);
-        let contact = self.can_probe(from).then(|| self.reaching(along.length(), &among, ray));
+        let contact = self.can_probe(from).then(|| self.reaching(along.length(), ray));
         self.drawn(from, along, contact.flatten())
     }
 
@@ -109,7 +109,7 @@ impl<'a> Context<'a> {
             });
             sides.map(|(one, other)| if one.distance > other.distance { one } else { other }).or(center)
         };
-        let contact = self.can_probe(from).then(|| self.reaching(along.length(), &among, ray));
+        let contact = self.can_probe(from).then(|| self.reaching(along.length(), ray));
         self.drawn(from, along, contact.flatten())
     }
 
@@ -136,7 +136,7 @@ impl<'a> Context<'a> {
     pub fn nearest(&self, point: Vec3, reach: f32, among: impl Fn(&Solid) -> bool) -> Option<Hit> {
         let probe = Capsule::sphere(point.as_dvec3(), 0.0);
         let nearest = |space: &Surroundings| space.nearest(probe, reach.min(LONGEST).into(), &among);
-        let contact = self.can_probe(point).then(|| self.reaching(reach, &among, nearest));
+        let contact = self.can_probe(point).then(|| self.reaching(reach, nearest));
         let hit = contact.flatten().map(Hit::new)?;
         self.stroke(point, hit.point, Ink::Hit, "");
         Some(hit)
@@ -146,7 +146,7 @@ impl<'a> Context<'a> {
     /// bounds. It is cheap, and may say yes for one that is further: use it to skip probes.
     pub fn is_near(&self, reach: f32, test: impl Fn(&Solid) -> bool) -> bool {
         let capsule = self.mover.capsule();
-        self.reaching(reach, &|_| false, |space| space.any_within(capsule, reach.min(LONGEST).into(), test))
+        self.reaching(reach, |space| space.any_within(capsule, reach.min(LONGEST).into(), test))
     }
 
     /// Whether a surface with this normal is flat enough to stand on.
@@ -214,14 +214,9 @@ impl<'a> Context<'a> {
         found.into_iter().filter_map(move |solid| Some((solid, scenery.marker(&solid)?)))
     }
 
-    /// Runs a query that needs the shapes of only the solids that pass `among`.
-    fn reaching<T>(
-        &self,
-        reach: f32,
-        among: &dyn Fn(&Solid) -> bool,
-        query: impl FnOnce(&Surroundings) -> T,
-    ) -> T {
-        if reach > FAR { self.mover.space.afar(among, query) } else { query(&self.mover.space) }
+    /// Runs queries that all ask for the same solids.
+    fn reaching<T>(&self, reach: f32, query: impl FnOnce(&Surroundings) -> T) -> T {
+        if reach > FAR { self.mover.space.afar(query) } else { query(&self.mover.space) }
     }
 
     fn can_probe(&self, from: Vec3) -> bool {

@@ -350,8 +350,7 @@ impl ModuleRegistry {
         for field in left_out {
             self.complain(format!(
                 "{name}.{} is left out of presets and the inspector, which cannot hold a {}. Change its type, or mark it #[reflect(ignore)]",
-                field.name(),
-                field.type_path_table().short_path()
+                field.name, field.type_name
             ));
         }
         self.add_shared(&declarations);

@@ -91,11 +91,8 @@ impl Mover<'_> {
             solid.kind != SolidKind::Character
                 && part(self.velocity_of(solid, capsule.a)).distance(drift) < SAME_VELOCITY * drift.length()
         };
-        let is_within =
-            |reach| self.space.afar(&|_| false, |space| space.any_within(capsule, reach, moves_so));
-        let below = || {
-            self.space.afar(&Solid::is_hard, |space| space.ray(capsule.a, -self.up * BELOW, Solid::is_hard))
-        };
+        let is_within = |reach| self.space.afar(|space| space.any_within(capsule, reach, moves_so));
+        let below = || self.space.afar(|space| space.ray(capsule.a, -self.up * BELOW, Solid::is_hard));
         self.space.nearest(capsule, BESIDE, moves_so).is_some()
             || below().map_or_else(|| is_within(AROUND), |floor| moves_so(&floor.solid))
     }

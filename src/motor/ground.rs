@@ -106,6 +106,10 @@ impl Mover<'_> {
             aside -= hit.distance * across;
 
             let sunk = (start - feet).dot(self.up);
+            // Beside a step, no slope stretches the way past `longest`.
+            if sunk > step - lifted + (longest * longest - length * length).max(length * length).sqrt() {
+                return None;
+            }
             let over_a_drop = || sunk > LEAST_DROP && !hit.is_flat() && !self.floor_goes_on(&hit);
             if self.is_floor(hit.normal) {
                 let slopes = length * (steepness(before.plane) + steepness(hit.normal));

@@ -7,6 +7,7 @@ use heck::ToTitleCase;
 use super::Preset;
 use crate::{
     arbiter::{always_outranked_by, unmet_needs},
+    field::Setting,
     file::is_same_name,
     module::{ModuleInfo, ModuleRegistry, Slot},
     rulebook::Fault,
@@ -38,6 +39,15 @@ impl Preset {
         let is_free = |info: &&ModuleInfo| !self.rulebook.rules.contains_key(info.name);
 
         let mut warnings = Vec::new();
+        if let [Some(&Setting::Number(height)), Some(&Setting::Number(radius))] =
+            ["height", "radius"].map(|field| self.motor.get(field))
+            && height < 2.0 * radius
+        {
+            let message = format!(
+                "height is {height}, but a body is never shorter than it is wide. Lower its radius too"
+            );
+            warnings.push(Warning { module: "motor", message, need: None });
+        }
         for (index, (module, settings)) in modules.iter().enumerate() {
             let info = module.info();
             let priority = settings.priority();

@@ -30,6 +30,7 @@ fn hash_shape(shape: &SharedShape) -> u32 {
     };
     match shape.as_typed_shape() {
         TypedShape::TriMesh(mesh) => hash_points(&mut mesh.triangles().flat_map(|it| [it.a, it.b, it.c])),
+        TypedShape::Polyline(line) => hash_points(&mut line.vertices().iter().copied()),
         TypedShape::Triangle(it) => hash_points(&mut [it.a, it.b, it.c].into_iter()),
         TypedShape::ConvexPolyhedron(hull) => hash_points(&mut hull.points().iter().copied()),
         TypedShape::HalfSpace(space) => hash_floats(space.normal.to_array(), SHAPE_BITS),
@@ -57,7 +58,9 @@ impl Fingerprint {
     pub fn new(shape: ShapeKey, pose: Isometry, is_character: bool) -> Self {
         let rotation = if is_character { Quat::IDENTITY } else { pose.quat() };
         let pose = hash_floats(pose.position.to_array().into_iter().chain(rotation.to_array()), POSE_BITS);
-        Self((shape.0 % (1 << KEPT_SHAPE_BITS)) << POSE_BITS | pose)
+        // Meshes and paths often share one pose, so the rest of the key goes in with that.
+        let rest = (shape.0 >> KEPT_SHAPE_BITS) % (1 << POSE_BITS);
+        Self((shape.0 % (1 << KEPT_SHAPE_BITS)) << POSE_BITS | (pose ^ rest))
     }
 
     pub fn has_shape_of(self, other: Self) -> bool {

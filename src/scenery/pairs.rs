@@ -1,6 +1,7 @@
 //! Sparing avian the contact pairs of characters with the level and with each other, which its solver throws away.
 //!
 //! A pair is kept if either collider listens for contacts, or if one is on a platform or a dynamic body.
+//! A collider that does not listen is called deaf.
 
 use avian3d::{
     collider_tree::{
@@ -56,73 +57,85 @@ impl Pairing<'_, '_> {
         body.is_some_and(|body| self.characters.contains(body)) && !self.listeners.contains(collider)
     }
 
-    fn is_deaf_level(&self, collider: Entity) -> bool {
-        self.keys.get(collider).is_ok_and(is_fixed) && !self.listeners.contains(collider)
+    /// Whether nothing would use this collider's pair with a deaf character.
+    fn is_deaf(&self, collider: Entity, body: Option<Entity>) -> bool {
+        self.is_deaf_character(collider, body)
+            || (self.keys.get(collider).is_ok_and(is_fixed) && !self.listeners.contains(collider))
+    }
+}
+
+/// Looks for the pairs that a deaf character should have, and does not.
+#[derive(SystemParam)]
+pub(crate) struct MissingPairs<'w, 's> {
+    pairing: Pairing<'w, 's>,
+    survey: Res<'w, Survey>,
+    graph: Res<'w, ContactGraph>,
+    neighbours: Query<'w, 's, &'static mut Neighbours>,
+    capsules: Query<'w, 's, (), (With<IsCharacter>, With<Collider>, Without<ColliderDisabled>)>,
+}
+
+impl MissingPairs<'_, '_> {
+    /// Each tree, with the layers on which it may have a collider that is not deaf.
+    fn trees_to_search(&self) -> [(ColliderTreeType, u32); 4] {
+        let (trees, has_listeners) = (&self.pairing.trees, !self.pairing.listeners.is_empty());
+        ColliderTreeType::ALL.map(|kind| {
+            let tree = trees.tree_for_type(kind);
+            let layers = match kind {
+                _ if tree.proxies.is_empty() => 0,
+                ColliderTreeType::Dynamic => u32::MAX,
+                ColliderTreeType::Kinematic
+                    if has_listeners || self.capsules.count() != tree.proxies.len() =>
+                {
+                    memberships(tree)
+                }
+                _ if has_listeners => u32::MAX,
+                _ => 0,
+            };
+            (kind, layers)
+        })
+    }
+
+    fn any_in(&mut self, kind: ColliderTreeType, own_id: ProxyId, own: &ColliderTreeProxy) -> bool {
+        let Self { pairing, survey, graph, neighbours, .. } = self;
+        let Some(aabb) = pairing.trees.kinematic_tree.get_proxy_aabb(own_id) else { return true };
+        let (tree, mut is_missing) = (pairing.trees.tree_for_type(kind), false);
+        let visit = |id: ProxyId| {
+            is_missing |= tree.get_proxy(id).is_some_and(|other| {
+                other.body != own.body
+                    && other.layers.interacts_with(own.layers)
+                    && !pairing.is_deaf(other.collider, other.body)
+                    && !graph.contains(own.collider, other.collider)
+            });
+            !is_missing
+        };
+        match (kind == ColliderTreeType::Static).then(|| neighbours.get_mut(own.collider)) {
+            // A collider that has come near since the survey has moved too, and finds its own pairs.
+            Some(Ok(mut near)) => {
+                let [min, max] = [aabb.min, aabb.max].map(|corner| corner.to_array().into());
+                near.visit(tree, survey, ColliderAabb::from_min_max(min, max), visit);
+            }
+            _ => tree.aabb_traverse(aabb, visit),
+        }
+        is_missing
     }
 }
 
 /// avian searches its trees for each collider that has moved. This spares it those that would gain no pair
 /// worth keeping, and puts off those in a mob until they are out of it.
 pub(crate) fn skip_pair_search(
-    pairing: Pairing,
-    (mobs, survey, graph): (Res<Mobs>, Res<Survey>, Res<ContactGraph>),
-    mut neighbours: Query<&mut Neighbours>,
-    capsules: Query<(), (With<IsCharacter>, With<Collider>, Without<ColliderDisabled>)>,
+    (pairing, mut missing, mobs): (Pairing, MissingPairs, Res<Mobs>),
     (mut moved, mut search): (ResMut<MovedProxies>, ResMut<PairSearch>),
     mut kept: Local<Vec<ColliderTreeProxyKey>>,
 ) {
-    let Pairing { trees, listeners, characters, keys } = &pairing;
-    search.old_pairs = graph.active_pairs().len();
+    let Pairing { trees, characters, keys, .. } = &pairing;
+    search.old_pairs = missing.graph.active_pairs().len();
     for key in keys.iter_many(search.due.drain(..)).filter(|key| **key != ColliderTreeProxyKey::PLACEHOLDER) {
         moved.insert(*key);
     }
-    let has_listeners = !listeners.is_empty();
     if moved.proxies().is_empty() {
         return;
     }
-    let has_only_deaf_characters = !has_listeners && capsules.count() == trees.kinematic_tree.proxies.len();
-    let kinematic_layers = if has_only_deaf_characters { 0 } else { memberships(&trees.kinematic_tree) };
-    let mut lacks_pair = |key: ColliderTreeProxyKey, own: &ColliderTreeProxy| {
-        let Some(aabb) = trees.kinematic_tree.get_proxy_aabb(key.id()) else { return true };
-        ColliderTreeType::ALL.into_iter().any(|kind| {
-            let tree = trees.tree_for_type(kind);
-            let is_level = matches!(kind, ColliderTreeType::Static | ColliderTreeType::Standalone);
-            let is_ruled_out = match kind {
-                ColliderTreeType::Kinematic => kinematic_layers & own.layers.filters.0 == 0,
-                _ => is_level && !has_listeners,
-            };
-            if is_ruled_out || tree.proxies.is_empty() {
-                return false;
-            }
-            let mut lacks = false;
-            let visit = |id: ProxyId| {
-                lacks |= tree.get_proxy(id).is_some_and(|other| {
-                    other.body != own.body
-                        && other.layers.interacts_with(own.layers)
-                        && match is_level {
-                            true => listeners.contains(other.collider),
-                            false => !pairing.is_deaf_character(other.collider, other.body),
-                        }
-                        && !graph.contains(own.collider, other.collider)
-                });
-                !lacks
-            };
-            match (kind == ColliderTreeType::Static).then(|| neighbours.get_mut(own.collider).ok()).flatten()
-            {
-                // A collider that has come near since the survey has moved too, and finds its own pairs.
-                Some(mut near) => {
-                    near.visit(
-                        tree,
-                        &survey,
-                        ColliderAabb::from_min_max(aabb.min.to_array().into(), aabb.max.to_array().into()),
-                        visit,
-                    );
-                }
-                None => tree.aabb_traverse(aabb, visit),
-            }
-            lacks
-        })
-    };
+    let to_search = missing.trees_to_search();
     let may_pair = |key: &ColliderTreeProxyKey| {
         let Some(proxy) = trees.get_proxy(*key) else { return true };
         let feet = || characters.get(proxy.body?).ok();
@@ -130,11 +143,14 @@ pub(crate) fn skip_pair_search(
             search.due.push(proxy.collider);
             return false;
         }
+        let filters = proxy.layers.filters.0;
         let is_deaf = || {
             key.tree_type() == ColliderTreeType::Kinematic
                 && pairing.is_deaf_character(proxy.collider, proxy.body)
         };
-        proxy.layers.filters != LayerMask::NONE && (!is_deaf() || lacks_pair(*key, proxy))
+        let lacks_pair =
+            |&(kind, layers): &(_, u32)| layers & filters != 0 && missing.any_in(kind, key.id(), proxy);
+        filters != 0 && (!is_deaf() || to_search.iter().any(lacks_pair))
     };
     kept.clear();
     kept.extend(moved.proxies().iter().copied().filter(may_pair));
@@ -149,15 +165,9 @@ pub(crate) fn drop_unused_pairs(pairing: Pairing, search: Res<PairSearch>, mut g
     // The newest is the quickest to unlink.
     for index in (search.old_pairs..graph.active_pairs().len()).rev() {
         let ContactPair { collider1, collider2, body1, body2, contact_id, .. } = graph.active_pairs()[index];
-        let is_unused = match [(collider1, body1), (collider2, body2)]
-            .map(|(own, body)| pairing.is_deaf_character(own, body))
+        if (pairing.is_deaf_character(collider1, body1) && pairing.is_deaf(collider2, body2))
+            || (pairing.is_deaf_character(collider2, body2) && pairing.is_deaf(collider1, body1))
         {
-            [true, true] => true,
-            [true, false] => pairing.is_deaf_level(collider2),
-            [false, true] => pairing.is_deaf_level(collider1),
-            [false, false] => false,
-        };
-        if is_unused {
             graph.remove_edge_by_id(&PairKey::new(collider1.index_u32(), collider2.index_u32()), contact_id);
         }
     }

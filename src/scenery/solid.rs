@@ -93,6 +93,9 @@ pub struct Solid {
 }
 
 impl Solid {
+    /// One that jumps faster than this, in metres a second, has teleported, and takes nothing along.
+    pub const TELEPORT_SPEED: f32 = TELEPORT_SPEED as f32;
+
     /// Where its origin is.
     pub fn position(&self) -> Vec3 {
         self.current.position

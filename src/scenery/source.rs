@@ -2,10 +2,14 @@
 
 use std::{
     any::{TypeId, type_name},
-    cell::Cell,
+    sync::{Mutex, PoisonError},
 };
 
-use avian3d::{collider_tree::ColliderTreeProxy, parry::shape::SharedShape, prelude::*};
+use avian3d::{
+    collider_tree::ColliderTreeProxy,
+    parry::{math::Pose, shape::SharedShape},
+    prelude::*,
+};
 use bevy::{math::DVec3, prelude::*};
 use smallvec::SmallVec;
 
@@ -76,13 +80,13 @@ pub(crate) struct Scenery<'a> {
     other_tick: Option<OtherTick<'a>>,
     /// Whether it is seen from inside a mob, which hides all characters.
     pub is_in_mob: bool,
-    /// Grows to hold all that has been looked at.
-    seen: Option<&'a Cell<Bounds>>,
+    /// Grows to hold all that has been looked at. A `Cell` would keep a `Context` from being `Send`.
+    seen: Option<&'a Mutex<Bounds>>,
 }
 
 impl<'a> Scenery<'a> {
     /// As it is. `seen` grows to hold all that is looked at.
-    pub fn new(source: Source<'a>, seen: Option<&'a Cell<Bounds>>) -> Self {
+    pub fn new(source: Source<'a>, seen: Option<&'a Mutex<Bounds>>) -> Self {
         Self { source, other_tick: None, is_in_mob: false, seen }
     }
 
@@ -95,7 +99,9 @@ impl<'a> Scenery<'a> {
     }
 
     fn see(&self, bounds: Bounds) {
-        self.seen.inspect(|seen| seen.set(seen.get().union(bounds)));
+        if let Some(mut seen) = self.seen.map(|seen| seen.lock().unwrap_or_else(PoisonError::into_inner)) {
+            *seen = seen.union(bounds);
+        }
     }
 
     /// Visits the colliders that may be within `bounds` and pass `wanted`, in no set order. Only
@@ -128,12 +134,19 @@ impl<'a> Scenery<'a> {
         collider: Entity,
         wanted: impl Fn(&ColliderTreeProxy) -> bool,
     ) -> Option<Solid> {
-        self.see(Bounds::ALL);
         let solid = match self.source {
             Source::Live { colliders, .. } => colliders.find(collider, wanted),
             Source::Copied(copy) => copy.find(collider, wanted),
-        }?;
+        };
+        // One that is gone may come back anywhere.
+        self.see(solid.and_then(|solid| self.bounds(&solid)).unwrap_or(Bounds::ALL));
+        let solid = solid?;
         Some(self.other_tick.map_or(solid, |tick| tick.forecast.place(solid, tick.ends_at, tick.dt)))
+    }
+
+    fn bounds(&self, solid: &Solid) -> Option<Bounds> {
+        let aabb = self.shape(solid)?.compute_aabb(&Pose::from_parts(solid.position(), solid.rotation()));
+        Some(Bounds { min: aabb.mins.as_dvec3(), max: aabb.maxs.as_dvec3() })
     }
 
     pub(super) fn has_mob_at(&self, feet: Vec3) -> bool {

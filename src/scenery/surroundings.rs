@@ -60,8 +60,8 @@ pub(crate) struct Surroundings<'a> {
     body: Capsule,
     /// What the tick is expected to need.
     expected: Bounds,
-    /// The only solids that are broken into pieces, if not all are.
-    only: Option<&'a dyn Fn(&Solid) -> bool>,
+    /// Whether only the solids that a query asks for are broken into pieces.
+    is_afar: bool,
 }
 
 impl<'a> Surroundings<'a> {
@@ -86,13 +86,13 @@ impl<'a> Surroundings<'a> {
             passable: SmallVec::new(),
             body: Capsule::sphere(DVec3::ZERO, 0.0),
             expected: Bounds::EMPTY,
-            only: None,
+            is_afar: false,
         }
     }
 
-    /// Runs a query that reaches far, with a list of its own. Only the solids that pass `among`
-    /// are broken into pieces, and the short list for the rest of the tick stays short.
-    pub fn afar<T>(&self, among: &dyn Fn(&Solid) -> bool, query: impl FnOnce(&Surroundings) -> T) -> T {
+    /// Runs queries that reach far, with a list of their own, so that the one for the rest of the tick stays
+    /// short. They must all ask for the same solids, since only those are broken into pieces.
+    pub fn afar<T>(&self, query: impl FnOnce(&Surroundings) -> T) -> T {
         // The short list is borrowed if this is called from inside another query's filter.
         let spare = self.nearby.try_borrow_mut().ok().and_then(|mut nearby| nearby.spare.take());
         let mut spare = spare.unwrap_or_default();
@@ -102,7 +102,7 @@ impl<'a> Surroundings<'a> {
             passable: self.passable.clone(),
             body: self.body,
             one_ways: self.one_ways,
-            only: Some(among),
+            is_afar: true,
             ..Surroundings::new(self.scenery, &mut spare, &mut neighbours, self.character, self.layers)
         });
         if let Ok(mut nearby) = self.nearby.try_borrow_mut() {
@@ -162,14 +162,19 @@ impl<'a> Surroundings<'a> {
 
     #[inline]
     fn around(&self, needed: Bounds) -> Ref<'_, &'a mut Nearby> {
+        self.around_among(needed, &|_| true)
+    }
+
+    #[inline]
+    fn around_among(&self, needed: Bounds, among: &dyn Fn(&Solid) -> bool) -> Ref<'_, &'a mut Nearby> {
         if !self.nearby.borrow().covered.as_ref().is_some_and(|known| known.pieces.holds(&needed)) {
-            self.gather(needed);
+            self.gather(needed, among);
         }
         self.nearby.borrow()
     }
 
     #[inline(never)]
-    fn gather(&self, needed: Bounds) {
+    fn gather(&self, needed: Bounds, among: &dyn Fn(&Solid) -> bool) {
         let Nearby { covered, solids, pieces, .. } = &mut **self.nearby.borrow_mut();
         let bounds = covered.map_or(self.expected, |known| known.pieces);
         let bounds = if bounds.holds(&needed) { bounds } else { bounds.union(needed.grown(REGATHER_MARGIN)) };
@@ -183,14 +188,14 @@ impl<'a> Surroundings<'a> {
         pieces.clear();
         let mut neighbours = self.neighbours.borrow_mut();
         for (index, solid) in solids.iter().enumerate() {
-            if self.only.is_some_and(|only| !only(solid)) {
+            if self.is_afar && !among(solid) {
                 continue;
             }
             let Some(shape) = self.scenery.shape(solid) else { continue };
             let is_character = solid.kind == SolidKind::Character;
             let bounds = if is_character { bounds.grown(MAX_SHARED_GAP) } else { bounds };
             let first = pieces.len();
-            let patches = self.only.is_none().then_some(&mut neighbours.patches);
+            let patches = (!self.is_afar).then_some(&mut neighbours.patches);
             Flattener { bounds, solid: index, pieces, patches }.add(
                 shape,
                 solid.current.position(),
@@ -242,7 +247,7 @@ impl<'a> Surroundings<'a> {
         let needed = capsule.bounds().grown(reach.max(LIST_MARGIN));
         if !self.nearby.borrow().covered.as_ref().is_some_and(|known| known.solids.holds(&needed)) {
             self.nearby.borrow_mut().covered = None;
-            self.gather(needed.grown(-LIST_MARGIN));
+            self.gather(needed.grown(-LIST_MARGIN), &|_| false);
         }
         self.nearby.borrow().solids.iter().any(test)
     }

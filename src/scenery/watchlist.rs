@@ -21,6 +21,7 @@ use bevy::{
 };
 
 use super::{
+    first_use::on_first_use,
     history::PoseHistory,
     markers::{Entry, MarkerIndex},
     motion::Motion,
@@ -63,7 +64,7 @@ pub(crate) struct Watchlist {
     /// The markers whose colliders are checked.
     checked: Vec<TypeId>,
     has_systems: bool,
-    /// What to watch from the next tick: markers that have just been used, or read with no declaration.
+    /// What to watch from the next tick: markers that have been read with no declaration.
     noticed: Mutex<Vec<fn(&mut World)>>,
 }
 
@@ -93,7 +94,7 @@ impl Watchlist {
         let checked = &mut world.get_resource_or_init::<Self>().into_inner().checked;
         if !checked.contains(&TypeId::of::<S>()) {
             checked.push(TypeId::of::<S>());
-            watch_once_used::<S>(world, add);
+            on_first_use::<S>(world, add);
         }
     }
 
@@ -151,7 +152,7 @@ impl Watchlist {
             watchlist.places[slot::<S>()] = place;
             watchlist.markers.push((TypeId::of::<S>(), default()));
             watchlist.copiers.push((TypeId::of::<S>(), refuse_copy::<S>));
-            watch_once_used::<S>(world, |world| add_system(world, note_changes::<S>));
+            on_first_use::<S>(world, |world| add_system(world, note_changes::<S>));
         }
     }
 
@@ -190,18 +191,6 @@ fn refuse_copy<S: Component>(entity: &FilteredEntityRef) -> Option<Box<dyn Any +
         });
     }
     None
-}
-
-/// Most games use few of the markers, and a system for each would cost something in every tick.
-fn watch_once_used<S: Component>(world: &mut World, watch: fn(&mut World)) {
-    if world.query_filtered::<(), (With<S>, Allow<Disabled>)>().iter(world).next().is_some() {
-        return watch(world);
-    }
-    world.add_observer(move |_: On<Add, S>, mut watchlist: ResMut<Watchlist>, mut is_used: Local<bool>| {
-        if !std::mem::replace(&mut *is_used, true) {
-            watchlist.noticed.get_mut().unwrap_or_else(PoisonError::into_inner).push(watch);
-        }
-    });
 }
 
 fn add_system<M>(world: &mut World, system: impl IntoScheduleConfigs<ScheduleSystem, M>) {

@@ -196,6 +196,14 @@ fn a_phase_has_the_pose_that_is_declared_for_it() {
 #[test]
 fn in_play_the_built_ins_use_only_phases_flights_and_events_that_they_declare() {
     let listed = std::fs::read_to_string("docs/modules/phases_and_events.md").unwrap();
+    // Both enums name their variants in match arms, and the stations raise only some.
+    let enums = [include_str!("../../src/module/signals.rs"), include_str!("../../src/rulebook/ledger.rs")];
+    for source in enums {
+        let arms = source.split("/// Its name in a trace.").nth(1).unwrap().split("\n}").next().unwrap();
+        for name in arms.split('"').skip(1).step_by(2) {
+            assert!(listed.contains(&format!("| `{name}` |")), "{name}");
+        }
+    }
     let registry = simulator().modules();
     let stations = include_str!("../files/released/stations.scenario.json");
     for preset in PRESETS {

@@ -127,7 +127,7 @@ fn with_the_stick_alone_it_climbs_no_steep_slope_further_than_its_speed_buys() {
 
 #[test]
 fn under_steady_input_nothing_repeats_more_than_four_times_a_second() {
-    each_preset_and_rate(&[75, 225, 245, 404], |preset, rate, rng, seed| {
+    each_preset_and_rate(&[75, 147, 150, 225, 245, 404], |preset, rate, rng, seed| {
         let has_water = rng.bool();
         let mut run = scattered(hills(rng, has_water).preset(preset).rate(rate), rng, seed);
         for character in 0..CHARACTERS {

@@ -34,7 +34,7 @@ impl Baked {
             .vertices
             .iter()
             .chain([&pose.translation])
-            .all(|vertex| vertex.abs().cmplt(Vec3::splat(1e6)).all())
+            .all(|vertex| vertex.abs().cmplt(Vec3::splat(crate::file::FURTHEST)).all())
         {
             return Err("it has a vertex that is not finite, or over 1,000 km away");
         }

@@ -11,7 +11,7 @@ use super::{
 };
 use crate::{
     file::{
-        Findings, MOST_TRIANGLES, Problem, Severity,
+        FURTHEST, Findings, MOST_TRIANGLES, Problem, Severity,
         gltf::{Gltf, Scene, SceneNode, Triangles},
         is_same_name,
     },
@@ -80,6 +80,8 @@ pub(in crate::level) fn import(
     if is_empty { Err(fail("has no triangles".to_owned())) } else { Ok(walk.import) }
 }
 
+const TOO_FAR: &str = "is left out: its place is not finite, or over 1,000 km away";
+
 impl Walk<'_> {
     fn role(&mut self, place: usize, mut role: Role) -> Role {
         let node = &self.scene.nodes[place];
@@ -102,7 +104,13 @@ impl Walk<'_> {
             Some(claim.value.is_some())
         };
         role.is_decoration = own_tag(DECORATION).unwrap_or(role.is_decoration);
-        if own_tag(SPAWN) == Some(true) && node.matrix.is_finite() {
+        let (is_spawn, is_within_limit) = (
+            own_tag(SPAWN) == Some(true),
+            node.matrix.is_finite() && node.matrix.w_axis.abs().max_element() <= FURTHEST,
+        );
+        if is_spawn && !is_within_limit {
+            self.warn(place, SPAWN, TOO_FAR);
+        } else if is_spawn {
             notes.extend(
                 self.import.spawn.map(|_| "not used as the spawn, since an earlier node is that".to_owned()),
             );
@@ -123,7 +131,10 @@ impl Walk<'_> {
         if let Some((marker, _)) = path.filter(|_| is_bare && !role.is_decoration) {
             self.warn(place, marker, "has no mesh, and so under two points: export its curve as a mesh");
         }
-        if is_bare && !own.markers.is_empty() && node.matrix.is_finite() {
+        let point = own.markers.first().filter(|_| is_bare);
+        if let Some((_, placed)) = point.filter(|_| !is_within_limit) {
+            self.warn(place, placed.marker.name, TOO_FAR);
+        } else if point.is_some() {
             self.add_part(
                 place,
                 &own,

@@ -92,7 +92,7 @@ impl Surroundings<'_> {
         }
         let mut reach = length + LOOK_AHEAD;
         let mut bounds = capsule.bounds().swept(direction * reach);
-        let nearby = self.around(bounds);
+        let nearby = self.around_among(bounds, &among);
         let mut first: Option<(&Piece, Strike, bool)> = None;
         for piece in &nearby.pieces {
             let solid = &nearby.solids[piece.solid];
@@ -170,7 +170,7 @@ impl Surroundings<'_> {
         among: impl Fn(&Solid) -> bool,
         mut visit: impl FnMut(Nearest, Solid),
     ) {
-        let nearby = self.around(capsule.bounds().grown(margin.max(0.0)));
+        let nearby = self.around_among(capsule.bounds().grown(margin.max(0.0)), &among);
         let bounds = capsule.bounds().grown(margin.max(-capsule.radius));
         for piece in &nearby.pieces {
             let solid = &nearby.solids[piece.solid];

@@ -112,3 +112,47 @@ fn a_name_stays_text_in_the_table_of_measure() {
     let shown = r"| \*A\* \[2J \|\[b\](c) &lt;i> snake_case \_d\_\\ |";
     assert!(table.lines().next().unwrap().ends_with(shown), "{table}");
 }
+
+#[test]
+fn a_very_long_name_costs_little_and_is_quoted_short() {
+    let name = "m".repeat(2_000_000);
+    let blocks = json!({"modifiers": {&name: {"block": vec!["jump"; 1000]}}}).to_string();
+    assert_eq!(check_within(200, &[("a.preset.json", &blocks)]).0, Some(0));
+    let (code, errors) = check_within(200, &[("a.preset.json", &json!({&name: 1}).to_string())]);
+    assert!(code == Some(1) && errors.len() < 1000, "{errors:.300}");
+
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(folder.path().join("a.preset.json"), json!({"name": &name[..70_000]}).to_string()).unwrap();
+    assert_eq!(run_in(folder.path(), &["measure", "a.preset.json"]).code, 0);
+}
+
+#[test]
+fn check_says_when_it_has_stopped_listing_problems() {
+    let modules = serde_json::Map::from_iter((0..500).map(|index| (format!("Odd{index}"), json!({}))));
+    assert_refused(200, &[("a.preset.json", &json!({"modules": modules}).to_string())], "only the first 200");
+}
+
+#[test]
+fn a_body_that_is_shorter_than_it_is_wide_gets_a_warning() {
+    let (code, errors) = check_within(200, &[("a.preset.ron", "(motor: (height: 0.3, radius: 0.5))")]);
+    assert!(code == Some(0) && errors.contains("motor: height is 0.3"), "{errors}");
+}
+
+#[test]
+fn a_gltf_level_stays_within_its_limit_and_its_names_stay_text() {
+    let mut site: serde_json::Value = serde_json::from_str(include_str!("../../files/v1/site.gltf")).unwrap();
+    let level = r#"(pieces: [(shape: {"File": (path: "a.gltf", scale: 10000)})])"#;
+    for (name, x) in [("Far-spawn", 1e30), ("X\u{1b}[31m\nerror: fake-anchor", 900.0)] {
+        let nodes = site["nodes"].as_array_mut().unwrap();
+        nodes.push(json!({"name": name, "translation": [x, 0, 0]}));
+        let index = nodes.len() - 1;
+        site["scenes"][0]["nodes"].as_array_mut().unwrap().push(index.into());
+    }
+    let (code, errors) = check_within(400, &[("a.gltf", &site.to_string())]);
+    assert!(code == Some(0) && errors.contains("the spawn is left out"), "{errors}");
+    assert!(
+        errors.contains("fake-anchor") && !errors.contains("\nerror") && !errors.contains('\u{1b}'),
+        "{errors}"
+    );
+    assert_refused(400, &[("a.level.ron", level), ("a.gltf", &site.to_string())], "over 1,000 km");
+}

@@ -1,5 +1,7 @@
 //! What must hold on every tick. The geometry here is parry's, and shares nothing with the motor's.
 
+use std::collections::VecDeque;
+
 use avian3d::{
     parry::{query::Ray, shape::SharedShape},
     prelude::*,
@@ -32,8 +34,8 @@ pub struct Checks {
     pub is_handled: bool,
     /// What the geometry shows around each character in this tick.
     around: Vec<Around>,
-    /// The greatest speed that each has had from outside of late, and the seconds since.
-    inherited: Vec<(f32, f32)>,
+    /// The speeds that each has had from outside in the last quarter of a second.
+    inherited: Vec<VecDeque<f32>>,
     /// The radius and skin that each began with, or `None` once they have changed.
     first_girths: Vec<Option<Vec2>>,
     /// The character that is being checked, and so the one that has failed.
@@ -91,11 +93,11 @@ impl Checks {
             }
             if let Some(last) = earlier.last() {
                 // Platform Ride remembers a carrier's velocity for a late jump.
-                let (speed, age) = &mut self.inherited[frame.character];
-                let now = (last.velocity - last.view.velocity).length();
-                (*speed, *age) = if now >= *speed || *age > 0.25 { (now, 0.0) } else { (*speed, *age + dt) };
+                let speeds = &mut self.inherited[frame.character];
+                speeds.push_front((last.velocity - last.view.velocity).length());
+                speeds.truncate((0.25 / dt) as usize + 2);
                 let around = &mut self.around[frame.character];
-                around.inherited = *speed;
+                around.inherited = speeds.iter().copied().fold(0.0, f32::max);
                 let character = simulation.world().entity(simulation.characters()[frame.character]);
                 around.growth = modified::growth(character, earlier.iter().chain([frame]));
                 let is_trusted = is_handled || self.trusts_displacement;

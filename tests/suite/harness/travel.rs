@@ -185,8 +185,9 @@ pub fn hold(
     let level = own + drift + carried + pushed + turned + grown + sidestep + rest;
 
     // A step or a snap is straight up or down, once in each stride, and ends on something.
-    let is_borne =
-        around.travel.is_some() && (frame.grounded || last.grounded || frame.state == Some("Swim"));
+    // Ground Move has stood within the tick, even where it came out of water and has walked off an edge.
+    let has_stood = frame.grounded || last.grounded || matches!(frame.state, Some("Swim" | "GroundMove"));
+    let is_borne = around.travel.is_some() && has_stood;
     let stride = 0.75 * if frame.modifiers.is_some() { view.radius.min(girth) } else { girth };
     let strides = (own / stride).ceil().max(1.0);
     let step_height = modified.longest("motor.step_height", motor.step_height);

@@ -295,3 +295,11 @@ fn with_every_feature(app: &mut App, player: Entity) -> std::process::ExitCode {
     app.world_mut().spawn((InputBindings::default().actions(), CharacterCamera::third_person(player)));
     cli::run(|_: &mut App| {})
 }
+
+/// A private field can take these away unseen.
+fn auto_traits() {
+    fn is_send<T: Send>() {}
+    fn is_unwind_safe<T: std::panic::UnwindSafe + std::panic::RefUnwindSafe>() {}
+    is_send::<Context>();
+    is_unwind_safe::<(ModuleRegistry, RegisteredModule, Schema)>();
+}

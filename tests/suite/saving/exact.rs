@@ -36,7 +36,8 @@ fn meddle(mut character: EntityWorldMut, home: Vec3, spots: &[Vec3], rng: &mut R
         }
         50 => intent.tap(IntentButton::new("wave")),
         51 => Knock(way * 9.0 + Vec3::Y * 5.0).apply(character),
-        52 | 53 => Teleport::to(spots[rng.usize(..spots.len())]).apply(character),
+        // Each lands a hair aside: between two on the very same point, only their entities can decide.
+        52 | 53 => Teleport::to(spots[rng.usize(..spots.len())] + home * 1e-5).apply(character),
         54 => Nudge(vector(rng, 0.3)).apply(character),
         55 => LetGo.apply(character),
         56 => StartModule::of::<Jump>().apply(character),
@@ -128,7 +129,10 @@ pub fn play_twice(
                 let at = lines.iter().position(|(found, expected)| found != expected).unwrap_or_default();
                 let view = first.world().get::<CharacterView>(original).unwrap();
                 let near = &lines[at.saturating_sub(4)..lines.len().min(at + 4)];
-                panic!("character {place} differs after tick {tick}: {near:#?}\n{view:?}");
+                let places = Vec::from_iter(originals.iter().map(|&it| save(first, it).position()));
+                panic!(
+                    "character {place} differs after tick {tick}: {near:#?}\n{view:?}\nall are at {places:?}"
+                );
             }
             let shown = |simulation: &Simulation, it| simulation.world().get::<Position>(it).copied();
             assert_eq!(shown(second, copy), shown(first, original));
@@ -157,8 +161,8 @@ fn the_presets_go_on_bit_for_bit_in_the_playground() {
 
 #[test]
 fn any_modules_and_rules_go_on_bit_for_bit_in_clutter_that_is_spawned_in_another_order() {
-    // In seed 126, two characters reach a pickup in one tick.
-    each_seed_and(seeds(16), &[126], |seed| {
+    // In these, two characters reach a pickup in one tick.
+    each_seed_and(seeds(16), &[126, 314], |seed| {
         let rng = &mut Rng::with_seed(seed as u64);
         let tuning = if seed % 4 == 0 { json!("modern_platformer") } else { preset(rng) };
         let scene = match seed % 2 {

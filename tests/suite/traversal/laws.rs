@@ -73,7 +73,7 @@ fn crowd(scene: Scene, seed: usize, rng: &mut Rng) -> Run {
 #[test]
 fn left_alone_a_rider_gains_no_energy() {
     let seen = std::sync::Mutex::new(BTreeSet::new());
-    each_seed(count(6), |seed| {
+    each_seed_and(count(6), &[31, 72], |seed| {
         let rng = &mut Rng::with_seed(seed as u64);
         let mut run = crowd(yard(rng).preset("adventure"), seed, rng);
         for character in 0..16 {
@@ -105,7 +105,7 @@ fn left_alone_a_rider_gains_no_energy() {
 
 #[test]
 fn under_steady_input_no_state_comes_round_more_than_four_times_a_second() {
-    each_seed(count(9), |seed| {
+    each_seed_and(count(9), &[66], |seed| {
         let rng = &mut Rng::with_seed(seed as u64);
         let mut run = crowd(yard(rng).preset(PRESETS[[0, 0, 1, 0, 2][seed % 5]]), seed, rng);
         for character in 0..16 {
@@ -133,7 +133,7 @@ fn under_steady_input_no_state_comes_round_more_than_four_times_a_second() {
 
 #[test]
 fn a_seconds_ride_is_the_same_at_30_and_240_ticks_a_second() {
-    each_seed(count(40), |seed| {
+    each_seed_and(count(40), &[214, 638, 686], |seed| {
         let rng = &mut Rng::with_seed(seed as u64);
         let module = ALL[seed % 8];
         let slope = [[0.0, 9.0, 20.0], [0.0, 5.0, 0.0], [1.0, 4.0, -2.0], [0.0, 2.5, -60.0]];
@@ -182,7 +182,7 @@ fn a_seconds_ride_is_the_same_at_30_and_240_ticks_a_second() {
 #[test]
 fn random_play_in_clutter_keeps_the_motors_promises_and_never_sticks() {
     let seen = std::sync::Mutex::new(BTreeSet::new());
-    each_seed(count(4), |seed| {
+    each_seed_and(count(4), &[12, 30, 40], |seed| {
         let rng = &mut Rng::with_seed(seed as u64);
         let scene = if seed % 2 == 0 { clutter(rng) } else { Scene::floor() };
         let mut run =
@@ -219,7 +219,7 @@ fn composition(rng: &mut Rng) -> serde_json::Value {
 
 #[test]
 fn any_values_stay_finite_and_outside_solids() {
-    each_seed(count(16), |seed| {
+    each_seed_and(count(16), &[290], |seed| {
         let rng = &mut Rng::with_seed(seed as u64);
         let scene = clutter(rng).and_all(strewn(rng, true)).preset(composition(rng));
         let mut run = scene.at(0.0, 5.0, 0.0).rate(RATES[seed % 2]).start();
@@ -240,7 +240,7 @@ fn any_values_stay_finite_and_outside_solids() {
 #[test]
 fn each_goes_on_bit_for_bit_from_a_save() {
     let seen = std::sync::Mutex::new(BTreeSet::new());
-    each_seed(count(4), |seed| {
+    each_seed_and(count(4), &[25], |seed| {
         let rng = &mut Rng::with_seed(seed as u64);
         let scene =
             Scene::void().and(block([-14.0, -1.0, -14.0], [14.0, 0.0, 14.0])).and_all(strewn(rng, true));
@@ -269,11 +269,12 @@ fn the_steppers_take_each_tick_among_paths_that_move() {
 /// Without verdicts, the arbiter skips the states that say that they need a prompt.
 #[test]
 fn every_module_starts_in_the_same_tick_with_and_without_verdicts() {
-    each_seed(count(3), |seed| {
+    each_seed_and(count(3), &[14, 28, 55, 56], |seed| {
         let rng = &mut Rng::with_seed(seed as u64);
         let preset = json!({"extends": "adventure", "modules": {"Dash": {"priority": 30 + 2 * (seed % 2)}, "Sprint": {"mode": "toggle"}}});
         let scene = clutter(rng).and_all(strewn(rng, true)).preset(preset);
         let mut runs = [(); 2].map(|()| crowd(scene.clone(), 0, &mut Rng::with_seed(seed as u64)));
+        runs[0].label = format!("-{seed}-asked");
         for character in runs[0].simulation.characters().to_vec() {
             runs[0].world().entity_mut(character).insert(Verdicts::default());
         }
