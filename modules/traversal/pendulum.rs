@@ -44,20 +44,21 @@ impl Pendulum {
 
     /// Swings for a tick under gravity and a `push`. Its speed comes from their work, so nothing else adds any.
     pub fn advance(&mut self, ctx: &Context, push: Vec3) {
-        let (pull, length) = (push - ctx.up() * ctx.gravity().rising, self.length);
-        let start = self.offset.normalize_or(-ctx.up());
-        let (mut way, mut velocity) = (start, self.velocity.reject_from_normalized(start));
+        // In `f32`, normalising a unit vector again rounds one way more than the other, which adds height each tick.
+        let (pull, length) = ((push - ctx.up() * ctx.gravity().rising).as_dvec3(), f64::from(self.length));
+        let start = self.offset.as_dvec3().normalize_or(-ctx.up().as_dvec3());
+        let (mut way, mut velocity) = (start, self.velocity.as_dvec3().reject_from_normalized(start));
         let (squared, steps) = (velocity.length_squared(), (ctx.dt() / STEP).round().clamp(1.0, 100.0));
-        let time = ctx.dt() / steps;
+        let time = f64::from(ctx.dt() / steps);
         for _ in 0..steps as u8 {
             velocity += pull.reject_from_normalized(way) * time / 2.0;
             way = (way + velocity * time / length).normalize_or(way);
             velocity = (velocity + pull * time / 2.0).reject_from_normalized(way);
         }
         let speed = (squared + 2.0 * length * pull.dot(way - start)).max(0.0).sqrt();
-        self.offset = way * length;
+        self.offset = (way * length).as_vec3();
         // Near rest, that root is mostly rounding.
-        self.velocity = velocity.normalize_or_zero() * speed.min(1.01 * velocity.length());
+        self.velocity = (velocity.normalize_or_zero() * speed.min(1.01 * velocity.length())).as_vec3();
     }
 
     /// Takes this tick to bring the body to its place under a `center`, where its feet would be at no length, and

@@ -33,7 +33,7 @@ fn it_keeps_its_length_within_a_millimetre_and_its_energy_for_half_a_minute() {
         for frame in run.seconds(30.0) {
             near(length(&frame, PIVOT), length(&start, PIVOT), 1e-3);
             assert!(
-                (-0.02..1e-3).contains(&(head(&frame) - head(&start))),
+                (-0.02..1e-4).contains(&(head(&frame) - head(&start))),
                 "{} m",
                 head(&frame) - head(&start)
             );
